@@ -33,6 +33,8 @@ def pytest_runtest_setup(item):
     for marker in item.iter_markers("only"):
         if item.config.getoption("backend") not in marker.args:
             pytest.skip(f"runs on {' and '.join(marker.args)} only")
+    if item.get_closest_marker("alone") and "PYTEST_XDIST_WORKER" in os.environ:
+        pytest.skip("needs the device to itself")
 
 
 @pytest.fixture

@@ -4,11 +4,15 @@ import shutil
 import subprocess
 import sys
 
-backends = ["cpu", "simulator"] + ["cuda"] * bool(shutil.which("nvidia-smi"))
+from pytest import ExitCode
+
+runs = [f"--backend {backend} -n auto" for backend in ("cpu", "simulator")]
+if shutil.which("nvidia-smi"):
+    runs += ["--backend cuda -n auto", "--backend cuda -m alone"]
 failed = []
-for backend in backends:
-    print(f"Testing on: {backend}", flush=True)
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--backend", backend]
-    if subprocess.call([*command, *sys.argv[1:]]):
-        failed.append(backend)
-sys.exit(f"Failed on: {', '.join(failed)}" if failed else 0)
+for run in runs:
+    print(f"pytest {run}", flush=True)
+    status = subprocess.call([sys.executable, "-m", "pytest", "-q", *run.split(), *sys.argv[1:]])
+    if status and not (status == ExitCode.NO_TESTS_COLLECTED and "alone" in run):
+        failed.append(run)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -42,6 +42,21 @@ def test_cached_blocks_are_released_to_make_room(simulated_device, monkeypatch):
     assert gl.ones_cuda(30 * MIB, "u1")[-1] == 1
 
 
+@pytest.mark.only("cuda")
+@pytest.mark.alone
+def test_a_device_full_of_cached_blocks_serves_a_large_array():
+    kept, held = gl.arange_cuda(1000) * 2, []
+    for size in (1 << 30, MIB):
+        with pytest.raises(MemoryError, match=f"cannot allocate {size:,} bytes"):
+            while True:
+                held.append(gl.empty_cuda(size, "u1"))
+        if size > MIB:
+            del held[-4:]
+    held = [x for x in held if x.nbytes > MIB]
+    assert gl.ones_cuda(3 << 30, "u1").sum() == 3 << 30
+    assert_same(kept, np.arange(1000) * 2)
+
+
 WORK = {
     "sort": lambda xp, a: xp.sort(a, axis=None),
     "mask": lambda xp, a: a[a > 0],

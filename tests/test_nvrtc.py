@@ -69,8 +69,12 @@ def test_fused_kernels_casts_and_scans(architecture):
     results += [a.astype(dtype).astype("f2") for dtype in DTYPES if dtype.kind != "c"]
     results.append(gl.empty_cuda(9, "u4,u1").copy())
     sources = [kernel.source for result in results for kernel in gl.explain(result).kernels]
-    for dtype in map(np.dtype, ("u1", "f2", "c8")):
-        for row, shape in [(reductions.SUM, (1, 99, 1)), (reductions.PROD, (1, 99, 9))]:
+    for dtype in map(np.dtype, ("u1", "f2", "c16")):
+        for row, shape in [
+            (reductions.SUM, (1, 99, 1)),
+            (reductions.PROD, (1, 99, 9)),
+            (reductions.SUM, (1, 9999, 1)),
+        ]:
             dtypes = (dtype, dtype, row.accumulator(dtype, True))
             sources.append(scan_kernel(row, dtypes, shape, 1)[0].source)
     assert_compiles(sources, architecture)

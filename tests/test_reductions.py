@@ -90,6 +90,26 @@ def test_every_arrangement(name):
                 check(batch, name, x, view, axis=axis)
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (1, 7937, 1),
+        (3, 7936, 1),
+        (40, 2050, 1),
+        (1, 9000, 33),
+        (20, 700, 3),
+        (20, 40, 3),
+        (2, 70, 600),
+    ],
+)
+def test_running_totals_cross_tiles_exactly(shape):
+    with Batch() as batch:
+        for dtype in ("i1", "i8", "c16"):
+            x = np.round(sample(shape, dtype)).astype(dtype)
+            batch.check(lambda xp, a: a.cumsum(1, a.dtype), x, signed_zeros=False)
+        batch.check(lambda xp, a: xp.maximum.accumulate(a, 1), sample(shape, "f4"))
+
+
 @pytest.mark.parametrize("name", ["sum", "max", "std"])
 def test_several_axes(name):
     x = sample((6, 3, 7, 9))

@@ -7,7 +7,7 @@ import pytest
 
 import gpulinalg as gl
 
-from .support import SOME_DTYPES, Batch, compare_lines, counted, memory_within, sample
+from .support import SOME_DTYPES, Batch, compare, compare_lines, counted, memory_within, sample
 
 VIEWS = {
     "plain": lambda x: x[:-1, :-1].copy(),
@@ -181,3 +181,8 @@ def test_discarding_an_imaginary_part_warns():
 
 def test_functions_pickle_by_name():
     assert pickle.loads(pickle.dumps(gl.sin_cuda)) is gl.sin_cuda
+
+
+@pytest.mark.parametrize("shape", [(64, 64), (600, 600), (3, 128, 128), (2, 530, 530)])
+def test_an_array_meets_its_own_transpose(shape):
+    compare(lambda xp, a: a - 2 * a.mT, sample(shape, "f4"))

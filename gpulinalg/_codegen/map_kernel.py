@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from .._ir.program import Program
 from .body import Body
 from .kernel import BLOCK, Kernel, c_type, ceil_div
@@ -48,6 +50,23 @@ def _choose_tiles(ports: Ports) -> tuple[list[Tile], dict[int, int]]:
     return tiles, {inner: even_lanes(shape[inner], tiles[0], BLOCK) if inner else BLOCK}
 
 
+def _first_thread(body: Body, lanes: dict[int, int]) -> str:
+    """Return the number of the block's first work item.
+
+    Where an array is read both ways, as in ``a + a.T``, blocks that are mirror images across the
+    diagonal run together, so that the second finds its data in cache.
+    """
+    inner = len(body.program.shape) - 1
+    reads = {(port.slot, port.innermost()) for port in body.ports.all if not port.is_store}
+    is_mirrored = any(axis == inner and (slot, inner - 1) in reads for slot, axis in reads)
+    if not is_mirrored or lanes.keys() != {inner, inner - 1}:
+        return f"U(blockIdx.x) * {BLOCK}"
+    sides = {ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items()}
+    is_square = len(sides) == 1 and math.prod(lanes.values()) == BLOCK
+    side = body.source.constant("side", sides.pop() if is_square else 1)
+    return f"U(mirror_order(blockIdx.x, {side})) * {BLOCK}"
+
+
 def _binning_kernel(body: Body, blocks: int) -> Kernel:
     """Each block adds its share into bins of its own, so few updates reach global memory."""
     source, (scatter,) = body.source, body.program.scatters
@@ -79,7 +98,7 @@ def map_kernel(program: Program, resident_threads: int) -> Kernel:
         source.line("const Digits<U> at{blockIdx.x};")
         body.place("at", axes, {0: "lanes0"})
     else:
-        source.line(f"Digits<U> at{{U(blockIdx.x) * {BLOCK} + threadIdx.x}};")
+        source.line(f"Digits<U> at{{{_first_thread(body, lanes)} + threadIdx.x}};")
         source.line(f"if (at.rest >= U({source.constant('threads', threads)})) return;")
         body.place("at", axes, dict(lanes))
     scattered = [number for scatter in program.scatters for number in scatter.inputs]

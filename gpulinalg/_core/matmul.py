@@ -152,20 +152,24 @@ def _readable(array: Array, stack: Shape, reads: Callable[[Layout, Shape], objec
     return converted(array, layout)
 
 
-def multiply_stacks(a: Array, b: Array, out: Array) -> None:
-    """Write ``a @ b`` over `out`. The inputs have one dtype, and their shapes have been checked."""
+def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> None:
+    """Write ``a @ b`` over `out`, which needs no gate if it `is_new`.
+
+    The inputs have one dtype, and their shapes have been checked.
+    """
     x, y, z = a._value, b._value, out._value
     product = _product(x.layout, y.layout, z.layout)
     if type(product) is Product and x.base is y.base and _is_gram(product, x.offset - y.offset):
         copy_into(out, _gram(a, product))
         return
-    if product is not None and not gate.overlap(x, z) and not gate.overlap(y, z):
+    if product is not None and (is_new or not (gate.overlap(x, z) or gate.overlap(y, z))):
         with lock:
-            addresses = address_of(x, _PRODUCT), address_of(y, _PRODUCT), gate.address_to_write(z)
+            left, right = address_of(x, _PRODUCT), address_of(y, _PRODUCT)
+            target = address_of(z) if is_new else gate.address_to_write(z)
             if isinstance(product, Product):
-                backend().matmul(product, *addresses)
+                backend().matmul(product, left, right, target)
             else:
-                backend().factorise(*product, addresses, False)
+                backend().factorise(*product, (left, right, target), False)
         return
     layouts = _as_stacks(x.layout, y.layout, z.layout)
     a, b, out = map(new_view, (a, b, out), layouts)

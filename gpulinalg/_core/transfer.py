@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import warnings
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from .._backends import backend
 from .._counters import counters
 from .._ir.dtypes import DType, device_dtype
-from .._ir.layout import Layout, copy_axes, dense, layout_of
+from .._ir.layout import CACHE_SIZE, Layout, copy_axes, dense, layout_of
 from .._lazy.node import lock
 from .._lazy.record import address_of
 from .foreign import adopt, is_foreign
@@ -48,24 +49,27 @@ def upload(host: HostArray) -> Array:
     return array
 
 
+@lru_cache(CACHE_SIZE)
+def _packed(layout: Layout) -> Layout:
+    return dense(layout.shape, layout.dtype, copy_axes(layout))
+
+
 def download(array: Array, out: HostArray | None = None) -> HostArray:
     """Return the values in a new host array of the same memory order, or in `out`."""
-    layout, base = array._value.layout, array._value.base
-    if not layout.dense or (base.address is None and 2 * layout.nbytes < base.layout.nbytes):
-        layout = dense(layout.shape, layout.dtype, copy_axes(layout))
+    given, base = array._value.layout, array._value.base
+    layout = _packed(given)
+    if not given.dense or (base.address is None and 2 * layout.nbytes < base.layout.nbytes):
         array = converted(array, layout)
     direct = out is not None and out.dtype == layout.dtype and layout.same_elements(_layout_of(out))
-    if out is not None and direct:
-        host = np.asarray(out)
-    else:
-        strides = dense(layout.shape, layout.dtype, copy_axes(layout)).strides
-        with lock:
-            address_of(array._value)  # if it is too large, the device is what says so
-        host = np.ndarray(layout.shape, layout.dtype, strides=strides)
-    if host.size:
-        with lock:
-            backend().download(_bytes_of(host), address_of(array._value))
-            counters.bytes_to_host += host.nbytes
+    with lock:
+        address = address_of(array._value)  # if it is too large, the device is what says so
+        if direct:
+            host = np.asarray(out)
+        else:
+            host = np.ndarray(layout.shape, layout.dtype, strides=layout.strides)
+        if layout.size:
+            backend().download(_bytes_of(host), address)
+            counters.bytes_to_host += layout.nbytes
     if out is not None and not direct:
         out[...] = host
     return host if out is None else out
@@ -133,7 +137,7 @@ def as_operand(a: Any) -> Any:
 
 
 def _is_sparse(a: Any) -> bool:
-    return hasattr(type(a), "tocsr")
+    return not isinstance(a, (Handle, np.ndarray)) and hasattr(type(a), "tocsr")
 
 
 def _as_sparse(a: Any, dtype: Any, copy: bool) -> Any:
@@ -163,7 +167,7 @@ def give_cuda(a: Any, dtype: Any = None) -> Array:
     array = as_array(a, dtype)
     layout = array._value.layout
     if array is a or layout.scalar or array._value.base.shared:
-        return converted(array, dense(layout.shape, layout.dtype, copy_axes(layout)))
+        return converted(array, _packed(layout))
     return array
 
 

@@ -139,7 +139,9 @@ def matmul(
     >>> gl.matmul_cuda([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0])
     array([3., 7.])
     """
-    a, b, out = as_array(x1), as_array(x2), single_out(out)
+    a, b = as_array(x1), as_array(x2)
+    if out is not None:
+        out = single_out(out)
     if dtype is not None:
         signature = signature_of(dtype, signature)
     if axis is not MISSING or keepdims is not MISSING:
@@ -150,12 +152,15 @@ def matmul(
         counts = [left, right, left + right - 2]
         return along_axes("matmul", plain, counts, axes, a, b, out, order_letter(order, "K"))
     given = None if out is None else (out.shape, out.dtype)
-    layout = _result_layout(a._value.layout, b._value.layout, given, signature, casting, order)
-    if not a.dtype == b.dtype == layout.dtype:
+    x, y = a._value.layout, b._value.layout
+    layout = _result_layout(x, y, given, signature, casting, order)
+    if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
     result: Any = out if isinstance(out, Handle) else new_empty(layout)
-    multiply_stacks(a, b, result)
-    return out if result is out else deliver(result if layout.shape else result[()], out)
+    multiply_stacks(a, b, result, result is not out)
+    if result is out or (out is None and layout.shape):
+        return result
+    return deliver(result if layout.shape else result[()], out)
 
 
 @public

@@ -163,15 +163,12 @@ class CudaBackend:
     ) -> None:
         accumulator = reduction.accumulator(target[1], True)
         dtypes = (source[1], target[1], accumulator)
-        kernel, chunks = scan_kernel(reduction, dtypes, shape, self.resident_threads)
-        run = self._launcher(kernel)
-        outer, _, inner = shape
-        totals = self.allocate(outer * chunks * inner * accumulator.itemsize if chunks > 1 else 0)
-        if chunks > 1:
-            run([source[0], 0, totals.address])
-            in_place = (totals.address, accumulator)
-            self.scan(reduction, (outer, chunks, inner), in_place, in_place)
-        run([source[0], target[0], totals.address])
+        kernel, board_bytes = scan_kernel(reduction, dtypes, shape, self.resident_threads)
+        run, board = self._launcher(kernel), self.allocate(board_bytes)
+        if board_bytes:
+            self._context.bind()
+            check(driver.cuMemsetD8Async(board.address, 0, board_bytes, 0))
+        run([source[0], target[0], board.address])
 
     def sort(
         self, dtype: DType, shape: tuple[int, int], source: int, keys: int, order: int

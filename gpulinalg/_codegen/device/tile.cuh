@@ -22,6 +22,12 @@ struct Digits {
   }
 };
 
+// Reorders the cells of squares of this side, so that each comes next to its mirror image.
+__device__ inline u32 mirror_order(u32 cell, u32 side) {
+  const u32 at = cell % (side * side), ring = u32(sqrt(f64(at))), rest = at - ring * ring;
+  return cell - at + (rest % 2 ? rest / 2 * side + ring : ring * side + rest / 2);
+}
+
 // A thread's V * R elements along one axis. `lanes` threads share each group of elements.
 //
 // In a full group of aligned data a thread has R vectors of V neighbours. Elsewhere the lanes take
