@@ -87,6 +87,22 @@ def test_every_pair_of_stacks(count, m, k, n):
             batch.check(product, whole(shape), whole(shape, seed=1), **EXACT)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_products_with_one_long_side(dtype, monkeypatch):
+    monkeypatch.setattr("gpulinalg._core.matmul._TALL_ROWS", 1000)
+    monkeypatch.setattr("gpulinalg._core.matmul._SKINNY_WORK", 1000)
+    compare_lines(
+        f"""
+        p, r = (np.round(sample(s, '{dtype}')) for s in [(1003, 3), (3, 3)]); p @ r, p @ r.T, p @ r[1], p @ r[:, 1]
+        p, r = (np.round(sample(s, '{dtype}')) for s in [(1003, 3), (3, 3)]); p.T @ p, r @ p.T, p[:, 0] @ p, p[::-1] @ r
+        p, r = (np.round(sample(s, '{dtype}')) for s in [(2, 503, 7), (1, 7, 12)]); p @ r, p @ r[0, :, :5], p[0] @ r
+        p, r = (np.round(sample(s, '{dtype}')) for s in [(1003, 6), (6, 6)]); p @= r; p, p.ravel() @ p.ravel()
+        p, r = (np.round(sample(s, '{dtype}')) for s in [(1003, 3), (3, 3)]); np.matmul(p, r, out=np.zeros((2, 1003, 3), p.dtype))
+        """,
+        **EXACT,
+    )
+
+
 def test_long_stacks_with_an_awkward_out():
     compare_lines(
         """

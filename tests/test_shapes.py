@@ -141,6 +141,15 @@ def test_concatenate_reads_its_inputs_before_it_writes_over_them():
     assert a.tolist() == [4, 3, 0, 5, 2, 1]
 
 
+def test_narrow_pieces_of_a_large_array_are_joined_by_one_kernel(monkeypatch):
+    monkeypatch.setattr("gpulinalg.numpy._joining._LARGE", 1000)
+    hosts = [sample((301, n), dtype) for n, dtype in [(3, "f4"), (0, "f4"), (1, "i1"), (7, "f8")]]
+    pieces = [gl.give_cuda(host) for host in hosts]
+    with counted() as change:
+        assert_same(gl.hstack_cuda(pieces), np.hstack(hosts))
+    assert change.launches == 1
+
+
 def test_stacks_and_blocks():
     compare_lines("""
         [np.stack([sample((2, 3)), sample((2, 3), "i4")], axis) for axis in (0, 1, -1)]

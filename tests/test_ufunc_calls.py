@@ -186,3 +186,12 @@ def test_functions_pickle_by_name():
 @pytest.mark.parametrize("shape", [(64, 64), (600, 600), (3, 128, 128), (2, 530, 530)])
 def test_an_array_meets_its_own_transpose(shape):
     compare(lambda xp, a: a - 2 * a.mT, sample(shape, "f4"))
+
+
+def test_very_many_narrow_rows():
+    compare_lines(
+        """
+        a = sample((65_539, 7), 'f4'); a * a[0], a[:, 1:] - a[:, :-1], a[::-1] + a[:, :1]
+        a = sample((65_539, 5, 6), 'i1'); a[:, :, :5] += a[:, :, 1:].mT; a
+        """
+    )

@@ -10,11 +10,14 @@ from .kernel import BLOCK, Kernel, c_type, ceil_div
 from .tiling import Port, Ports, Tile
 
 # Bytes of each array that a thread moves: loads in flight against the number of threads.
-_BYTES_PER_THREAD = 32
+_BYTES_PER_THREAD, _BYTES_PER_FIELD = 32, 16
 # With a transposed input a thread turns a small square over in its registers, and a block is
 # a square of threads, so that both sides move whole cache sectors.
 _SQUARE_SIDE = 4
 _SQUARE_LANES = (16, 16)
+# Rows this narrow hold too few vectors for a warp's to be neighbours. From this many of them, that
+# is worth a kernel of their own.
+_NARROW, _TALL = 40, 1 << 16
 
 
 def even_lanes(extent: int, tile: Tile, most: int) -> int:
@@ -23,26 +26,35 @@ def even_lanes(extent: int, tile: Tile, most: int) -> int:
     return most if tiles > 8 * most else ceil_div(tiles, ceil_div(tiles, most))
 
 
+def _flat_tiles(ports: Ports, axis: int) -> tuple[list[Tile], dict[int, int]]:
+    """Repeat along `axis` and use no vectors, so that a warp's elements are neighbours."""
+    shape, tiles, lanes = ports.program.shape, [], {}
+    for later in reversed(range(axis + 1, len(shape))):
+        tiles.append(Tile(later, 1, 1))
+        lanes[later] = even_lanes(shape[later], tiles[-1], BLOCK)
+    tiles.append(Tile(axis, 1, ports.tile(axis, 64, 8).size))
+    lanes[axis] = even_lanes(shape[axis], tiles[-1], BLOCK // math.prod(lanes.values()))
+    return tiles, lanes
+
+
 def _choose_tiles(ports: Ports) -> tuple[list[Tile], dict[int, int]]:
     """Return the tiles, innermost first, and the threads that share a group along each."""
     shape = ports.program.shape
     inner = len(shape) - 1
     if ports.program.scatters:
-        # No vectors: a warp's writes then fall on neighbouring elements wherever they can.
-        rows = Tile(max(inner - 1, 0), 1, ports.tile(max(inner - 1, 0), 64, 8).size)
-        if not inner:
-            return [rows], {0: BLOCK}
-        column = Tile(inner, 1, 1)
-        width = even_lanes(shape[inner], column, BLOCK)
-        lanes = {inner: width, rows.axis: even_lanes(shape[rows.axis], rows, BLOCK // width)}
-        return [column, rows], lanes
+        return _flat_tiles(ports, max(inner - 1, 0))
+    for axis in range(inner):
+        is_narrow = shape[axis] >= _TALL and math.prod(shape[axis + 1 :]) <= _NARROW
+        if is_narrow and all(p.count_axes() < 2 or p.innermost() != axis for p in ports.all):
+            return _flat_tiles(ports, axis)
     crossing = [p for p in ports.all if p.strides[inner] and p.innermost() != inner]
     if crossing:
         axes = (inner, max(crossing, key=Port.count_axes).innermost() or 0)
         tiles = [ports.tile(axis, 16, _SQUARE_SIDE) for axis in axes]
         pairs = zip(tiles, _SQUARE_LANES, strict=True)
         return tiles, {t.axis: even_lanes(shape[t.axis], t, most) for t, most in pairs}
-    tile = ports.tile(inner, _BYTES_PER_THREAD)
+    has_records = any(port.fields > 1 for port in ports.all)
+    tile = ports.tile(inner, _BYTES_PER_FIELD if has_records else _BYTES_PER_THREAD)
     tiles = [tile]
     if inner and tile.vector > 1:
         # Repeating down the rows, rather than along them, also reuses whatever is broadcast.
@@ -53,13 +65,12 @@ def _choose_tiles(ports: Ports) -> tuple[list[Tile], dict[int, int]]:
 def _first_thread(body: Body, lanes: dict[int, int]) -> str:
     """Return the number of the block's first work item.
 
-    Where an array is read both ways, as in ``a + a.T``, blocks that are mirror images across the
-    diagonal run together, so that the second finds its data in cache.
+    Where square arrays are read both ways, they are often one, as in ``a + a.T``. Blocks that are
+    mirror images across the diagonal then run together, and the second finds its data in cache.
     """
     inner = len(body.program.shape) - 1
-    reads = {(port.slot, port.innermost()) for port in body.ports.all if not port.is_store}
-    is_mirrored = any(axis == inner and (slot, inner - 1) in reads for slot, axis in reads)
-    if not is_mirrored or lanes.keys() != {inner, inner - 1}:
+    ways = {p.innermost() for p in body.ports.all if not p.is_store and p.count_axes() > 1}
+    if not ways == lanes.keys() == {inner, inner - 1}:
         return f"U(blockIdx.x) * {BLOCK}"
     sides = {ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items()}
     is_square = len(sides) == 1 and math.prod(lanes.values()) == BLOCK

@@ -9,10 +9,12 @@ the others' states.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._ir.program import Program, Reduce, Store, inputs_of
-from .body import Body
+from .body import Body, Element
 from .kernel import BLOCK, WARP, Kernel, ceil_div, power_of_two_above
 from .map_kernel import even_lanes
 from .tiling import Ports, Tile
@@ -32,6 +34,9 @@ _BYTES_PER_TURN = 64
 _OCCUPANCY = 0.5
 # The fewest turns that make another thread worth its merge.
 _MIN_TURNS = 4
+# The least of a row that a block reads when it sums columns. Narrow blocks are many, which spares
+# splitting the columns.
+_LINE_BYTES = 128
 
 _LOOP = (
     "for (U item = blockIdx.y * team.size + team.rank; item < U(items); "
@@ -48,9 +53,15 @@ class _Arrangement:
     #: Innermost first.
     kept: list[int]
     reduced: list[int]
+    #: The fewest teams in a block.
+    abreast: int = 1
 
 
-def _arrange(ports: Ports) -> _Arrangement:
+def _states_per_cell(value: Reduce) -> int:
+    return _CELL_BYTES // value.reduction.state_bytes(value.accumulator.itemsize)
+
+
+def _arrange(ports: Ports, running: int) -> _Arrangement:
     """Put neighbouring threads on neighbouring elements of the input with most axes."""
     program = ports.program
     axes = list(reversed(range(len(program.shape))))
@@ -59,13 +70,21 @@ def _arrange(ports: Ports) -> _Arrangement:
     streamed = [p for p in ports.all if not p.is_store and any(p.strides[a] for a in reduced)]
     lead = max(streamed, key=lambda p: (p.count_axes(), p.innermost() in kept), default=None)
     inner = lead.innermost() if lead else None
-    if inner is None or inner in reduced:
+    if lead is None or inner is None or inner in reduced:
         return _Arrangement(True, [ports.tile(reduced[0], _BYTES_PER_TURN)], {}, kept, reduced)
     tile = ports.tile(inner, _BYTES_PER_TURN)
-    across = Tile(inner, tile.vector, 1)
-    lanes = {inner: even_lanes(program.shape[inner], across, WARP)}
+    # More states than fill a cell would crowd the loads out of the registers.
+    long = [value for value in program.values if isinstance(value, Reduce) and value.long]
+    vector = min([tile.vector, *map(_states_per_cell, long)])
+    across, down = Tile(inner, vector, 1), Tile(reduced[0], 1, tile.size // vector)
+    teams = ceil_div(math.prod(program.shape[axis] for axis in kept), vector)
+    abreast = teams
+    if teams > WARP:
+        abreast = max(_LINE_BYTES // (vector * lead.dtype.itemsize), teams * _MAX_BLOCK // running)
+    abreast = min(power_of_two_above(abreast), WARP)
+    lanes = {inner: even_lanes(program.shape[inner], across, abreast)}
     kept.sort(key=lambda axis: axis != inner)
-    return _Arrangement(False, [across, Tile(reduced[0], 1, tile.repeats)], lanes, kept, reduced)
+    return _Arrangement(False, [across, down], lanes, kept, reduced, abreast)
 
 
 def _stages(program: Program) -> list[list[int]]:
@@ -86,19 +105,17 @@ def _team_size(how: _Arrangement, teams: int, turns: int, passes: int, wanted: i
     """Return the threads for each result, which takes `turns` turns of one thread's loop."""
     if passes > 1:
         # Large teams keep few rows in flight, so that those stay in cache.
-        return min(power_of_two_above(ceil_div(turns, 2) if turns > WARP else turns), _MAX_BLOCK)
-    if how.along_rows:
-        size, most = min(power_of_two_above(turns), WARP), _MAX_BLOCK
-    else:
-        size, most = 1, _MAX_BLOCK // min(power_of_two_above(teams), WARP)
-    while size < most and teams * size < wanted and size < turns:
+        size = power_of_two_above(ceil_div(turns, 2) if turns > WARP else turns)
+        return min(size, _MAX_BLOCK // how.abreast)
+    size = min(power_of_two_above(turns), WARP) if how.along_rows else 1
+    while size * how.abreast < _MAX_BLOCK and teams * size < wanted and size < turns:
         size *= 2
     return size
 
 
 def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
-    ports = Ports(program)
-    how = _arrange(ports)
+    ports, running = Ports(program), int(_OCCUPANCY * resident_threads)
+    how = _arrange(ports, running)
     body = Body(ports, how.tiles)
     source, stages, inner = body.source, _stages(program), how.reduced[0]
     row_stores = [s for s in program.stores if any(s.target.strides[a] for a in how.reduced)]
@@ -111,9 +128,8 @@ def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
     teams = body.count_items(how.kept, how.kept_lanes)
     inner_turns = ceil_div(program.shape[inner], body.tiles[inner].size)
     turns = inner_turns * math.prod(program.shape[axis] for axis in how.reduced[1:])
-    running = int(_OCCUPANCY * resident_threads)
     size = _team_size(how, teams, turns, passes, running)
-    block = max(BLOCK, size * (1 if how.along_rows else min(power_of_two_above(teams), WARP)))
+    block = max(BLOCK, size * how.abreast)
     blocks = ceil_div(teams, block // size)
     lanes = min(size, power_of_two_above(inner_turns))
     items = body.count_items(how.reduced, {inner: lanes})
@@ -166,20 +182,40 @@ def _hoist(body: Body, numbers: list[int]) -> None:
     body.compute(n for n in body.needed_by(numbers) if not body.axes[n] & body.program.reduced)
 
 
+class _State(NamedTuple):
+    """A reduction's partial result for one of the thread's elements."""
+
+    name: str
+    number: int
+    value: Reduce
+    element: Element
+
+
+def _bundled(body: Body, stage: list[int]) -> tuple[list[_State], dict[str, str]]:
+    """Return a stage's states, and the type of each bundle that they are kept in, by its name."""
+    states, bundles, seen = [], {}, Counter[str]()
+    for number in stage:
+        value = body.program.values[number]
+        assert isinstance(value, Reduce)
+        struct = body.struct(value)
+        for element in body.elements(body.axes[number]):
+            bundle, place = divmod(seen[struct], _states_per_cell(value))
+            seen[struct] += 1
+            name = f"{struct.lower()}_{stage[0]}_{bundle}"
+            bundles[name] = f"Bundle<{struct}, {place + 1}>"
+            states.append(_State(f"{name}.at[{place}]", number, value, element))
+    return states, bundles
+
+
 def _reduce_stage(
     body: Body, how: _Arrangement, stage: list[int], stores: list[Store], may_split: bool
 ) -> None:
     source, inner = body.source, how.reduced[0]
-    values = {n: v for n in stage if isinstance(v := body.program.values[n], Reduce)}
-    states = [
-        (f"state_{body.name(number, element)}", body.struct(value), value, element)
-        for number, value in values.items()
-        for element in body.elements(body.axes[number])
-    ]
-    inputs = [number for value in values.values() for number in inputs_of(value)]
+    states, bundles = _bundled(body, stage)
+    inputs = [number for state in states for number in inputs_of(state.value)]
     _hoist(body, inputs)
-    for state, struct, _, _ in states:
-        source.line(f"auto {state} = {struct}::identity();")
+    for name, kind in bundles.items():
+        source.line(f"auto {name} = {kind}::identity();")
     with body.scope(_LOOP):
         _place_in_row(body, how)
         body.compute(inputs)
@@ -188,18 +224,18 @@ def _reduce_stage(
                 body.store(stores)
         for at in range(body.tiles[inner].size):
             with source.block(f"if (c{inner}.vectors || c{inner}.holds({at}))"):
-                for state, _, value, element in states:
-                    source.line(f"{state} = {body.fold(value, state, {**element, inner: at})};")
-    for state, struct, _, _ in states:
-        source.line(f"{state} = merge_team<{struct}>({state}, team.stride, team.size);")
+                for name, _, value, element in states:
+                    source.line(f"{name} = {body.fold(value, name, {**element, inner: at})};")
+    for name, kind in bundles.items():
+        source.line(f"{name} = merge_team<{kind}>({name}, team.stride, team.size);")
     if may_split:
         with source.block("if (gridDim.y > 1)"):
             source.line(f"Scratch& scratch = *(Scratch*)arg{len(body.program.slots)};")
-            for number, (state, _, _, _) in enumerate(states):
-                source.line(f"scratch.leave(team, {number}, {state});")
+            for place, name in enumerate(bundles):
+                source.line(f"scratch.leave(team, {place}, {name});")
             source.line("if (!scratch.is_last_block()) return;")
-            for number, (state, struct, _, _) in enumerate(states):
-                source.line(f"{state} = scratch.collect<{struct}>(team, {number});")
-    for number, value in values.items():
-        own = [(state, struct) for state, struct, owner, _ in states if owner is value]
-        body.define(number, (f"{struct}::finish({state})" for state, struct in own))
+            for place, (name, kind) in enumerate(bundles.items()):
+                source.line(f"{name} = scratch.collect<{kind}>(team, {place});")
+    for number in stage:
+        own = [state for state in states if state.number == number]
+        body.define(number, (f"{body.struct(s.value)}::finish({s.name})" for s in own))

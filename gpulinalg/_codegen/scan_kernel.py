@@ -19,7 +19,7 @@ from .kernel import (
 
 # A thread's share of a tile is under this many bytes and elements: loads in flight against the
 # blocks that shared memory holds.
-_RUN_BYTES, _RUN_ELEMENTS = 128, 32
+_RUN_BYTES, _RUN_ELEMENTS = 160, 40
 # Tiles of fewer elements leave most of a block idle.
 _FULL_TILE = 2048
 # A thread for each line keeps memory busy if that fills this share of the device.
@@ -57,7 +57,10 @@ def scan_kernel(
 
 
 def _by_tiles(
-    source: Source, dtypes: tuple[DType, DType, DType], shape: tuple[int, int, int], width: int
+    source: Source,
+    dtypes: tuple[DType, DType, DType],
+    shape: tuple[int, int, int],
+    width: int,
 ) -> tuple[Kernel, int]:
     outer, length, inner = shape
     ranks, groups = BLOCK // width, ceil_div(inner, width)

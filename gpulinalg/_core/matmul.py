@@ -34,6 +34,10 @@ _OWN_SIDE = 40
 _REPACKED_SIDE, _REPACKED_COUNT = 12, 4096
 # Below this, one triangle has too few tiles to fill the device.
 _GRAM_SIDE = 1024
+# cuBLAS fills little of its tiles when only one side of a product is long. From this many
+# multiplications a fused sum is faster, and from this many rows of up to this width, our own kernel.
+_SKINNY_WORK = 1 << 23
+_TALL_ROWS, _TALL_WIDTH = 1 << 17, 12
 
 
 def _as_matrices(layout: Layout, stack: Shape) -> Matrices | None:
@@ -62,7 +66,8 @@ def _as_stacks(a: Layout, b: Layout, out: Layout) -> list[Layout]:
 def _suits_blas(a: Layout, b: Layout, out: Layout) -> bool:
     (m, k), n = a.shape[-2:], b.shape[-1]
     is_small_stack = out.size > m * n and max(m, n, k) <= SHORT
-    return a.dtype.kind in "fc" and not is_small_stack
+    is_skinny = sorted((m, n, k))[1] <= SHORT and m * n * k >= _SKINNY_WORK
+    return a.dtype.kind in "fc" and not is_small_stack and not is_skinny
 
 
 def _packing(layout: Layout, stack: Shape) -> str:
@@ -89,6 +94,17 @@ def _own_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
         return None
     job = Job("matmul", a.dtype, a.dtype, a.shape[-2], a.shape[-1], b.shape[-1], variant)
     return job, math.prod(stack)
+
+
+def _tall_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
+    """Take many narrow rows times one matrix, as in ``points @ rotation.T``, as a stack of rows."""
+    (k, n), rows = b.shape[-2:], math.prod(out.shape[:-1])
+    is_tall = rows >= _TALL_ROWS and 0 < min(k, n) <= max(k, n) <= _TALL_WIDTH
+    is_packed = a.c_contiguous and out.c_contiguous and (a.size, b.size) == (rows * k, k * n)
+    if not (is_tall and is_packed and out.dtype == a.dtype and a.dtype.char in "fdFD"):
+        return None
+    letter = _packing(b, b.shape[:-2]).lower()
+    return (Job("matmul", a.dtype, a.dtype, 1, k, n, "N" + letter), rows) if letter else None
 
 
 def _is_gram(product: Product, distance: int) -> bool:
@@ -136,6 +152,8 @@ def _is_repacked(a: Layout, b: Layout, out: Layout) -> bool:
 def _product(*layouts: Layout) -> Product | tuple[Job, int] | None:
     """Return the BLAS call, or the job and its count, if one takes these a, b and out as they are."""
     stacks = _as_stacks(*layouts)
+    if job := _tall_job(*stacks):
+        return job
     product = _blas_product(*stacks)
     if product and product.pairs == 1:
         return product

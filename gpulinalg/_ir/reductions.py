@@ -43,6 +43,8 @@ class Reduction:
     combine: str
     accumulator: Callable[[DType, bool], DType] = _unchanged
     state: str = "A"
+    #: The size of `state`, given the accumulator's.
+    state_bytes: Callable[[int], int] = lambda size: size
     fold: str = "combine(a, x)"
     finish: str = "a"
     #: Whether `fold` uses ``i``.
@@ -71,6 +73,7 @@ def _arg_extreme(name: str, extreme: np.ufunc, worst: str, largest: str) -> Redu
         combine=f"prefer<{largest}>(a, b)",
         accumulator=_comparable,
         state="Candidate<A>",
+        state_bytes=lambda size: 2 * max(size, 8),
         fold="combine(a, {x, i})",
         finish="a.position",
         indexed=True,
@@ -99,6 +102,7 @@ DEVIATION = Reduction(
     combine="merge(a, b)",
     accumulator=lambda dtype, long: FLOAT64,
     state="Moments",
+    state_bytes=lambda size: 4 * size,
     fold="observe(a, x)",
     finish="squared_deviations(a)",
 )

@@ -27,6 +27,10 @@ from .._lazy import gate
 from .._lazy.node import View
 from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes
 
+# Rows of up to this many elements are joined by one kernel, if the array is large enough to repay
+# compiling it.
+_INTERLEAVED, _LARGE = 16, 1 << 21
+
 
 def left_in_place(item: Any) -> Any:
     """Return an input as an array on whichever side it already is, the host or the device."""
@@ -172,7 +176,8 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
         if not resident:
             return deliver(upload(pieces[0]), out)
     elif (
-        1 < length <= steps.SHORT < layout.size
+        1 < length <= (_INTERLEAVED if layout.size >= _LARGE else steps.SHORT)
+        and layout.size > steps.SHORT
         and layout.strides[axis] == dtype.itemsize
         and dtype.kind != "V"
     ):

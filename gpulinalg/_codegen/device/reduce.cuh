@@ -25,33 +25,65 @@ struct Team {
   }
 };
 
-// One buffer for all states of a size, so that many reductions fit in one kernel.
+// Several states of one reduction, which then share the barriers and waits of a merge.
+template <class R, int Count>
+struct Bundle {
+  struct State {
+    typename R::State at[Count];
+  };
+
+  __device__ static State identity() {
+    State s;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) s.at[k] = R::identity();
+    return s;
+  }
+
+  __device__ static State combine(State a, State b) {
+#pragma unroll
+    for (int k = 0; k < Count; ++k) a.at[k] = R::combine(a.at[k], b.at[k]);
+    return a;
+  }
+};
+
+// One buffer for all states of up to a power of 2 in size, so that many reductions fit in a kernel.
 template <int Size>
 __device__ inline void* shared_states() {
-  __shared__ Bytes<16, 16> buffer[kMaxBlock * Size / 16];
-  return buffer;
+  if constexpr (Size & (Size - 1)) {
+    return shared_states<Size + 1>();
+  } else {
+    __shared__ Bytes<16, 16> buffer[kMaxBlock * Size / 16];
+    return buffer;
+  }
+}
+
+// Merges the lanes of a warp that are `stride` apart, within each run of `reach`.
+template <class R>
+__device__ inline typename R::State merge_lanes(typename R::State s, u32 stride, u32 reach) {
+  const u32 me = threadIdx.x;
+  for (u32 bit = stride; bit < reach && bit < kWarp; bit *= 2) {
+    const auto other = from_lane(s, (me ^ bit) % kWarp);
+    s = R::combine(me & bit ? other : s, me & bit ? s : other);
+  }
+  return s;
 }
 
 // Gives every thread the merged state of its team. The whole block must call it.
 template <class R>
 __device__ __noinline__ typename R::State merge_team(typename R::State s, u32 stride, u32 size) {
-  using State = typename R::State;
-  const u32 me = threadIdx.x, reach = stride * size;
-  for (u32 bit = stride; bit < reach && bit < kWarp; bit *= 2) {
-    const State other = from_lane(s, (me ^ bit) % kWarp);
-    s = R::combine(me & bit ? other : s, me & bit ? s : other);
-  }
-  const u32 step = stride > kWarp ? stride : kWarp;
-  if (reach > step) {
-    State* states = (State*)shared_states<sizeof(State)>();
-    states[me] = s;
-    __syncthreads();
-    const u32 first = me & ~(reach - step);
-    s = states[first];
-    for (u32 k = step; k < reach; k += step) s = R::combine(s, states[first + k]);
-    __syncthreads();
-  }
-  return s;
+  const u32 me = threadIdx.x, reach = stride * size, step = stride > kWarp ? stride : kWarp;
+  s = merge_lanes<R>(s, stride, reach);
+  if (reach <= step) return s;
+  auto* states = (decltype(s)*)shared_states<sizeof s>();
+  states[me] = s;
+  __syncthreads();
+  // The team's lanes in each warp share out the states of its warps.
+  const u32 sharers = reach / step < step / stride ? reach / step : step / stride;
+  const u32 share = reach / sharers, first = (me & ~(reach - step)) + me / stride % sharers * share;
+  s = states[first];
+  for (u32 k = step; k < share; k += step) s = R::combine(s, states[first + k]);
+  __syncthreads();
+  return merge_lanes<R>(s, stride, stride * sharers);
 }
 
 // Where the blocks of one grid column leave their states for the last of them to merge.

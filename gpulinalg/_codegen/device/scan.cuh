@@ -172,6 +172,7 @@ struct Scan {
 
     Out* const mine = staged + team.rank * run * team.stride + team.number;
     State own = cast<State>(mine[0]), total;
+#pragma unroll 6
     for (u32 k = 1; k < run; ++k) own = R::combine(own, cast<State>(mine[k * team.stride]));
     State running = across_team(own, team, total);
     const u32 lines = groups * team.teams;
@@ -179,6 +180,7 @@ struct Scan {
     running = R::combine(look_back(total, team, tile, tiles, letters, lines), running);
     running = row ? R::combine(running, cast<State>(mine[0])) : cast<State>(mine[0]);
     mine[0] = cast<Out>(running);
+#pragma unroll 6
     for (u32 k = 1; k < run; ++k) {
       running = R::combine(running, cast<State>(mine[k * team.stride]));
       mine[k * team.stride] = cast<Out>(running);
