@@ -20,6 +20,7 @@ def vector(address, length, dtype):
 def module(device):
     def create_csr(m, n, entries, starts, columns, data, start_type, column_type, base, kind):
         assert start_type == column_type and base == 0
+        assert entries <= m * n, "cuSPARSE refuses more entries than places"
         parts = (
             vector(data, entries, DTYPES[kind]),
             vector(columns, entries, column_type),
@@ -39,6 +40,11 @@ def module(device):
         assert (vector(alpha, 1, a.dtype), vector(beta, 1, a.dtype)) == (1, 0)
         device.enqueue(lambda: np.copyto(out, scipy.sparse.csr_array(a.parts, a.shape) @ x))
 
+    def sp_mm(handle, first, second, alpha, a, x, beta, out, *rest):
+        assert not any(array.ctypes.data % 16 for array in (*a.parts, x, out)), "misaligned"
+        assert x.shape[1] < 2**16, "the grid may be too short for these columns"
+        multiply(alpha, a, x, beta, out, *rest)
+
     return Space(
         Operation=Space(NON_TRANSPOSE=0),
         IndexType=Space(INDEX_32I=np.dtype("i4"), INDEX_64I=np.dtype("i8")),
@@ -53,5 +59,5 @@ def module(device):
         **dict.fromkeys(("destroy_sp_mat", "destroy_dn_vec", "destroy_dn_mat"), lambda made: None),
         **dict.fromkeys(("sp_mv_buffer_size", "sp_mm_buffer_size"), lambda *arguments: 64),
         sp_mv=lambda handle, operation, *rest: multiply(*rest),
-        sp_mm=lambda handle, first, second, *rest: multiply(*rest),
+        sp_mm=sp_mm,
     )

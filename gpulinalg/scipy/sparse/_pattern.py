@@ -23,6 +23,12 @@ from ..._lazy.record import address_of
 _INT32 = np.dtype(np.int32)
 # Up to this many entries in the longest row, one thread takes a row, and the product fuses.
 _SHORT_ROW = 16
+# Before CUDA 13.1.1, cuSPARSE loses the dense columns that overflow its grid, which has this height.
+_MOST_COLUMNS = 65_535
+# Before CUDA 13.1, it needs dense matrices' products to have their arrays aligned to this,
+_ALIGNMENT = 16
+# and 32-bit indices to stay some way short of their limit.
+_SPARE_ENTRIES = 1 << 24
 _WHY = "it is part of a sparse product"
 
 
@@ -35,6 +41,10 @@ def frozen(array: Array, dtype: DType) -> Array:
     array = computed(array.astype(dtype, "C"), _WHY)
     array.flags.writeable = False
     return array
+
+
+def _aligned(array: Array) -> Array:
+    return array.copy() if address_of(array._value, _WHY) % _ALIGNMENT else array
 
 
 def starts_of(lengths: Array) -> Array:
@@ -65,7 +75,7 @@ class Pattern:
         self, shape: tuple[int, int], starts: Array, columns: Array, canonical: bool | None = None
     ) -> None:
         self.shape, self.count = shape, len(columns)
-        dtype = index_dtype(*shape, self.count)
+        dtype = index_dtype(*shape, self.count + _SPARE_ENTRIES)
         self.starts, self.columns = frozen(starts, dtype), frozen(columns, dtype)
         if canonical is not None:
             self.is_canonical = canonical
@@ -92,7 +102,10 @@ class Pattern:
         m, n = self.shape
         if not (self.count and x.size):
             return xp.zeros((m, *x.shape[1:]), dtype)
-        if self.longest_row <= _SHORT_ROW or dtype.kind not in "fc":
+        k = x.size // n
+        # With duplicates there may be more entries than places, which cuSPARSE refuses.
+        suits_library = dtype.kind in "fc" and self.count <= m * n and k <= _MOST_COLUMNS
+        if not suits_library or self.longest_row <= _SHORT_ROW:
             x = x.astype(dtype) if x.dtype == FLOAT16 else x
             data = data if data._value.layout.c_contiguous else data.copy()
             return _row_dots(
@@ -100,11 +113,13 @@ class Pattern:
             )
         data, x = xp.ascontiguousarray(data, dtype), xp.ascontiguousarray(x, dtype)
         with lock:
+            if k > 1:
+                data, x = _aligned(data), _aligned(x)
             out = new_empty(dense((m, *x.shape[1:]), dtype))
             arrays = (self.starts, self.columns, data, x, out)
             *parts, source, target = (address_of(array._value, _WHY) for array in arrays)
             matrix = Compressed(dtype, self.starts.dtype, m, n, self.count, *parts)
-            backend().sparse_product(matrix, source, target, x.size // n)
+            backend().sparse_product(matrix, source, target, k)
         return out
 
     def select_rows(self, rows: Array) -> tuple[Array, Array, Array]:
