@@ -4,12 +4,18 @@ Limits that only gigabytes would reach are lowered, so that small arrays meet th
 """
 
 import numpy as np
+import pytest
+import scipy.linalg
 import scipy.sparse
 
 import gpulinalg as gl
+from gpulinalg._backends import backend
+from gpulinalg._core.linalg import run
 from gpulinalg.scipy import sparse
 
 from .support import sample
+
+N = 66
 
 
 def test_a_sparse_matrix_may_have_more_entries_than_places():
@@ -39,3 +45,43 @@ def test_sparse_indices_widen_before_the_entries_reach_32_bits(monkeypatch):
     ours = sparse.csr_array(a)
     assert ours.indptr.dtype == np.int64
     np.testing.assert_allclose((ours @ gl.give_cuda(x)).get(), a @ x)
+
+
+@pytest.fixture
+def narrow_lu(monkeypatch):
+    most, lapack = 64 * N, backend().lapack
+    getrf = lapack.getrf
+
+    def checked(stack, *addresses):
+        assert stack.m * stack.n < most
+        getrf(stack, *addresses)
+
+    monkeypatch.setattr("gpulinalg._core.linalg.elimination.INT_MAX", most)
+    monkeypatch.setattr("gpulinalg._core.linalg.elimination._PANEL_SHARE", 2)
+    monkeypatch.setattr(lapack, "getrf", checked)
+
+
+@pytest.mark.parametrize("shape", [(N, N), (3 * N, 30), (30, 3 * N), (3000, 2)])
+def test_lu_past_32_bits_gives_the_same_factors(narrow_lu, shape):
+    a = sample(shape)
+    factors, pivots = run("lu", gl.give_cuda(a))
+    wanted, swaps, _ = scipy.linalg.lapack.dgetrf(a)
+    np.testing.assert_array_equal(pivots.get(), swaps)
+    np.testing.assert_allclose(factors.get(), wanted, atol=1e-11)
+
+
+@pytest.mark.only("cpu", "cuda")
+def test_lu_past_32_bits_solves_a_stack_and_finds_its_failures(narrow_lu):
+    a, b = sample((2, N, N), "c16"), sample((2, N, 3), "c16")
+    (x,) = run("solve", gl.give_cuda(a), gl.give_cuda(b))
+    np.testing.assert_allclose(x.get(), np.linalg.solve(a, b), atol=1e-10)
+    a[0, 3, 3], a[1, :, 40] = np.nan, 0
+    with pytest.raises(np.linalg.LinAlgError, match=r"Singular matrix \(matrix \[1\]"):
+        run("solve", gl.give_cuda(a), gl.give_cuda(b))
+    assert np.isnan(run("det", gl.give_cuda(a))[0].get()).tolist() == [True, False]
+
+
+def test_lu_refuses_rows_that_its_pivots_cannot_count():
+    tall = gl.numpy.broadcast_to(np.float32(1), (2**31 - 1, 1))
+    with pytest.raises(ValueError, match="at most 2,147,483,646 rows"):
+        gl.scipy.linalg.lu_factor(tall, check_finite=False)

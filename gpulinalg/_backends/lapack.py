@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from .._ir.dtypes import DType
 
-#: The batched routines, and orgqr, count a matrix's or a stack's elements in 32 bits.
+#: The batched routines, getrf and orgqr count a matrix's or a stack's elements in 32 bits.
 INT_MAX = 2**31 - 1
 
 

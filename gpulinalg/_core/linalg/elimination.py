@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ..._backends import backend
-from ..._backends.lapack import Triangle
+from ..._backends.lapack import INT_MAX, Triangle
 from ..._ir.layout import dense
 from ..._ir.linalg import Job
 from ..._lazy.record import address_of
 from ..gather import positions
-from ..handle import computed, converted
+from ..handle import computed, converted, copy_into
 from ..registry import xp
+from . import run
 from .columns import (
     Outcome,
     at,
@@ -30,6 +33,9 @@ from .columns import (
 if TYPE_CHECKING:
     from ..array import Array
 
+# A panel has at most this share of the elements that getrf takes, which keeps the copies small.
+_PANEL_SHARE = 8
+
 
 class _Factors(NamedTuple):
     #: L and U in one matrix.
@@ -40,14 +46,61 @@ class _Factors(NamedTuple):
     spoiled: Array
 
 
+def _new_pivots(a: Array) -> Array:
+    return new_vectors(a, min(a.shape[-2:]), backend().lapack.pivot_dtype(stack_of(a)))
+
+
+def _eliminate(a: Array) -> tuple[Array, Array]:
+    """Replace a working copy by L and U, and return the pivots and the info."""
+    pivots, info = _new_pivots(a), new_info(a)
+    backend().lapack.getrf(stack_of(a), at(a), at(pivots), at(info))
+    return pivots, info
+
+
+def _swap_rows(a: Array, pivots: list[int]) -> None:
+    """Exchange each row in turn with its pivot's, which counts from 0."""
+    sources: dict[int, int] = {}
+    for row, other in enumerate(pivots):
+        sources[row], sources[other] = sources.get(other, other), sources.get(row, row)
+    a[list(sources)] = computed(a[list(sources.values())])
+
+
+def _eliminate_by_panels(a: Array) -> tuple[Array, Array]:
+    """As `_eliminate`, with a wait for each panel of columns.
+
+    Before CUDA 13.4.1, cuSOLVER overflows as it swaps elements that are 2**31 or more into a matrix.
+    """
+    (m, n), pivots, info = a.shape[-2:], _new_pivots(a), new_info(a)
+    step = max(INT_MAX // (_PANEL_SHARE * m), 1)
+    copy_into(info, 0)
+    for index in np.ndindex(a.shape[:-2]):
+        for first in range(0, min(m, n), step):
+            width = min(step, min(m, n) - first)
+            rows, end = a[index][first:], first + width
+            panel = working_copy(rows[:, first:end], a.dtype)
+            swaps, failure = _eliminate(panel)
+            swaps = xp.clip(swaps, 1, m - first)  # NaN may have misled the search
+            pivots[index][first:end] = swaps + first
+            info[index] = info[index] | failure
+            _swap_rows(rows, (swaps - 1).tolist())
+            rows[:, first:end] = panel
+            for column in range(end, n, step):
+                block = rows[:, column : column + step]
+                (upper,) = run("triangular", panel[:width], block[:width], "L1", check=False)
+                block[:width] = upper
+                block[width:] -= xp.matmul(panel[width:], upper)
+    return pivots, info
+
+
 def _factors(job: Job, a: Array) -> _Factors:
     """Factorising the transpose would save little, as a copy is needed anyway, and it would not
     meet an exact zero where NumPy does, as when two rows are equal.
     """
-    lapack, a = backend().lapack, computed(working_copy(a, job.work))
-    stack, peak = stack_of(a), computed(largest_parts(a))[..., 0, 0]
-    pivots, info = new_vectors(a, min(job.m, job.n), lapack.pivot_dtype(stack)), new_info(a)
-    lapack.getrf(stack, at(a), at(pivots), at(info))
+    if job.m >= INT_MAX:
+        raise ValueError(f"LU takes at most {INT_MAX - 1:,} rows, not {job.m:,}")
+    a = computed(working_copy(a, job.work))
+    peak = computed(largest_parts(a))[..., 0, 0]
+    pivots, info = _eliminate(a) if job.m * job.n < INT_MAX else _eliminate_by_panels(a)
     # cuSOLVER takes a column of NaN, given or made from infinities, for a column of zeros.
     spoiled = xp.isnan(peak) | (xp.isinf(peak) & (info != 0))
     return _Factors(a, pivots, (info != 0) & ~spoiled, spoiled)
