@@ -85,3 +85,21 @@ def test_lu_refuses_rows_that_its_pivots_cannot_count():
     tall = gl.numpy.broadcast_to(np.float32(1), (2**31 - 1, 1))
     with pytest.raises(ValueError, match="at most 2,147,483,646 rows"):
         gl.scipy.linalg.lu_factor(tall, check_finite=False)
+
+
+@pytest.mark.only("simulator")
+def test_qr_leaves_room_for_the_workspace_that_orgqr_counts(monkeypatch):
+    monkeypatch.setattr("gpulinalg._core.linalg.orthogonal.INT_MAX", N * N + 53_508)
+    monkeypatch.setattr("nvmath.bindings.cusolverDn.dorgqr", None)
+    a = sample((N, N))
+    q, _ = run("qr", gl.give_cuda(a), variant="reduced")
+    np.testing.assert_allclose(q.get(), np.linalg.qr(a).Q, atol=1e-12)
+
+
+@pytest.mark.parametrize("mode", ["reduced", "complete", "r", "raw"])
+@pytest.mark.parametrize(("stack", "dtype"), [((), "f8"), ((2,), "c16")])
+def test_qr_of_a_wide_matrix_is_numpys(mode, stack, dtype):
+    a = sample((*stack, 3, 4096), dtype)
+    ours, theirs = gl.numpy.linalg.qr(gl.give_cuda(a), mode), np.linalg.qr(a, mode)
+    for mine, wanted in [(ours, theirs)] if mode == "r" else zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(mine.get(), wanted, atol=1e-12)

@@ -64,6 +64,7 @@ def xpotrf(fill, n, kind, a, lda, compute):
 
 
 def xgeqrf(m, n, kind, a, lda, tau_kind, tau, compute):
+    assert n < max(4096, 8 * m), "the real routine's workspace would dwarf this matrix"
     return factor_qr(matrix(a, DTYPES[kind], m, n, lda), vector(tau, DTYPES[tau_kind], min(m, n)))
 
 

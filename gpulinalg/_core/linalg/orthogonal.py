@@ -37,6 +37,8 @@ _TALL_RATIO = 8
 _PRODUCT_GROWTH = 4
 # How far the condition number stays below eps ** -0.5, where the Gram matrix loses every digit.
 _MARGIN = 32
+# orgqr counts its workspace in 32 bits too, and asks for up to this many elements more than Q has.
+_ORGQR_EXTRA = 1 << 16
 
 
 def qr(job: Job, a: Array) -> Outcome:
@@ -44,7 +46,8 @@ def qr(job: Job, a: Array) -> Outcome:
         results = _cholesky_qr(job, a)
         if results is not None:
             return Outcome(results)
-    return Outcome(_householder(job, a))
+    is_wide = job.n >= max(_TALL_ROWS, _TALL_RATIO * job.m)
+    return Outcome(_square_first(job, a) if is_wide else _householder(job, a))
 
 
 def _gram_factor(a: Array) -> tuple[Array, Array]:
@@ -86,6 +89,21 @@ def _cholesky_qr(job: Job, a: Array) -> list[Array] | None:
     return [*head, xp.matmul(second, first)]
 
 
+def _square_first(job: Job, a: Array) -> list[Array]:
+    """Factorise a wide matrix's first square alone, which decides all the reflectors.
+
+    cuSOLVER wants up to 1,024 elements of workspace for each column, however few the rows.
+    """
+    square, head = job._replace(n=job.m), a[..., : job.m]
+    q, r = _householder(square._replace(variant="reduced"), head)
+    tail = xp.matmul(adjoint(q), a[..., job.m :])
+    if job.variant == "raw":
+        packed, tau = _householder(square, head)
+        return [xp.concatenate([packed, tail], -1), tau]
+    r = xp.concatenate([r, tail], -1)
+    return [r] if job.variant == "r" else [q, r]
+
+
 def _householder(job: Job, a: Array) -> list[Array]:
     lapack, a, k = backend().lapack, working_copy(a, job.work), min(job.m, job.n)
     tau = new_vectors(a, k, job.work)
@@ -96,7 +114,7 @@ def _householder(job: Job, a: Array) -> list[Array]:
     r = xp.triu(a[..., :columns, :])
     if job.variant == "r":
         return [r]
-    if stack_of(a).length > 1 or job.m * columns > INT_MAX:
+    if stack_of(a).length > 1 or job.m * columns + _ORGQR_EXTRA > INT_MAX:
         return [_block_reflector(a[..., :k], tau, columns), r]
     q = a
     if columns != job.n:
