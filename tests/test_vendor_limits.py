@@ -3,6 +3,8 @@
 Limits that only gigabytes would reach are lowered, so that small arrays meet them.
 """
 
+import sys
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -103,3 +105,36 @@ def test_qr_of_a_wide_matrix_is_numpys(mode, stack, dtype):
     ours, theirs = gl.numpy.linalg.qr(gl.give_cuda(a), mode), np.linalg.qr(a, mode)
     for mine, wanted in [(ours, theirs)] if mode == "r" else zip(ours, theirs, strict=True):
         np.testing.assert_allclose(mine.get(), wanted, atol=1e-12)
+
+
+def raising(error):
+    def call(*arguments):
+        raise error
+
+    return call
+
+
+@pytest.mark.only("simulator")
+@pytest.mark.parametrize(("routine", "name"), [("eigh", "xsyevd"), ("svd", "xgesvdp")])
+def test_a_side_that_cusolver_refuses_is_named(monkeypatch, routine, name):
+    cusolver = sys.modules["nvmath.bindings"].cusolver
+    refusal = raising(cusolver.cuSOLVERError(cusolver.Status.INVALID_VALUE))
+    monkeypatch.setattr(f"nvmath.bindings.cusolverDn.{name}_buffer_size", refusal)
+    function, a = getattr(gl.numpy.linalg, routine), gl.give_cuda(sample((N, N)))
+    with pytest.raises(cusolver.cuSOLVERError):
+        function(a)
+    monkeypatch.setattr("gpulinalg._backends.cuda.lapack._MOST_SIDE", N - 1)
+    with pytest.raises(ValueError, match=f"at most {N - 1} .* not {N}"):
+        function(a)
+
+
+@pytest.mark.only("simulator")
+def test_ctrl_c_leaves_no_work_queued_on_a_host_workspace(monkeypatch, simulated_device):
+    def interrupted(*arguments):
+        simulated_device.enqueue(lambda: None)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("nvmath.bindings.cusolverDn.xgeev", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run("eigvals", gl.give_cuda(sample((N, N))))
+    assert not simulated_device.stream

@@ -197,7 +197,11 @@ def install(cache):
         "nvmath.bindings": {
             "cublas": Space(**vars(cublas.module(device)), **cusolver.in_cublas(device)),
             "cufft": cufft.module(device),
-            "cusolver": Space(EigMode=cusolver.EigMode),
+            "cusolver": Space(
+                EigMode=cusolver.EigMode,
+                Status=cusolver.Status,
+                cuSOLVERError=cusolver.cuSOLVERError,
+            ),
             "cusparse": cusparse.module(device),
             "cusolverDn": cusolver.module(device),
         },

@@ -16,6 +16,13 @@ SideMode = enum.IntEnum("SideMode", "LEFT RIGHT", start=0)
 DiagType = enum.IntEnum("DiagType", "NON_UNIT UNIT", start=0)
 PREFIXES = dict(zip("sdcz", map(np.dtype, "fdFD"), strict=True))
 WORK_BYTES, HOST_BYTES = 64, 8
+Status = enum.IntEnum("Status", {"INVALID_VALUE": 3, "INTERNAL_ERROR": 7})
+
+
+class cuSOLVERError(Exception):
+    def __init__(self, status):
+        super().__init__(Status(status).name)
+        self.status = status
 
 
 def vector(address, dtype, n):

@@ -27,6 +27,9 @@ _MODES = {False: cusolver.EigMode.NOVECTOR, True: cusolver.EigMode.VECTOR}
 _ROWS_PER_MATRIX = 64
 # The batched eigensolver refuses stacks of about twice this.
 _MOST_EIGH = 1 << 14
+# Before CUDA 13, these routines refuse a longer side, which is their argument at this place.
+_MOST_SIDE = 32_768
+_SIDES = {"xsyevd": 2, "xgesvdp": 3}
 
 
 def _typed(module: Any, dtype: DType, name: str) -> Any:
@@ -65,16 +68,26 @@ class DeviceLapack:
         sizes = getattr(cusolverDn, f"{name}_buffer_size")
         # getrf is the one routine that is asked without one of its arguments, the pivots.
         asked = (*arguments[:-2], arguments[-1]) if name == "xgetrf" else arguments
-        on_device, on_host = sizes(*self._solver, *asked, *batch)
+        try:
+            on_device, on_host = sizes(*self._solver, *asked, *batch)
+        except cusolver.cuSOLVERError as error:
+            side = arguments[_SIDES[name]] if name in _SIDES else 0
+            if side > _MOST_SIDE and error.status == cusolver.Status.INVALID_VALUE:
+                raise ValueError(
+                    f"this cuSOLVER finds at most {_MOST_SIDE:,} eigenvalues or singular vectors "
+                    f"of a matrix, not {side:,}. That of CUDA 13 has no such limit."
+                ) from error
+            raise
         work, unread = self._backend.allocate(on_device), self._backend.allocate(_INFO.itemsize)
         host = np.empty(on_host, np.uint8)
         spaces = work.address, on_device, host.ctypes.data, on_host
-        result = getattr(cusolverDn, name)(
-            *self._solver, *arguments, *spaces, info or unread.address, *batch
-        )
-        if on_host:  # the stream may still be copying from it
-            self._backend.synchronize()
-        return result
+        try:
+            return getattr(cusolverDn, name)(
+                *self._solver, *arguments, *spaces, info or unread.address, *batch
+            )
+        finally:
+            if on_host:  # the stream may still be using it, after Ctrl-C too
+                self._backend.synchronize()
 
     def _pointers(self, stack: Stack, address: int, step: int) -> Block:
         table = np.arange(address, address + stack.length * step, step, dtype=INDEX)
@@ -163,7 +176,7 @@ class DeviceLapack:
     def syevd(self, stack: Stack, a: int, values: int, vectors: bool, info: int) -> None:
         n, real, kind = stack.n, real_dtype(stack.dtype), data_type(stack.dtype)
         runs = (a, _bytes(stack)), (values, n * real.itemsize), (info, _INFO.itemsize)
-        # A part of the stack at a time, since the workspace is several times its size.
+        # A part of the stack at a time, since the workspace is up to 50 times its size.
         part = min(max(INT_MAX // (32 * n * n), 1), _MOST_EIGH) if _is_batched(stack) else 1
         for first in range(0, stack.length, part):
             x, w, flag = (address + first * step for address, step in runs)
