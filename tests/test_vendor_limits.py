@@ -138,3 +138,23 @@ def test_ctrl_c_leaves_no_work_queued_on_a_host_workspace(monkeypatch, simulated
     with pytest.raises(KeyboardInterrupt):
         run("eigvals", gl.give_cuda(sample((N, N))))
     assert not simulated_device.stream
+
+
+@pytest.mark.only("simulator")
+@pytest.mark.parametrize(
+    ("name", "shape", "error"),
+    [
+        ("fft", (8, 131), ValueError),
+        ("rfft", (8, 135), ValueError),
+        ("fft", (7, 131), RuntimeError),
+        ("fft", (8, 135), RuntimeError),
+        ("rfft", (8, 254), RuntimeError),
+    ],
+)
+def test_lengths_that_cufft_refuses_are_explained(monkeypatch, name, shape, error):
+    cufft = sys.modules["nvmath.bindings"].cufft
+    refusal = raising(cufft.cuFFTError(cufft.Result.INVALID_SIZE))
+    monkeypatch.setattr(cufft, "xt_make_plan_many", refusal)
+    monkeypatch.setattr("gpulinalg._backends.cuda.fft._MOST_ELEMENTS", 1000)
+    with pytest.raises(error, match="above 127" if error is ValueError else "INVALID_SIZE"):
+        getattr(gl.numpy.fft, name)(sample(shape))

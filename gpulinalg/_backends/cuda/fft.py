@@ -14,6 +14,8 @@ from ..base import Block, Transform
 
 # Plans kept: their tables hold device memory that no counter sees, but each takes milliseconds.
 MAX_PLANS = 32
+# Past this many elements, cuFFT takes only lengths with no prime factor above the largest.
+_MOST_ELEMENTS, _LARGEST_FACTOR = 2**32, 127
 _FORWARD, _INVERSE = -1, 1
 _DIRECTIONS = {"forward": _FORWARD, "from_real": _FORWARD, "inverse": _INVERSE, "to_real": _INVERSE}
 _TYPES = {
@@ -48,10 +50,26 @@ def _new_plan(transform: Transform) -> _Plan:
     return _Plan(handle, work_bytes)
 
 
+def _is_past_limit(transform: Transform) -> bool:
+    kind, _, lengths, outer, inner = transform
+    rest = math.prod(lengths)
+    if rest * outer * inner <= _MOST_ELEMENTS:
+        return False
+    for factor in range(2, _LARGEST_FACTOR + 1):
+        while rest % factor == 0:
+            rest //= factor
+    return rest > 1 or (kind in ("from_real", "to_real") and lengths[-1] % 2 == 1)
+
+
 def _explained(error: Any, transform: Transform) -> Exception:
     job = f"{transform.outer * transform.inner:,} transforms of lengths {transform.lengths}"
     if error.status == cufft.Result.ALLOC_FAILED:
         return MemoryError(f"cuFFT cannot allocate the tables for {job}")
+    if _is_past_limit(transform):
+        return ValueError(
+            f"cuFFT cannot do {job}: past {_MOST_ELEMENTS:,} elements, no length may have a prime "
+            f"factor above {_LARGEST_FACTOR}, and a real transform's last must be even"
+        )
     return RuntimeError(f"cuFFT cannot do {job}: {error}")
 
 
