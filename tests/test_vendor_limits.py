@@ -4,6 +4,7 @@ Limits that only gigabytes would reach are lowered, so that small arrays meet th
 """
 
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -158,3 +159,13 @@ def test_lengths_that_cufft_refuses_are_explained(monkeypatch, name, shape, erro
     monkeypatch.setattr("gpulinalg._backends.cuda.fft._MOST_ELEMENTS", 1000)
     with pytest.raises(error, match="above 127" if error is ValueError else "INVALID_SIZE"):
         getattr(gl.numpy.fft, name)(sample(shape))
+
+
+@pytest.mark.only("simulator")
+@pytest.mark.parametrize("name", ["TENSOR_MEMORY_LEAK", "EXTERNAL_DEVICE", "MPS_CLIENT_TERMINATED"])
+def test_each_error_that_needs_a_new_process_says_so(monkeypatch, name):
+    from gpulinalg._backends.cuda.errors import check, health
+
+    monkeypatch.setattr(health, "refusal", None)
+    with pytest.raises(RuntimeError, match="only a new process"):
+        check((SimpleNamespace(name=f"CUDA_ERROR_{name}"),))

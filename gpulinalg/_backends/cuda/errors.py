@@ -19,6 +19,9 @@ _FATAL = {
     "CUDA_ERROR_LAUNCH_TIMEOUT": "a kernel ran past the driver's time limit",
     "CUDA_ERROR_ECC_UNCORRECTABLE": "the device's memory failed",
     "CUDA_ERROR_CONTAINED": "the device met a hardware error or a bad access to a peer",
+    "CUDA_ERROR_TENSOR_MEMORY_LEAK": "a kernel ended without freeing its tensor memory",
+    "CUDA_ERROR_EXTERNAL_DEVICE": "a device that CUDA was waiting for failed",
+    "CUDA_ERROR_MPS_CLIENT_TERMINATED": "the MPS server ended this client",
 }
 SPAWN = 'Start processes with multiprocessing.get_context("spawn")'
 
