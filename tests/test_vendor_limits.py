@@ -3,6 +3,7 @@
 Limits that only gigabytes would reach are lowered, so that small arrays meet them.
 """
 
+import ctypes
 import sys
 from types import SimpleNamespace
 
@@ -169,3 +170,25 @@ def test_each_error_that_needs_a_new_process_says_so(monkeypatch, name):
     monkeypatch.setattr(health, "refusal", None)
     with pytest.raises(RuntimeError, match="only a new process"):
         check((SimpleNamespace(name=f"CUDA_ERROR_{name}"),))
+
+
+def flags_and_address(array, **asked):
+    capsule = array.__dlpack__(max_version=(1, 0), **asked)
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    return (ctypes.c_uint64 * 5).from_address(pointer_in(capsule, b"dltensor_versioned"))[3:]
+
+
+def test_dlpack_marks_a_copy_as_one():
+    x, is_copied = gl.give_cuda(sample(4)), 2
+    assert flags_and_address(x)[0] == 0
+    assert flags_and_address(x, copy=True)[0] == flags_and_address(x.sum())[0] == is_copied
+    assert flags_and_address(x, dl_device=(1, 0))[0] == is_copied * (backend().dlpack_device[0] > 1)
+
+
+def test_dlpack_gives_an_empty_array_no_address():
+    x = gl.give_cuda(sample((4, 3)))[:0]
+    assert flags_and_address(x)[1] == 0
+    producer = SimpleNamespace(__dlpack__=x.__dlpack__, __dlpack_device__=x.__dlpack_device__)
+    assert gl.numpy.from_dlpack(producer).shape == np.from_dlpack(x, device="cpu").shape == (0, 3)

@@ -1,7 +1,7 @@
 """DLPack capsules for device memory.
 
 NumPy makes and takes them, with their versions, dtypes and deleters. It serves host memory only and
-never reads it, so all that is left is to change the device that a capsule names.
+never reads it, so all that is left is to change the device that a capsule names, and what NumPy cannot know.
 """
 
 from __future__ import annotations
@@ -16,6 +16,9 @@ from .._backends.base import DLPACK_HOST
 
 # Where the DLDevice lies in DLManagedTensor and in DLManagedTensorVersioned.
 _DEVICE_OFFSETS = {b"dltensor": 8, b"dltensor_versioned": 40}
+# The data's address comes just before it. Only the second has flags.
+_DATA_BEFORE_DEVICE, _FLAGS_OFFSET = 8, 24
+_IS_COPIED = 1 << 1
 
 _name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
@@ -34,10 +37,19 @@ def _naming(device: tuple[int, int], capsule: Any) -> Any:
     return capsule
 
 
-def capsule_of(view: np.ndarray[Any, Any], device: tuple[int, int], max_version: Any) -> Any:
+def capsule_of(
+    view: np.ndarray[Any, Any], device: tuple[int, int], max_version: Any, is_copy: bool
+) -> Any:
     """Return a capsule for the memory at `view`'s address on `device`, which keeps `view` alive."""
     asked = {} if max_version is None else {"max_version": max_version}
-    return _naming(device, view.__dlpack__(**asked))
+    capsule = _naming(device, view.__dlpack__(**asked))
+    name = _name_of(capsule)
+    if is_copy and name == b"dltensor_versioned":
+        ctypes.c_uint64.from_address(_pointer_in(capsule, name) + _FLAGS_OFFSET).value |= _IS_COPIED
+    if not view.size:  # the standard wants a null address
+        data = _pointer_in(capsule, name) + _DEVICE_OFFSETS[name] - _DATA_BEFORE_DEVICE
+        ctypes.c_void_p.from_address(data).value = None
+    return capsule
 
 
 def describe(producer: Any, stream: int) -> np.ndarray[Any, Any]:

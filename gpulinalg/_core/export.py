@@ -43,7 +43,7 @@ def dlpack(
     if wanted != own:
         if copy is False:
             raise BufferError("a device array cannot be exported to the host without a copy")
-        return capsule_of(download(self), wanted, max_version)
+        return capsule_of(download(self), wanted, max_version, True)
     # A scalar result is immutable, and older consumers take nothing that is read-only.
     array = give_cuda(self) if copy or (copy is None and self._value.layout.scalar) else self
     with lock:
@@ -51,4 +51,4 @@ def dlpack(
         if stream not in (None, _UNORDERED, DEFAULT_STREAM):
             backend().hand_over(stream)
     view.flags.writeable = array.flags.writeable
-    return capsule_of(view, own, max_version)
+    return capsule_of(view, own, max_version, array is not self)
