@@ -1,7 +1,8 @@
 """DLPack capsules for device memory.
 
 NumPy makes and takes them, with their versions, dtypes and deleters. It serves host memory only and
-never reads it, so all that is left is to change the device that a capsule names, and what NumPy cannot know.
+never reads it, so all that is left is to change the device that a capsule names, to flag a copy, and
+to clear the address of an empty array.
 """
 
 from __future__ import annotations

@@ -25,7 +25,7 @@ _INT32 = np.dtype(np.int32)
 _SHORT_ROW = 16
 # Before CUDA 13.1.1, cuSPARSE loses the dense columns that overflow its grid, which has this height.
 _MOST_COLUMNS = 65_535
-# Before CUDA 13.1, it needs dense matrices' products to have their arrays aligned to this,
+# Before CUDA 13.1, it needs the arrays of a product with a matrix to be aligned to this,
 _ALIGNMENT = 16
 # and 32-bit indices to stay some way short of their limit.
 _SPARE_ENTRIES = 1 << 24
