@@ -16,6 +16,13 @@ SideMode = enum.IntEnum("SideMode", "LEFT RIGHT", start=0)
 DiagType = enum.IntEnum("DiagType", "NON_UNIT UNIT", start=0)
 PREFIXES = dict(zip("sdcz", map(np.dtype, "fdFD"), strict=True))
 WORK_BYTES, HOST_BYTES = 64, 8
+Status = enum.IntEnum("Status", {"INVALID_VALUE": 3, "INTERNAL_ERROR": 7})
+
+
+class cuSOLVERError(Exception):
+    def __init__(self, status):
+        super().__init__(Status(status).name)
+        self.status = status
 
 
 def vector(address, dtype, n):
@@ -64,6 +71,7 @@ def xpotrf(fill, n, kind, a, lda, compute):
 
 
 def xgeqrf(m, n, kind, a, lda, tau_kind, tau, compute):
+    assert n < max(4096, 8 * m), "the real routine's workspace would dwarf this matrix"
     return factor_qr(matrix(a, DTYPES[kind], m, n, lda), vector(tau, DTYPES[tau_kind], min(m, n)))
 
 
