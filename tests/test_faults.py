@@ -37,9 +37,26 @@ def test_a_full_device_is_survived():
 def test_cached_blocks_are_released_to_make_room(simulated_device, monkeypatch):
     gl.synchronize(gl.empty_cuda(2 * MIB, "u1"))
     [gl.empty_cuda(MIB, "u1") for _ in range(40)]
-    held = sum(block[2] for block in simulated_device.blocks.values())
-    monkeypatch.setattr("tests.simulator.device.MEMORY", held)
+    monkeypatch.setattr(simulated_device, "memory", simulated_device.held)
     assert gl.ones_cuda(30 * MIB, "u1")[-1] == 1
+
+
+@pytest.mark.only("simulator")
+def test_cached_blocks_make_room_for_a_vendors_plan(simulated_device, monkeypatch):
+    x = gl.give_cuda(sample(1009, "c16"))
+    [gl.empty_cuda(MIB, "u1") for _ in range(40)]
+    monkeypatch.setattr(simulated_device, "memory", simulated_device.held + MIB)
+    gl.synchronize(gl.numpy.fft.fft(x))
+    assert simulated_device.memory - simulated_device.held > 39 * MIB
+
+
+@pytest.mark.only("simulator")
+def test_mapped_memory_takes_no_room_on_the_device(simulated_device, monkeypatch):
+    mapped = gl.mapped_empty(20 * MIB, "u1")
+    gl.synchronize(gl.empty_cuda(2 * MIB + 1, "u1"))
+    monkeypatch.setattr("gpulinalg._backends.cuda.memory._CHECKED", MIB)
+    monkeypatch.setattr(simulated_device, "memory", gl.stats().bytes_in_use)
+    assert gl.empty_cuda(3 * MIB, "u1").nbytes < mapped[0].nbytes
 
 
 @pytest.mark.only("cuda")
@@ -53,6 +70,8 @@ def test_a_device_full_of_cached_blocks_serves_a_large_array():
         if size > MIB:
             del held[-4:]
     held = [x for x in held if x.nbytes > MIB]
+    x = sample((67, 67))
+    assert np.allclose(gl.numpy.fft.fft(gl.solve_cuda(x, x)).get(), np.fft.fft(np.eye(67)))
     assert gl.ones_cuda(3 << 30, "u1").sum() == 3 << 30
     assert_same(kept, np.arange(1000) * 2)
 

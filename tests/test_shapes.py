@@ -8,7 +8,7 @@ import gpulinalg as gl
 import gpulinalg.numpy as gnp
 from gpulinalg._backends import backend
 
-from .support import Batch, compare_lines, counted, hard_values, memory_within, sample
+from .support import Batch, assert_same, compare_lines, counted, hard_values, memory_within, sample
 
 
 def test_axes_move_as_in_numpy():

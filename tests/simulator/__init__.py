@@ -129,7 +129,9 @@ def driver_bindings(device):
         CUmemAllocationType=Space(CU_MEM_ALLOCATION_TYPE_PINNED=1),
         CUmemLocationType=Space(CU_MEM_LOCATION_TYPE_DEVICE=1),
         CUmemPool_attribute=Space(
-            CU_MEMPOOL_ATTR_RELEASE_THRESHOLD=4, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT=5
+            CU_MEMPOOL_ATTR_RELEASE_THRESHOLD=4,
+            CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT=5,
+            CU_MEMPOOL_ATTR_USED_MEM_CURRENT=7,
         ),
         CUstream_flags=Space(CU_STREAM_NON_BLOCKING=1),
         CU_MEMHOSTALLOC_DEVICEMAP=2,
@@ -141,8 +143,8 @@ def driver_bindings(device):
         cuStreamSynchronize=call(lambda stream: device.finish()),
         cuMemPoolCreate=call(lambda properties: 1),
         cuMemPoolSetAttribute=call(lambda pool, attribute, value: None),
-        cuMemPoolGetAttribute=call(lambda pool, attribute: MEMORY),
-        cuMemGetInfo=call(lambda: 0),
+        cuMemPoolGetAttribute=call(lambda pool, attribute: device.held),
+        cuMemGetInfo=call(lambda: device.memory - device.held),
         cuMemPoolTrimTo=call(lambda pool, size: None),
         cuMemAllocFromPoolAsync=needs_context(allocate),
         cuMemFreeAsync=call(lambda address, stream: device.free(address)),

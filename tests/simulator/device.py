@@ -65,6 +65,7 @@ class Device:
         self.stream = []
         self.entries = {}
         self.blocks = {}
+        self.memory, self.held = MEMORY, 0
         self.pinned = {}
         #: Each stream that was made to wait, and the stream that it waited for.
         self.waits = []
@@ -161,15 +162,17 @@ class Device:
 
     def allocate(self, size):
         """Return an address, or None if the device is full."""
-        if size + sum(block[2] for block in self.blocks.values()) > MEMORY:
+        if size + self.held > self.memory:
             return None
         memory = np.full(size + 3 * GUARD, POISON, np.uint8)
         start = GUARD + -memory.ctypes.data % GUARD
         self.blocks[memory.ctypes.data + start] = (memory, start, size)
+        self.held += size
         return memory.ctypes.data + start
 
     def free(self, address):
         block = self.blocks.pop(address)
+        self.held -= block[2]
         self.enqueue(lambda: self._check_guards(*block))
 
     def check_all_guards(self):

@@ -74,13 +74,13 @@ class CudaBackend:
         self.resident_threads = context.resident_threads
         self.shared_bytes = context.limits["MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"]
         self.dlpack_device = (DLPACK_CUDA[0], int(check(driver.cuCtxGetDevice())))
-        self._modules = Modules(context)
-        self.load = self._modules.load
         self._sharing = sharing = Sharing(context)
         self.borrow, self.hand_over = sharing.borrow, sharing.hand_over
         self.allocate_mapped = sharing.allocate_mapped
         self._functions: dict[str, Any] = {}
         self._pool = Pool(context, sharing.settle)
+        self._modules = Modules(context, self._pool.make_room)
+        self.load = self._modules.load
         transfers = Transfers(context)
         self._small_launcher = lru_cache(1024)(lambda *key: self._launcher(small_kernel(*key)))
         self.allocate = self._pool.allocate
@@ -100,12 +100,14 @@ class CudaBackend:
     def _blas(self) -> Blas:
         from .blas import Blas  # loads cuBLAS, which is slow
 
+        self._pool.make_room()
         return Blas()
 
     @cached_property
     def _lapack(self) -> Lapack:
         from .lapack import DeviceLapack
 
+        self._pool.make_room()
         return DeviceLapack(self, self._blas)
 
     @property
@@ -117,12 +119,13 @@ class CudaBackend:
     def _ffts(self) -> Ffts:
         from .fft import Ffts
 
-        return Ffts(self.allocate)
+        return Ffts(self.allocate, self._pool.make_room)
 
     @cached_property
     def _sparse(self) -> Sparse:
         from .sparse import Sparse
 
+        self._pool.make_room()
         return Sparse(self.allocate)
 
     def _launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:

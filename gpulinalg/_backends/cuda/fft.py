@@ -76,8 +76,8 @@ def _explained(error: Any, transform: Transform) -> Exception:
 class Ffts:
     """The plans serve all threads, since calls come under the evaluation lock."""
 
-    def __init__(self, allocate: Callable[[int], Block]) -> None:
-        self._allocate = allocate
+    def __init__(self, allocate: Callable[[int], Block], make_room: Callable[[], None]) -> None:
+        self._allocate, self._make_room = allocate, make_room
         #: The least recently used first.
         self._plans: dict[Transform, _Plan] = {}
 
@@ -87,6 +87,7 @@ class Ffts:
         if plan is None:
             if len(self._plans) >= MAX_PLANS:
                 cufft.destroy(self._plans.pop(next(iter(self._plans))).handle)
+            self._make_room()
             plan = _new_plan(key)
         self._plans[key] = plan
         return plan

@@ -17,6 +17,8 @@ _SMALL = 1 << 20
 _GRANULE = 512
 # From this size, a request is first compared with the free memory, which is a slow call.
 _CHECKED = 1 << 30
+# What the driver and the vendor libraries may need for code, handles and plans.
+_HEADROOM = 1 << 30
 
 
 class _DeviceBlock(Block):
@@ -65,16 +67,32 @@ class Pool:
                 status, address = driver.cuMemAllocFromPoolAsync(size or 1, self._pool, 0)
                 if status != driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
                     return int(check((status, address)))
-            self._return_loans()
-            self._release(above=-1)
-            check(driver.cuCtxSynchronize())
-            check(driver.cuMemPoolTrimTo(self._pool, 0))
+            self._give_all_back()
         raise out_of_memory(size, f"the device has {self._available():,} free")
 
+    def make_room(self) -> None:
+        """Call this before others allocate, as they cannot take what this pool has cached."""
+        self._context.bind()
+        if check(driver.cuMemGetInfo()) < _HEADROOM:
+            self._give_all_back()
+
+    def _give_all_back(self) -> None:
+        self._return_loans()
+        self._release(above=-1)
+        check(driver.cuCtxSynchronize())
+        check(driver.cuMemPoolTrimTo(self._pool, 0))
+
     def _available(self) -> int:
-        attribute = driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
-        reserved = int(check(driver.cuMemPoolGetAttribute(self._pool, attribute)))
-        return int(check(driver.cuMemGetInfo())) + reserved - counters.bytes_in_use
+        names = driver.CUmemPool_attribute
+        reserved, used = (
+            int(check(driver.cuMemPoolGetAttribute(self._pool, name)))
+            for name in (
+                names.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+                names.CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+            )
+        )
+        # The driver's count takes in our free lists, and ours takes in mapped host memory.
+        return int(check(driver.cuMemGetInfo())) + reserved - min(used, counters.bytes_in_use)
 
     def _release(self, above: int) -> None:
         """Give the larger free blocks to the driver, which can merge and split them."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+from collections.abc import Callable
 from typing import Any
 
 import pycuda.driver as cuda
@@ -17,13 +18,14 @@ from .errors import health
 
 
 class Modules:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, make_room: Callable[[], None]) -> None:
+        self._context, self._make_room = context, make_room
         self._compiler = Compiler("sm_{}{}".format(*context.device.compute_capability or ()))
 
     def functions(self, unit: Unit, *others: str) -> list[Any]:
         """Return the entry point, and any other ``extern "C"`` kernels of these names."""
         cubin, symbol = self._compiler.binary(unit)
+        self._make_room()
         with self._context.pushed():
             module = cuda.module_from_buffer(cubin)
             functions = [module.get_function(name) for name in (symbol, *others)]
