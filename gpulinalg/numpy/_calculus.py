@@ -14,11 +14,10 @@ from .._core.gather import along, positions, take_valid
 from .._core.handle import new_view
 from .._core.registry import public, xp
 from .._core.transfer import as_array, as_operand, check_cast
-from .._core.ufunc import deliver, single_out
+from .._core.ufunc import single_out
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64
-from ._creation import on_host
-from ._math import MISSING, make_complex
-from ._statistics import on_either_side
+from ._arguments import MISSING, deliver_exactly, host_number, on_either_side
+from ._math import make_complex
 
 
 def _cut(array: Array, axis: int, start: int | None, stop: int | None) -> Any:
@@ -176,9 +175,7 @@ def _running(scan: Any, identity: int | None, x: Any, axis: Any, dtype: Any, out
     result = xp.concatenate(
         [xp.full(_one_thick(totals, axis), identity, totals.dtype), totals], axis
     )
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return deliver(result, out)
+    return deliver_exactly(result, out)
 
 
 @public
@@ -240,7 +237,7 @@ def _interpolate(x: Any, knots: Any, heights: Any, left: Any, right: Any, period
             raise ValueError("array of sample points is empty")
         return x.astype(heights.dtype)
     if period is not None:
-        period = abs(on_host(period))
+        period = abs(host_number(period))
         if not period:
             raise ValueError("period must be a non-zero value")
         x, knots, left, right = x % period, knots % period, None, None
@@ -340,7 +337,7 @@ def unwrap(p: Any, discont: Any = None, axis: Any = -1, *, period: Any = 2 * mat
     >>> gl.unwrap_cuda([340, 350, 0, 10], period=360)
     array([340, 350, 360, 370])
     """
-    phase, period = as_array(p), on_host(period)
+    phase, period = as_array(p), host_number(period)
     steps = diff(phase, axis=axis)
     axis = normalize_axis_index(axis, phase.ndim)
     dtype = np.result_type(steps.dtype, period)

@@ -12,20 +12,16 @@ from .._backends import backend
 from .._backends.base import DLPACK_CUDA, DLPACK_HOST
 from .._core.array import Array, as_shape
 from .._core.foreign import borrow
-from .._core.gather import positions as positions
+from .._core.gather import positions
 from .._core.handle import Handle, computed, converted, new_empty, new_view
 from .._core.indexing import assign
 from .._core.registry import public, xp
 from .._core.transfer import as_array, as_operand, give_cuda, ours, upload
 from .._ir.dtypes import FLOAT16, FLOAT32, DType, device_dtype, is_addressable
 from .._ir.layout import copy_axes, dense, order_letter, plain_axes
+from ._arguments import check_device, host_number
 
 _MADE = "creation functions store their result"
-
-
-def check_device(device: Any) -> None:
-    if device not in (None, "cpu") and device != backend().device:
-        raise ValueError(f"device must be None or gpulinalg.device_cuda(), not {device!r}")
 
 
 @public
@@ -289,11 +285,6 @@ def copy(a: Any, order: Any = "K", subok: bool = False) -> Array:
     return array(a, order=order)
 
 
-def on_host(value: Any) -> Any:
-    """Return a number that may be on the device, and that decides a shape."""
-    return np.asarray(value)[()] if isinstance(value, Handle) else value
-
-
 @public
 def arange(
     start: Any = None,
@@ -314,8 +305,11 @@ def arange(
         if start is None:
             raise TypeError("arange() requires stop to be specified.")
         start, stop = None, start
-    start, step = 0 if start is None else on_host(start), 1 if step is None else on_host(step)
-    stop = on_host(stop)
+    start, step = (
+        0 if start is None else host_number(start),
+        1 if step is None else host_number(step),
+    )
+    stop = host_number(stop)
     if dtype is None:
         dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in (start, stop, step)))
     dtype = device_dtype(dtype)

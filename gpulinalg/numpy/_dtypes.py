@@ -13,7 +13,7 @@ from .._core.registry import public
 from .._core.transfer import ours
 from .._ir.dtypes import FLOAT16, NUMBERS
 from .._ir.layout import host_view
-from ._creation import check_device
+from ._arguments import check_device
 
 
 def _without_data(item: Any) -> Any:

@@ -15,8 +15,8 @@ from .._core.registry import public, xp
 from .._core.transfer import as_array, as_operand, upload
 from .._ir.dtypes import INDEX, device_dtype
 from .._ir.layout import dense
+from ._arguments import left_in_place
 from ._axes import moveaxis
-from ._joining import left_in_place
 
 
 @public

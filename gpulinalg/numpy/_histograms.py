@@ -17,9 +17,8 @@ from .._core.registry import public, xp
 from .._core.scatter import count_into
 from .._core.transfer import HostArray, as_array, check_cast, ours
 from .._ir.dtypes import BOOL, FLOAT64, INDEX
-from ._creation import on_host
+from ._arguments import host_number, on_either_side
 from ._math import make_complex
-from ._statistics import on_either_side
 
 # Stone's rule tries every number of bins up to the root of the sample's size, or up to this.
 _STONE_CANDIDATES = 100
@@ -86,7 +85,7 @@ def _extremes(values: Array) -> HostArray:
     """Return a stand-in on the host with the dtype and the range of the values."""
     if not values.size:
         return np.empty(0, values.dtype)
-    return np.array([on_host(xp.min(values)), on_host(xp.max(values))])
+    return np.array([host_number(xp.min(values)), host_number(xp.max(values))])
 
 
 def _limits(values: Array, given: Any) -> tuple[Any, Any]:
@@ -94,7 +93,7 @@ def _limits(values: Array, given: Any) -> tuple[Any, Any]:
     if given is None:
         low, high = _extremes(values) if values.size else (0, 1)
     else:
-        low, high = map(on_host, given)
+        low, high = map(host_number, given)
     if not (np.isfinite(low) and np.isfinite(high)):
         raise ValueError(f"the range [{low}, {high}] is not finite")
     if low > high:

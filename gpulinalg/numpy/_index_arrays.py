@@ -12,10 +12,10 @@ from .._core.advanced import unravel
 from .._core.array import Array, as_shape
 from .._core.gather import along, positions, value_range, weighted_sum
 from .._core.registry import FUNCTIONS, public, xp
-from .._core.transfer import PYTHON_NUMBERS, as_array, as_operand
+from .._core.transfer import as_array, as_operand
 from .._ir.dtypes import BOOL, INDEX
 from .._ir.layout import order_letter
-from ._creation import on_host
+from ._arguments import host_number, promoted
 from ._indexing import bounded
 
 
@@ -61,7 +61,7 @@ def ix_(*args: Any) -> tuple[Array, ...]:
 
 
 def _bounds(item: slice) -> tuple[Any, Any, Any]:
-    start, stop, step = (on_host(x) for x in (item.start, item.stop, item.step))
+    start, stop, step = (host_number(x) for x in (item.start, item.stop, item.step))
     return 0 if start is None else start, stop, 1 if step is None else step
 
 
@@ -114,7 +114,7 @@ class _Joiner:
             raise ValueError("special directives must be the first entry.")
         axis, ndim, place = *given, *self._defaults[len(given) :]
         parts = [self._range(x) if isinstance(x, slice) else as_operand(x) for x in items]
-        dtype = np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in parts))
+        dtype = promoted(parts)
         arrays = []
         for part in parts:
             array = as_array(part, dtype)

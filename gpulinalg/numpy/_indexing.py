@@ -14,11 +14,12 @@ from .._core.gather import along, in_bounds, positions, take_valid, value_range
 from .._core.handle import Handle
 from .._core.indexing import assign
 from .._core.registry import public, xp
-from .._core.transfer import PYTHON_NUMBERS, as_array, as_operand, check_cast, ours
+from .._core.transfer import as_array, as_operand, check_cast, ours
 from .._core.ufunc import deliver, single_out
 from .._ir.dtypes import BOOL, INDEX
 from .._ir.layout import broadcast_shapes
 from .._options import fusing
+from ._arguments import check_out_shape, promoted
 from ._creation import diagonal_view
 
 
@@ -45,8 +46,7 @@ def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
 def _into(result: Array, out: Any) -> Any:
     out = single_out(out)
     if out is not None:
-        if out.shape != result.shape:
-            raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
+        check_out_shape(out, result.shape)
         if not np.can_cast(out.dtype, result.dtype):
             check_cast(result.dtype, out.dtype, "same_kind")
     return deliver(result, out)
@@ -219,10 +219,6 @@ def extract(condition: Any, arr: Any) -> Array:
     return take(arr, xp.flatnonzero(condition))
 
 
-def _common_dtype(items: list[Any]) -> Any:
-    return np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in items))
-
-
 @public
 def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     """Return, for each element of `a`, that element of the choice which it numbers.
@@ -238,7 +234,7 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
         low, high = value_range(index)
         if low < 0 or high >= len(options):
             raise ValueError("invalid entry in choice array")
-    index, dtype = bounded(index, len(options), mode), _common_dtype(options)
+    index, dtype = bounded(index, len(options), mode), promoted(options)
     result = xp.broadcast_to(as_array(options[0], dtype), shape)
     for number, option in enumerate(options[1:], 1):
         result = xp.where(index == number, option, result)
@@ -263,7 +259,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
     for number, condition in enumerate(conditions):
         if condition.dtype != BOOL:
             raise TypeError(f"invalid entry {number} in condlist: should be boolean ndarray")
-    result = as_array(as_array(options[-1]), _common_dtype(options))
+    result = as_array(as_array(options[-1]), promoted(options))
     for condition, option in zip(conditions[::-1], options[-2::-1], strict=True):
         result = xp.where(condition, option, result)
     return result

@@ -17,7 +17,7 @@ from .._core.formula import formula
 from .._core.gather import positions
 from .._core.handle import Handle, bind, converted, new_empty, new_result
 from .._core.registry import alias, public
-from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, holds_arrays, ours, upload
+from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, ours, upload
 from .._core.ufunc import deliver, single_out
 from .._ir import ops
 from .._ir import step as steps
@@ -25,16 +25,8 @@ from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
 from .._lazy import gate
 from .._lazy.node import View
+from ._arguments import check_out_shape, left_in_place
 from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes
-
-
-def left_in_place(item: Any) -> Any:
-    """Return an input as an array on whichever side it already is, the host or the device."""
-    if isinstance(item := ours(item), Handle):
-        return item
-    if isinstance(item, np.ma.MaskedArray) or (type(item) in (list, tuple) and holds_arrays(item)):
-        return as_array(item)
-    return np.asarray(item)
 
 
 def _layout(piece: Any) -> Layout:
@@ -164,8 +156,7 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
     axis = axis if isinstance(axis, int) else operator.index(axis)
     axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
     dtype, length = layout.dtype, layout.shape[axis]
-    if out is not None and out.shape != layout.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {layout.shape}")
+    check_out_shape(out, layout.shape)
     resident = [piece for piece in pieces if isinstance(piece, Handle)]
     if len(resident) < len(pieces):
         pieces = _host_runs_merged(pieces, axis, dtype)
@@ -194,8 +185,7 @@ def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any)
     axis = _checked_axis(member.shape, alone, axis)
     dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
     shape = tuple(n * len(array) if a == axis else n for a, n in enumerate(member.shape))
-    if out is not None and out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
+    check_out_shape(out, shape)
     # The members' axis goes just outside the joined one, so that the two merge without a copy.
     order = [a + (a >= axis) for a in _joined_axes(alone, len(member.shape))]
     order.insert(order.index(axis + 1), axis)

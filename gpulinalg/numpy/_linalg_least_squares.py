@@ -14,10 +14,9 @@ from .._core.linalg.columns import adjoint
 from .._core.registry import xp
 from .._core.transfer import as_array, as_operand
 from .._ir.dtypes import real_dtype
-from ._creation import on_host
+from ._arguments import MISSING, host_number
 from ._linalg_inputs import check_matrix, in_linalg, matrices, result_dtype, work_dtype
 from ._linalg_norms import matrix_norm, squares
-from ._math import MISSING
 
 # With more rows than this, and this many to a column, a QR and a small SVD beat one large SVD.
 _TALL_ROWS = 64
@@ -79,7 +78,7 @@ def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Array, Array, Array, Array
     dtype = result_dtype(a.dtype, b.dtype)
     work, real = work_dtype(dtype), real_dtype(dtype)
     eps = float(np.finfo(work).eps)
-    rcond = eps * max(a.shape) if rcond is None else float(on_host(rcond))
+    rcond = eps * max(a.shape) if rcond is None else float(host_number(rcond))
     if not 0 < rcond < 1:  # LAPACK takes these to mean its own rounding unit
         rcond = eps / 2
     x, outside, rank, s = _least_squares(as_array(a, work), as_array(columns, work), rcond)

@@ -9,16 +9,10 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .._core.array import Array
 from .._core.registry import xp
-from .._core.transfer import as_array
-from .._ir.dtypes import FLOAT64, real_dtype
+from .._ir.dtypes import real_dtype
 from .._ir.layout import Shape
-from ._creation import on_host
+from ._arguments import host_number, inexact
 from ._linalg_inputs import in_linalg
-
-
-def _inexact(x: Any) -> Array:
-    array = as_array(x)
-    return array if array.dtype.kind in "fc" else array.astype(FLOAT64)
 
 
 def squares(x: Array) -> Array:
@@ -29,7 +23,7 @@ def squares(x: Array) -> Array:
 def _of_vectors(x: Array, order: Any, axes: Shape | None, keepdims: bool) -> Array:
     if isinstance(order, str):
         raise ValueError(f"Invalid norm order '{order}' for vectors")
-    order = on_host(order)
+    order = host_number(order)
     if order is None or order == 2:
         return xp.sqrt(xp.sum(squares(x), axes, keepdims=keepdims))
     if order == np.inf:
@@ -48,7 +42,7 @@ def _of_matrices(x: Array, order: Any, axes: Shape, keepdims: bool) -> Array:
     rows, columns = (normalize_axis_index(axis, x.ndim) for axis in axes)
     if rows == columns:
         raise ValueError(f"Duplicate axes given: {axes}")
-    order = on_host(order)
+    order = host_number(order)
     if order in (None, "fro", "f"):
         return _of_vectors(x, 2, (rows, columns), keepdims)
     # Each of the other norms reduces one vector for each matrix.
@@ -75,7 +69,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     >>> gl.norm_cuda([[3, 4], [5, 12]], axis=1)
     array([ 5., 13.])
     """
-    x = _inexact(x)
+    x = inexact(x)
     if axis is None:
         if ord is None:
             return _of_vectors(x, 2, None, keepdims)
@@ -97,7 +91,7 @@ def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any
     >>> print(gl.vector_norm_cuda([[1, -2], [3, -4]], ord=1))
     10.0
     """
-    x = _inexact(x)
+    x = inexact(x)
     return _of_vectors(
         x, ord, axis if axis is None else normalize_axis_tuple(axis, x.ndim), keepdims
     )
@@ -110,4 +104,4 @@ def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Array
     >>> print(gl.matrix_norm_cuda([[1, -2], [3, -4]], ord=1))
     6.0
     """
-    return _of_matrices(_inexact(x), ord, (-2, -1), keepdims)
+    return _of_matrices(inexact(x), ord, (-2, -1), keepdims)

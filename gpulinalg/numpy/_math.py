@@ -15,10 +15,7 @@ from .._core.ufunc import UFUNCS, deliver, single_out
 from .._ir import ops
 from .._ir.dtypes import BOOL, device_dtype
 from .._ir.layout import copy_axes, dense
-
-#: Stands for an argument that was not given, where None has a meaning. It is NumPy's own, which
-#: its functions pass on.
-MISSING: Any = np._NoValue
+from ._arguments import MISSING, check_out_shape, promoted
 
 
 def make_complex(real: Array, imag: Array) -> Array:
@@ -38,9 +35,7 @@ def where(condition: Any, x: Any = MISSING, y: Any = MISSING, /) -> Any:
     if x is MISSING or y is MISSING:
         raise ValueError("either both or neither of x and y should be given")
     inputs = [as_operand(item) for item in (condition, x, y)]
-    dtype = device_dtype(
-        np.result_type(*(v if type(v) in PYTHON_NUMBERS else v.dtype for v in inputs[1:]))
-    )
+    dtype = device_dtype(promoted(inputs[1:]))
     # Versions of NumPy differ on an int that does not fit.
     inputs[1:] = [
         np.where(True, v, dtype.type(0)) if type(v) is int and dtype.kind in "iu" else v
@@ -111,8 +106,7 @@ def round(a: Any, decimals: Any = 0, out: Any = None) -> Any:
     """
     result, out = _rounded(as_array(a), operator.index(decimals)), single_out(out)
     if out is not None:
-        if out.shape != result.shape:
-            raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
+        check_out_shape(out, result.shape)
         check_cast(result.dtype, out.dtype, "same_kind")
     return deliver(result if result.ndim else result[()], out)
 

@@ -11,9 +11,9 @@ from .._core.array import Array
 from .._core.handle import computed
 from .._core.registry import public, xp
 from .._core.transfer import as_array
-from .._core.ufunc import as_mask, deliver, single_out
+from .._core.ufunc import as_mask, single_out
 from .._ir.reductions import FMAX, FMIN, MAX, MIN
-from ._math import MISSING
+from ._arguments import MISSING, deliver_exactly
 from ._reductions import fold
 
 
@@ -24,10 +24,8 @@ def can_be_nan(array: Array) -> bool:
 def finished(result: Array, out: Any) -> Any:
     """Store a small result, so that it lets go of its large input. A 0-d one becomes a scalar."""
     out = single_out(out)
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
     if out is not None:
-        return deliver(result, out)
+        return deliver_exactly(result, out)
     return computed(result if result.ndim else result[()], "it is the result of a reduction")
 
 

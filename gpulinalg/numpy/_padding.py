@@ -15,8 +15,8 @@ from .._core.indexing import assign
 from .._core.registry import public, xp
 from .._core.transfer import as_array
 from .._ir.layout import broadcasts_to
+from ._arguments import left_in_place
 from ._axes import moveaxis, on_axis
-from ._joining import left_in_place
 from ._rearranging import resized_layout, taken_along
 
 #: How much goes before and after, for each axis.

@@ -10,15 +10,10 @@ import numpy as np
 from .._core.array import Array
 from .._core.registry import public, xp
 from .._core.transfer import as_array
-from .._ir.dtypes import FLOAT64
+from ._arguments import inexact
 from ._linalg_least_squares import lstsq
 from ._linalg_solving import inv
 from .linalg import eigvals
-
-
-def _floating(values: Any) -> Array:
-    array = as_array(values)
-    return array if array.dtype.kind in "fc" else array.astype(FLOAT64)
 
 
 def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
@@ -45,7 +40,7 @@ def polyfit(
     terms = int(deg) + 1
     if deg < 0:
         raise ValueError(f"expected deg >= 0, not {deg}")
-    x, y, weights = _floating(x), _floating(y), None if w is None else _floating(w)
+    x, y, weights = inexact(x), inexact(y), None if w is None else inexact(w)
     _check_samples(x, y, weights)
     if rcond is None:
         rcond = len(x) * np.finfo(x.dtype).eps
@@ -100,7 +95,7 @@ def roots(p: Any) -> Array:
     first, last = int(present[0]), int(present[-1])
     found = xp.empty(0)
     if last > first:
-        kept = _floating(p[first : last + 1])
+        kept = inexact(p[first : last + 1])
         companion = xp.eye(last - first, k=-1, dtype=kept.dtype)
         companion[0] = -kept[1:] / kept[0]
         found = eigvals(companion)

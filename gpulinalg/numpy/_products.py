@@ -29,7 +29,7 @@ from .._ir.layout import (
     plain_axes,
     result_axes,
 )
-from ._math import MISSING
+from ._arguments import MISSING
 
 
 def signature_of(dtype: Any, signature: Any) -> Any:

@@ -18,9 +18,9 @@ from .._core.registry import public, xp
 from .._core.transfer import as_array
 from .._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX
 from .._ir.layout import Shape
-from ._math import MISSING
+from ._arguments import MISSING, on_either_side
 from ._nan import can_be_nan, finished
-from ._statistics import aligned_weights, on_either_side
+from ._statistics import aligned_weights
 
 #: Gives the rank, from 0, of the quantile q among n values.
 Rank = Callable[[Any, Any], Any]

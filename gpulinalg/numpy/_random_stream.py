@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._core.array import Array
+from .._core.gather import positions
 from .._core.handle import Handle, bind, new_result, new_view
 from .._ir import random_ops
 from .._ir.dtypes import FLOAT64, DType
 from .._ir.layout import Shape, dense
-from ._creation import positions
 
 _ALGORITHM = "Philox4x32"
 _PERIOD = 1 << 64

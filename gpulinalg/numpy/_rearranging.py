@@ -20,9 +20,8 @@ from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, ours
 from .._core.ufunc import as_mask, deliver, single_out
 from .._ir.dtypes import BOOL, INDEX, device_dtype
 from .._ir.layout import Layout, Shape, broadcasts_to, copy_axes, dense
+from ._arguments import check_device, left_in_place
 from ._axes import moveaxis, on_axis
-from ._creation import check_device
-from ._joining import left_in_place
 
 _REQUIREMENTS = {
     **{letter: letter for letter in "CFAWOE"},

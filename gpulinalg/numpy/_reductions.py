@@ -19,7 +19,7 @@ from .._ir import reductions as table
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
 from .._ir.layout import Shape
 from .._ir.reductions import Reduction
-from ._math import MISSING
+from ._arguments import MISSING, check_out_shape
 
 
 @lru_cache(1024)
@@ -57,8 +57,7 @@ def _finish(
 ) -> Any:
     if out is None:
         return settled(result, reduction, array, axes, keepdims)
-    if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the reduction gives {result.shape}")
+    check_out_shape(out, result.shape)
     warn_if_discarding(result.dtype, out.dtype)
     return deliver(result, out)
 
@@ -396,8 +395,7 @@ def accumulate(reduction: Reduction, a: Any, axis: Any, dtype: Any, out: Any) ->
         array = array.ravel()
     (axis,) = reduced_axes(0 if axis is None else operator.index(axis), array.ndim)
     dtype = dtype_for(reduction.host, array, dtype, out)
-    if out is not None and out.shape != array.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {array.shape}")
+    check_out_shape(out, array.shape)
     return deliver(scan(reduction, array, dtype, axis), out)
 
 

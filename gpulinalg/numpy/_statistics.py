@@ -9,17 +9,12 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.array import Array
-from .._core.handle import Handle
 from .._core.registry import public, xp
-from .._core.transfer import as_array, ours
+from .._core.transfer import as_array
 from .._ir.dtypes import FLOAT64
 from .._ir.layout import Shape
+from ._arguments import on_either_side
 from ._math import make_complex
-
-
-def on_either_side(a: Any, dtype: Any = None) -> Any:
-    """Return an array on whichever side `a` is, so that checking host values needs no wait."""
-    return as_array(a, dtype) if isinstance(a := ours(a), Handle) else np.asarray(a, dtype)
 
 
 def aligned_weights(weights: Any, shape: Shape, axis: Any) -> Array:

@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._core.array import Array
 from .._core.formula import formula
+from .._core.gather import positions
 from .._core.handle import bind, new_result
 from .._core.registry import public, xp
 from .._core.transfer import as_array, warn_if_discarding
@@ -18,9 +19,9 @@ from .._core.ufunc import loop_dtypes, single_out
 from .._ir import ops
 from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import order_letter
-from ._creation import diagonal_view, positions
+from ._arguments import MISSING
+from ._creation import diagonal_view
 from ._einsum import contract, spare_labels
-from ._math import MISSING
 from ._products import along_axes, moved_last, signature_of
 
 

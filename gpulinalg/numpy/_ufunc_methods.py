@@ -18,15 +18,15 @@ from .._core.reduce import count_of, reduced_axes
 from .._core.registry import alias, xp
 from .._core.scatter import scatter
 from .._core.transfer import as_array, as_operand
-from .._core.ufunc import Ufunc, as_mask, deliver, loop_dtypes, single_out
+from .._core.ufunc import Ufunc, as_mask, loop_dtypes, single_out
 from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
 from .._lazy import gate
 from .._options import fusing
 from . import _reductions
+from ._arguments import MISSING, deliver_exactly
 from ._indexing import as_integers, writable, write_back
-from ._math import MISSING
 
 _ROWS = {row.host: row for row in reductions.TABLE}
 # The order in which these take their operands changes nothing but the rounding.
@@ -43,12 +43,6 @@ def _binary(ufunc: Ufunc, method: str) -> np.ufunc:
     if (ufunc.nin, ufunc.nout) != (2, 1):
         raise ValueError(f"{method} is only supported for binary functions with one result")
     return ufunc._twin
-
-
-def _into(result: Array, out: Any) -> Any:
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return deliver(result, out)
 
 
 def _halve(ufunc: Ufunc, rows: Array) -> Array:
@@ -107,7 +101,7 @@ def reduce(
             step = ufunc(result, rows[at])
             result = step if mask is None else xp.where(mask[at], step, result)
     result = xp.expand_dims(result, axes) if keepdims else result
-    return _into(result if result.ndim else result[()], out)
+    return deliver_exactly(result if result.ndim else result[()], out)
 
 
 def _one_axis(array: Array, axis: Any, method: str) -> int:
@@ -134,7 +128,7 @@ def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: 
     else:
         for at in range(1, len(rows)):
             ufunc(rows[at - 1, ...], rows[at, ...], out=rows[at, ...])
-    return _into(result, out)
+    return deliver_exactly(result, out)
 
 
 def reduceat(
@@ -160,7 +154,7 @@ def reduceat(
         sources = items + take_valid(starts + 1 - (ends - others), segments, 0)
         key = (slice(None),) * axis + (advanced.KnownIndex(segments),)
         at(ufunc, result, key, take_valid(array, sources, axis))
-    return _into(as_array(result, dtype), out)
+    return deliver_exactly(as_array(result, dtype), out)
 
 
 def outer(ufunc: Ufunc, a: Any, b: Any, /, **kwargs: Any) -> Any:

@@ -13,12 +13,13 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._core.array import Array
 from .._core.fourier import Pass, lies_as, transformed
+from .._core.gather import positions
 from .._core.handle import converted
 from .._core.registry import alias, xp
 from .._core.transfer import as_array
 from .._ir.dtypes import FLOAT16
 from .._ir.layout import copy_axes, dense
-from ._creation import check_device, on_host, positions
+from ._arguments import check_device, host_number
 from ._namespace import mirror
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -284,7 +285,7 @@ def ifftshift(x: Any, axes: Any = None) -> Array:
 
 def _sample_count(n: Any, device: Any) -> int:
     check_device(device)
-    n = on_host(n)
+    n = host_number(n)
     if not isinstance(n, int | np.integer):
         raise ValueError(f"n should be an integer, not {type(n).__name__}")
     return int(n)

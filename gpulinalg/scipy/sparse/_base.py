@@ -15,6 +15,7 @@ from ..._core.scatter import scatter
 from ..._core.transfer import as_array, as_operand
 from ..._core.ufunc import deliver, single_out
 from ..._ir.dtypes import FLOAT16, INDEX, DType, device_dtype
+from ...numpy._arguments import deliver_exactly
 
 if TYPE_CHECKING:
     from ._formats import coo_array, csr_array
@@ -42,13 +43,6 @@ def _csr(other: Any) -> csr_array:
     from ._formats import csr_array
 
     return other.tocsr() if isinstance(other, sparray) else csr_array(other)
-
-
-def _delivered(result: Array, out: Any) -> Array:
-    out = single_out(out)
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return deliver(result, out)
 
 
 class sparray:
@@ -203,13 +197,13 @@ class sparray:
             return xp.sum(matrix._data, dtype=work, out=out)
         matrix = matrix._with(matrix._data.astype(work, copy=False))
         matrix = matrix if axes == (1,) else matrix.T
-        return _delivered(matrix @ xp.ones(matrix.shape[1], work), out)
+        return deliver_exactly(matrix @ xp.ones(matrix.shape[1], work), single_out(out))
 
     def mean(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Array:
         work = np.ones(1, self.dtype).mean(dtype=dtype).dtype
         total = self.sum(axis, work)
         count = self.shape[0] * self.shape[1] // max(total.size, 1)
-        return _delivered((total / count).astype(work), out)
+        return deliver_exactly((total / count).astype(work), single_out(out))
 
     # --- Elementwise
 
