@@ -22,6 +22,10 @@ def on_axis(axis: int, item: Any) -> tuple[Any, ...]:
     return (slice(None),) * axis + (item,)
 
 
+def with_length(shape: Shape, axis: int, length: int) -> Shape:
+    return (*shape[:axis], length, *shape[axis + 1 :])
+
+
 def with_axes(a: Any, least: int, name: str) -> Array:
     """Return the input of the function `name`, which needs at least so many axes."""
     array = as_array(a)

@@ -17,15 +17,12 @@ from .._core.transfer import as_array, as_operand, check_cast
 from .._core.ufunc import single_out
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64
 from ._arguments import MISSING, deliver_exactly, host_number, on_either_side
+from ._axes import on_axis, with_length
 from ._math import make_complex
 
 
 def _cut(array: Array, axis: int, start: int | None, stop: int | None) -> Any:
-    return array[(*[slice(None)] * axis, slice(start, stop))]
-
-
-def _one_thick(array: Array, axis: int) -> tuple[int, ...]:
-    return (*array.shape[:axis], 1, *array.shape[axis + 1 :])
+    return array[on_axis(axis, slice(start, stop))]
 
 
 @public
@@ -45,7 +42,7 @@ def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = MISSING, append: Any
     axis = normalize_axis_index(axis, array.ndim)
     parts = [as_array(part) for part in (prepend, array, append) if part is not MISSING]
     if len(parts) > 1:
-        edge = _one_thick(array, axis)
+        edge = with_length(array.shape, axis, 1)
         array = xp.concatenate([p if p.ndim else xp.broadcast_to(p, edge) for p in parts], axis)
     change = xp.not_equal if array.dtype == BOOL else xp.subtract
     for _ in range(min(n, array.shape[axis] + 1)):
@@ -172,10 +169,8 @@ def _running(scan: Any, identity: int | None, x: Any, axis: Any, dtype: Any, out
     if dtype is None and out is not None:
         dtype = np.promote_types(array.dtype, out.dtype)
     totals = scan(array, axis, dtype)
-    result = xp.concatenate(
-        [xp.full(_one_thick(totals, axis), identity, totals.dtype), totals], axis
-    )
-    return deliver_exactly(result, out)
+    first = xp.full(with_length(totals.shape, axis, 1), identity, totals.dtype)
+    return deliver_exactly(xp.concatenate([first, totals], axis), out)
 
 
 @public

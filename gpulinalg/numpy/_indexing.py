@@ -274,7 +274,7 @@ def diagonal(a: Any, offset: Any = 0, axis1: Any = 0, axis2: Any = 1) -> Array:
     """
     array = as_array(a)
     if array.ndim < 2:
-        raise ValueError("diag requires an array of at least two dimensions")
+        raise ValueError(f"a diagonal needs at least two dimensions, not {array.ndim}")
     rows, columns = (normalize_axis_index(axis, array.ndim) for axis in (axis1, axis2))
     if rows == columns:
         raise ValueError("axis1 and axis2 cannot be the same")

@@ -26,7 +26,7 @@ from .._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
 from .._lazy import gate
 from .._lazy.node import View
 from ._arguments import check_out_shape, left_in_place
-from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes
+from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes, with_length
 
 
 def _layout(piece: Any) -> Layout:
@@ -93,7 +93,7 @@ def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
         for piece in pieces
         for n in range(piece.shape[axis])
     ]
-    shape = tuple(len(columns) if a == axis else n for a, n in enumerate(pieces[0].shape))
+    shape = with_length(pieces[0].shape, axis, len(columns))
     layout = dense(shape, dtype, axes)
     place = positions(len(columns))[(..., *[None] * (len(layout.shape) - axis - 1))]
     result, dtypes = columns.pop(), (BOOL, layout.dtype, layout.dtype)
@@ -104,9 +104,9 @@ def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
 
 def _host_runs_merged(pieces: Sequence[Any], axis: int, dtype: DType) -> list[Any]:
     merged: list[Any] = []
-    for on_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
+    for is_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
         group = list(run)
-        merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if on_host else group
+        merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if is_host else group
     return merged
 
 
@@ -143,7 +143,7 @@ def _joined_layout(
     """Check the inputs, and return the axis and the layout of a new result."""
     distinct, first = frozenset(layouts), layouts[0].shape
     axis = _checked_axis(first, distinct, axis)
-    shape = (*first[:axis], sum([layout.shape[axis] for layout in layouts]), *first[axis + 1 :])
+    shape = with_length(first, axis, sum([layout.shape[axis] for layout in layouts]))
     dtype = _result_dtype(distinct, out, dtype, casting)
     return axis, dense(shape, dtype, _joined_axes(distinct, len(shape)))
 
@@ -184,7 +184,7 @@ def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any)
     alone = frozenset([member])
     axis = _checked_axis(member.shape, alone, axis)
     dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
-    shape = tuple(n * len(array) if a == axis else n for a, n in enumerate(member.shape))
+    shape = with_length(member.shape, axis, member.shape[axis] * len(array))
     check_out_shape(out, shape)
     # The members' axis goes just outside the joined one, so that the two merge without a copy.
     order = [a + (a >= axis) for a in _joined_axes(alone, len(member.shape))]
@@ -349,7 +349,7 @@ def _arranged(nest: Any, axis: int, take: Callable[[], Any]) -> tuple[Shape, lis
         for corner in corners:
             corner[axis] += length
         length += shape[axis]
-    return (*first[:axis], length, *first[axis + 1 :]), [c for _, each in parts for c in each]
+    return with_length(first, axis, length), [c for _, each in parts for c in each]
 
 
 @public

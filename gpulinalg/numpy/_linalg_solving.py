@@ -30,6 +30,22 @@ class _System(NamedTuple):
     result: Layout
 
 
+def shared_axes(own: Shape, stack: Shape) -> Shape:
+    """Return the axes along which a stack of shape `own` is broadcast to `stack`."""
+    extra = len(stack) - len(own)
+    return tuple(axis for axis, n in enumerate(stack) if axis < extra or n != own[axis - extra])
+
+
+def solve_shared(
+    routine: str, a: Array, b: Array, shared: Shape, variant: str = "", check: bool = True
+) -> Array:
+    """Make the right-hand sides of each matrix its columns, so that it is not copied for each."""
+    folded = range(-1 - len(shared), -1)
+    b = xp.moveaxis(b, shared, folded)
+    (x,) = run(routine, a, b.reshape(*a.shape[:-1], -1), variant, check)
+    return xp.moveaxis(x.reshape(b.shape), folded, shared)
+
+
 @lru_cache(CACHE_SIZE)
 def _system(a: Layout, b: Layout) -> _System:
     check_stack(a.shape, square=True)
@@ -42,26 +58,12 @@ def _system(a: Layout, b: Layout) -> _System:
     full = (*stack, *shape[-2:])
     steps = [0] * (len(full) - len(shape))
     steps += [0 if n == 1 else stride for n, stride in zip(shape, strides, strict=True)]
-    own = (1,) * (len(full) - len(a.shape)) + a.shape[:-2]
     return _System(
         None if a.dtype == b.dtype == dtype else dtype,
         None if full == b.shape else b.view(full, tuple(steps)),
-        tuple(
-            axis
-            for axis, n in enumerate(stack)
-            if axis < len(full) - len(a.shape) or n != own[axis]
-        ),
+        shared_axes(a.shape[:-2], stack),
         dense(full[:-1] if is_vector else full, dtype),
     )
-
-
-def _solve_shared(a: Array, b: Array, shared: Shape) -> Array:
-    """Make the right-hand sides of each matrix its columns, so that it is factorised once."""
-    folded = range(-1 - len(shared), -1)
-    b = xp.moveaxis(b, shared, folded)
-    (x,) = run("solve", a, b.reshape(*a.shape[:-1], -1))
-    x = xp.moveaxis(x.reshape(b.shape), folded, shared)
-    return converted(x, dense(x.shape, x.dtype))
 
 
 @in_linalg
@@ -82,7 +84,11 @@ def solve(a: Any, b: Any) -> Array:
         if all(b.shape[:-1]):
             run("inv", a)  # a singular matrix is an error even with no columns to solve for
         return xp.empty(result.shape, result.dtype)
-    x = _solve_shared(a, b, shared) if shared else run("solve", a, b)[0]
+    if shared:
+        x = solve_shared("solve", a, b, shared)
+        x = converted(x, dense(x.shape, x.dtype))
+    else:
+        (x,) = run("solve", a, b)
     if x.shape == result.shape:
         return x
     relayout(x, result)

@@ -21,7 +21,7 @@ from .._core.ufunc import as_mask, deliver, single_out
 from .._ir.dtypes import BOOL, INDEX, device_dtype
 from .._ir.layout import Layout, Shape, broadcasts_to, copy_axes, dense
 from ._arguments import check_device, left_in_place
-from ._axes import moveaxis, on_axis
+from ._axes import moveaxis, on_axis, with_length
 
 _REQUIREMENTS = {
     **{letter: letter for letter in "CFAWOE"},
@@ -33,10 +33,6 @@ _REQUIREMENTS = {
 def resized_layout(array: Array, shape: Shape) -> Layout:
     """Return a layout of a new shape: in Fortran order if `array` is, and else in C order."""
     return dense(shape, array.dtype, copy_axes(array._value.layout, "A"))
-
-
-def _with_length(shape: Shape, axis: int, length: int) -> Shape:
-    return (*shape[:axis], length, *shape[axis + 1 :])
 
 
 def taken_along(array: Array, indices: Mapping[int, Array], layout: Layout) -> Array:
@@ -116,12 +112,12 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
         raise ValueError("repeats may not contain negative values")
     if least == most:
         ones = (1,) * array.ndim
-        return _spread(array, ones, _with_length(ones, axis, most))
+        return _spread(array, ones, with_length(ones, axis, most))
     if most * length > sys.maxsize and float(counts.sum(dtype=float)) >= sys.maxsize:
         raise ValueError("array is too big: the sum of repeats cannot be addressed")
     ends = counts.cumsum()
     total = int(ends[-1])
-    layout = dense(_with_length(array.shape, axis, total), array.dtype)
+    layout = dense(with_length(array.shape, axis, total), array.dtype)
     if not layout.size:
         return new_empty(layout)
     # The source of a result is the number of runs that have ended by then.
@@ -179,7 +175,7 @@ def _from_the_front(index: Any, length: int, last: int, axis: int) -> Any:
 
 def _insert_run(array: Array, axis: int, place: int, values: Array) -> Array:
     end = place + values.shape[axis]
-    shape = _with_length(array.shape, axis, array.shape[axis] + values.shape[axis])
+    shape = with_length(array.shape, axis, array.shape[axis] + values.shape[axis])
     result = new_empty(resized_layout(array, shape))
     result[on_axis(axis, slice(place, end))] = values
     result[on_axis(axis, slice(place))] = array[on_axis(axis, slice(place))]
@@ -212,7 +208,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Array:
     # Every element moves on by the number of new ones that go before it.
     old = positions(length) + count_into(length + 1, places)[:length].cumsum()
     new = places + xp.argsort(xp.argsort(places, stable=True))
-    result = new_empty(resized_layout(array, _with_length(array.shape, axis, length + index.size)))
+    result = new_empty(resized_layout(array, with_length(array.shape, axis, length + index.size)))
     result[on_axis(axis, new)] = values
     result[on_axis(axis, old)] = array
     return result
@@ -257,7 +253,7 @@ def delete(arr: Any, obj: Any, axis: Any = None) -> Array:
     """
     array, axis = _flat_or_axis(arr, axis)
     kept = _kept(obj, array.shape[axis], axis)
-    layout = resized_layout(array, _with_length(array.shape, axis, kept.size))
+    layout = resized_layout(array, with_length(array.shape, axis, kept.size))
     return taken_along(array, {axis: kept}, layout) if layout.size else new_empty(layout)
 
 

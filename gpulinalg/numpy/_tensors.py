@@ -20,7 +20,6 @@ from .._ir import ops
 from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import order_letter
 from ._arguments import MISSING
-from ._creation import diagonal_view
 from ._einsum import contract, spare_labels
 from ._products import along_axes, moved_last, signature_of
 
@@ -300,10 +299,4 @@ def trace(
     >>> gl.trace_cuda([[1, 2], [3, 4]])
     np.int64(5)
     """
-    array = as_array(a)
-    if array.ndim < 2:
-        raise ValueError(f"trace needs at least two dimensions, not {array.ndim}")
-    rows, columns = (normalize_axis_index(axis, array.ndim) for axis in (axis1, axis2))
-    if rows == columns:
-        raise ValueError("axis1 and axis2 cannot be the same")
-    return xp.sum(diagonal_view(array, operator.index(offset), rows, columns), -1, dtype, out)
+    return xp.sum(xp.diagonal(a, offset, axis1, axis2), -1, dtype, out)

@@ -17,6 +17,7 @@ from .._ir.dtypes import DType
 from .._options import settings
 from ..numpy import linalg as numpy_linalg
 from ..numpy._linalg_inputs import work_dtype
+from ..numpy._linalg_solving import shared_axes, solve_shared
 from ._factors import cholesky, row_order, take_rows
 from ._inputs import (
     first_singular,
@@ -53,13 +54,7 @@ def substitute(a: Array, b: Array, lower: bool, unit: bool = False, check: bool 
     variant = ("L" if lower else "U") + "1" * bool(unit)
     if a.shape[:-2] == stack:
         return run("triangular", a, b, variant, check)[0]
-    # A matrix that serves several right-hand sides takes them as columns, and is not copied.
-    extra = b.ndim - a.ndim
-    shared = [axis for axis, n in enumerate(stack) if axis < extra or n != a.shape[axis - extra]]
-    folded = range(-1 - len(shared), -1)
-    b = xp.moveaxis(b, shared, folded)
-    (x,) = run("triangular", a, b.reshape(*a.shape[:-1], -1), variant, check)
-    return xp.moveaxis(x.reshape(b.shape), folded, shared)
+    return solve_shared("triangular", a, b, shared_axes(a.shape[:-2], stack), variant, check)
 
 
 def _columns(a: Array, b: Array, dtype: DType) -> Array:
