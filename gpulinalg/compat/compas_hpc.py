@@ -13,8 +13,8 @@ from .. import numpy as np
 from .._backends import backend
 from .._core import transfer
 from .._core.array import Array
+from ._arguments import as_operand
 from .skcuda import misc
-from .skcuda.misc import _operand
 
 __all__ = [
     "abs_cuda",
@@ -181,12 +181,12 @@ def maximum_cuda(a: Any, b: Any = None) -> Array:
     >>> print(maximum_cuda(give_cuda([1, np.nan, 3])))
     3.0
     """
-    return np.nanmax(np.asarray(a)) if b is None else np.fmax(_operand(a), _operand(b))
+    return np.nanmax(np.asarray(a)) if b is None else np.fmax(as_operand(a), as_operand(b))
 
 
 def minimum_cuda(a: Any, b: Any = None) -> Array:
     """Return the smaller of each pair, or with no `b` the smallest element. NaN is ignored."""
-    return np.nanmin(np.asarray(a)) if b is None else np.fmin(_operand(a), _operand(b))
+    return np.nanmin(np.asarray(a)) if b is None else np.fmin(as_operand(a), as_operand(b))
 
 
 def round_cuda(a: Any, dim: int = 4) -> Array:

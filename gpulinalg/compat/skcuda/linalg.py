@@ -13,17 +13,8 @@ from ... import numpy as np
 from ..._core.array import Array
 from ...numpy.linalg import LinAlgError
 from ...scipy import linalg as scipy_linalg
-from .misc import (
-    _destination,
-    _is_on_device,
-    _matrix,
-    _vector,
-    add_matvec,
-    div_matvec,
-    init,
-    mult_matvec,
-    shutdown,
-)
+from .._arguments import as_matrix, as_vector, destination, is_on_device
+from .misc import add_matvec, div_matvec, init, mult_matvec, shutdown
 
 __all__ = [
     "LinAlgError",
@@ -76,7 +67,7 @@ def _inexact(x: Any, name: str) -> Array:
 
 
 def _inexact_matrix(x: Any, name: str = "a_gpu") -> Array:
-    return _matrix(_inexact(x, name), name)
+    return as_matrix(_inexact(x, name), name)
 
 
 def _square(x: Any) -> Array:
@@ -110,7 +101,7 @@ def _is_column_major(a: Array) -> bool:
 
 def _written(result: Array, x: Any, name: str = "a_gpu") -> Any:
     """Write `result` over the caller's array, and return the caller's own object."""
-    _destination(x, name)[...] = result
+    destination(x, name)[...] = result
     return x
 
 
@@ -160,11 +151,11 @@ def dot(
     a, b = _factors(x, y, transa, transb)
     if out is None:
         return (b.T @ a.T).T if _is_column_major(x) else a @ b
-    target, shape = _destination(out, "out"), a.shape[:-1] + b.shape[1:]
+    target, shape = destination(out, "out"), a.shape[:-1] + b.shape[1:]
     _check_alike(x_gpu=x, out=target)
     # With a vector operand, `out` may be the single row or column that BLAS fills.
-    as_matrix = (math.prod(a.shape[:-1]), math.prod(b.shape[1:]))
-    if target.shape not in (shape, as_matrix):
+    filled = (math.prod(a.shape[:-1]), math.prod(b.shape[1:]))
+    if target.shape not in (shape, filled):
         raise ValueError(f"out must have shape {shape}, not {target.shape}")
     product = np.matmul(a, b, out=target.reshape(shape))
     return out if target.shape == shape else product
@@ -187,7 +178,7 @@ def add_dot(
     >>> add_dot(eye(1), eye(1), eye(1), alpha=2, beta=10)
     array([[12.]], dtype=float32)
     """
-    a, b, c = _inexact(a_gpu, "a_gpu"), _inexact(b_gpu, "b_gpu"), _destination(c_gpu, "c_gpu")
+    a, b, c = _inexact(a_gpu, "a_gpu"), _inexact(b_gpu, "b_gpu"), destination(c_gpu, "c_gpu")
     _check_alike(a_gpu=a, b_gpu=b, c_gpu=c)
     a, b = _factors(np.atleast_2d(a), np.atleast_2d(b), transa, transb)
     if c.shape != (a.shape[0], b.shape[1]):
@@ -206,7 +197,7 @@ def mdot(*args: Any, handle: Any = None) -> Any:
 
 
 def _diagonal_for(d_gpu: Any, a: Array, axis: int) -> Array:
-    d = _vector(d_gpu, "d_gpu")
+    d = as_vector(d_gpu, "d_gpu")
     _check_alike(d_gpu=d, a_gpu=a)
     if d.size != a.shape[axis]:
         raise ValueError(
@@ -233,7 +224,7 @@ def add_diag(d_gpu: Any, a_gpu: Any, overwrite: bool = False, handle: Any = None
     """Add a vector to the diagonal of a square matrix."""
     a = _square(a_gpu)
     d = _diagonal_for(d_gpu, a, 0)
-    target = _destination(a_gpu, "a_gpu") if overwrite else a.copy("K")
+    target = destination(a_gpu, "a_gpu") if overwrite else a.copy("K")
     np.fill_diagonal(target, np.diagonal(a) + d)
     return a_gpu if overwrite else target
 
@@ -252,7 +243,7 @@ def conj(x_gpu: Any, overwrite: bool = False) -> Array:
     """Return the complex conjugate. A real device array is returned itself."""
     x = np.asarray(x_gpu)
     if x.dtype.kind != "c":
-        return x_gpu if _is_on_device(x_gpu) else x
+        return x_gpu if is_on_device(x_gpu) else x
     return _written(np.conj(x), x_gpu, "x_gpu") if overwrite else np.conj(x)
 
 
@@ -295,7 +286,7 @@ def multiply(x_gpu: Any, y_gpu: Any, overwrite: bool = False) -> Array:
         raise ValueError(f"x_gpu and y_gpu must have the same shape, not {x.shape} and {y.shape}")
     if not overwrite:
         return np.multiply(x, y)
-    np.multiply(x, y, out=_destination(y_gpu, "y_gpu"))
+    np.multiply(x, y, out=destination(y_gpu, "y_gpu"))
     return y_gpu
 
 
@@ -319,7 +310,7 @@ def norm(x_gpu: Any, handle: Any = None) -> Any:
 
 def scale(alpha: Any, x_gpu: Any, alpha_real: bool = False, handle: Any = None) -> None:
     """Multiply an array by `alpha` in place. `alpha_real` promises that `alpha` is real."""
-    x = _inexact(_destination(x_gpu, "x_gpu"), "x_gpu")
+    x = _inexact(destination(x_gpu, "x_gpu"), "x_gpu")
     np.multiply(x, x.dtype.type(float(alpha) if alpha_real else alpha), out=x)
 
 
@@ -477,7 +468,7 @@ def eig(
 
 def _cholesky(a_gpu: Any, uplo: Any, lib: str) -> tuple[Array, Array, bool]:
     """Return the matrix to overwrite, its factor, and whether that is the lower one."""
-    a = _square(_destination(a_gpu, "a_gpu"))
+    a = _square(destination(a_gpu, "a_gpu"))
     _check_lib(lib)
     lower = _is_lower(a, uplo)
     return a, np.linalg.cholesky(a, upper=not lower), lower
@@ -514,7 +505,7 @@ def cho_solve(a_gpu: Any, b_gpu: Any, uplo: Any = "L", lib: str = "cusolver") ->
 
     `a_gpu` is the positive definite matrix itself, not its factor.
     """
-    a, b = _square(a_gpu), _destination(b_gpu, "b_gpu")
+    a, b = _square(a_gpu), destination(b_gpu, "b_gpu")
     _check_alike(a_gpu=a, b_gpu=b)
     if b.ndim not in (1, 2) or len(b) != len(a):
         raise ValueError(f"b_gpu of shape {b.shape} does not fit a_gpu of shape {a.shape}")
@@ -530,5 +521,5 @@ def vander(a_gpu: Any, n: int | None = None, handle: Any = None) -> Array:
     >>> vander(gl.give_cuda([2.0]), 3)
     array([[1., 2., 4.]])
     """
-    a = _vector(_inexact(a_gpu, "a_gpu"), "a_gpu")
+    a = as_vector(_inexact(a_gpu, "a_gpu"), "a_gpu")
     return np.asfortranarray(np.vander(a, n, increasing=True), a.dtype)

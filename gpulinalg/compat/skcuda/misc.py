@@ -16,6 +16,7 @@ from ... import numpy as np
 from ..._backends import backend
 from ..._core.array import Array
 from ..._core.control import device_cuda, synchronize
+from .._arguments import as_matrix, as_operand, as_vector, destination
 
 __all__ = [
     "add",
@@ -49,41 +50,6 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
-
-
-def _is_on_device(x: Any) -> bool:
-    # Asking our own array for its interface would compute it, and end fusion on its memory.
-    return isinstance(x, Array) or hasattr(x, "__cuda_array_interface__")
-
-
-def _destination(x: Any, name: str) -> Array:
-    """Return an array over the caller's own memory, since a write to a copy would be lost."""
-    if isinstance(x, Array) and not x.flags.writeable:
-        raise ValueError(f"{name} is written in place, but it is read-only")
-    if not _is_on_device(x):
-        kind = type(x).__name__
-        raise TypeError(f"{name} is written in place, so it must be a device array, not {kind}")
-    return np.asarray(x)
-
-
-def _operand(x: Any) -> Any:
-    """Leave a Python number as it is, so that it does not widen single precision."""
-    return x if type(x) in (int, float, complex) else np.asarray(x)
-
-
-def _matrix(x: Any, name: str) -> Array:
-    array = np.asarray(x)
-    if array.ndim != 2:
-        raise ValueError(f"{name} must be a matrix, not of shape {array.shape}")
-    return array
-
-
-def _vector(x: Any, name: str) -> Array:
-    """Return a vector, a single row or a single column with one axis."""
-    array = np.asarray(x)
-    if array.ndim != 1 and (array.ndim != 2 or 1 not in array.shape):
-        raise ValueError(f"{name} must be a vector, not of shape {array.shape}")
-    return array.reshape(-1)
 
 
 def _require(condition: bool, message: str) -> None:
@@ -224,7 +190,7 @@ def cumsum(x_gpu: Any) -> Array:
 
 def diff(x_gpu: Any) -> Array:
     """Return each element of a vector minus the one before."""
-    return np.diff(_vector(x_gpu, "x_gpu"))
+    return np.diff(as_vector(x_gpu, "x_gpu"))
 
 
 def _indices(ind: Any) -> Array:
@@ -247,7 +213,7 @@ def set_by_index(dest_gpu: Any, ind: Any, src_gpu: Any, ind_which: str = "dest")
     >>> x
     array([8, 0, 7])
     """
-    dest, indices, src = _destination(dest_gpu, "dest_gpu"), _indices(ind), np.asarray(src_gpu)
+    dest, indices, src = destination(dest_gpu, "dest_gpu"), _indices(ind), np.asarray(src_gpu)
     if ind_which not in ("dest", "src"):
         raise ValueError(f"ind_which must be 'dest' or 'src', not {ind_which!r}")
     _require(dest.dtype == src.dtype, f"dest_gpu is {dest.dtype}, but src_gpu is {src.dtype}")
@@ -262,7 +228,7 @@ def set_by_index(dest_gpu: Any, ind: Any, src_gpu: Any, ind_which: str = "dest")
 
 
 def _broadcast(ufunc: Callable[..., Any], x_gpu: Any, y_gpu: Any) -> Array:
-    x, y = _operand(x_gpu), _operand(y_gpu)
+    x, y = as_operand(x_gpu), as_operand(y_gpu)
     shapes = [getattr(operand, "shape", ()) for operand in (x, y)]
     try:
         np.broadcast_shapes(*shapes)
@@ -292,12 +258,12 @@ def divide(x_gpu: Any, y_gpu: Any) -> Array:
 
 
 def _matvec(ufunc: Callable[..., Any], x_gpu: Any, a_gpu: Any, axis: int | None, out: Any) -> Any:
-    x, a = _matrix(x_gpu, "x_gpu"), np.asarray(a_gpu)
+    x, a = as_matrix(x_gpu, "x_gpu"), np.asarray(a_gpu)
     rows, columns = x.shape
     if axis is None:
         fits = a.shape in ((columns,), (1, columns), (rows, 1))
     elif axis in (-2, -1, 0, 1):
-        a = _vector(a, "a_gpu")
+        a = as_vector(a, "a_gpu")
         fits = a.size == x.shape[axis]
     else:
         raise ValueError(f"axis {axis} is out of bounds for a matrix")
@@ -307,7 +273,7 @@ def _matvec(ufunc: Callable[..., Any], x_gpu: Any, a_gpu: Any, axis: int | None,
         a = a[:, None]
     if out is None:
         return ufunc(x, a)
-    target = _destination(out, "out")
+    target = destination(out, "out")
     _require(target.dtype == x.dtype, f"out must be {x.dtype}, not {target.dtype}")
     _require(target.shape == x.shape, f"out must have shape {x.shape}, not {target.shape}")
     ufunc(x, a, out=target)
@@ -353,7 +319,7 @@ def _delivered(result: Array, out: Any) -> Any:
     """Return a reduction's result, or `out` with the result in its first elements."""
     if out is None:
         return np.asarray(result)
-    target = _destination(out, "out")
+    target = destination(out, "out")
     _require(target.dtype == result.dtype, f"out must be {result.dtype}, not {target.dtype}")
     _require(target.size >= result.size, f"out needs {result.size} elements, not {target.size}")
     if target.size == result.size:
