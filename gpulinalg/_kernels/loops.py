@@ -26,6 +26,7 @@ from .._lazy.record import address_of
 from . import arguments as given
 
 _BLOCK = (THREADS, 1, 1)
+# Code after one of these may not run for every index.
 _BRANCH = re.compile(r"\b(?:if|for|while|switch)\b|\?|&&|\|\|")
 
 

@@ -33,6 +33,7 @@ _ROUNDING = 1e-13
 
 # From dark to light with no black, white or red, so that it shows on any page and beside the mark.
 _RAMP = np.array([(62, 48, 128), (44, 110, 160), (38, 166, 140), (140, 206, 88), (250, 228, 70)])
+# The colours along the ramp. The palette's next entry is the mark.
 _LEVELS = 64
 #: The colour of NaN and the infinities.
 MARK = (240, 50, 90)

@@ -30,6 +30,8 @@ _WORKING_BYTES = 1 << 24
 # Longer records are not fetched, and longer texts are cut.
 _LONGEST_RECORD, _LONGEST_TEXT = 1 << 15, 120
 
+# The most characters in a table's label and in its cell.
+_LONGEST_LABEL, _LONGEST_CELL = 24, 40
 # What stands for rows, columns and both that are left out.
 _GAPS = {(True, False): "⋮", (False, True): "⋯", (True, True): "⋱"}
 _LINE = "1px solid rgba(128,128,128,.4)"
@@ -83,12 +85,12 @@ def _table(rows: Sequence[Any], columns: Sequence[Any], values: Any) -> str:
     """Lay out values under their labels. A label of None stands for what is left out."""
 
     def label(name: Any, gap: str, style: str = "") -> str:
-        content = gap if name is None else _text(name, 24)
+        content = gap if name is None else _text(name, _LONGEST_LABEL)
         return _tag("th", content, f"{_CELL};font-weight:normal;{_FAINT};{style}")
 
     def cell(value: Any, row: Any, column: Any) -> str:
         gap = _GAPS.get((row is None, column is None))
-        return _tag("td", gap or _text(_value(value), 40), _CELL)
+        return _tag("td", gap or _text(_value(value), _LONGEST_CELL), _CELL)
 
     lines = [label("", "") + "".join(label(x, "", f"border-bottom:{_LINE}") for x in columns)]
     for row, items in zip(rows, values, strict=True):
@@ -133,7 +135,7 @@ def _figure(part: Array) -> str:
     if part.size < 2 or (part.dtype.names and field is None):
         return ""
     picture = heat_map(part if part.ndim == 2 else part[None], field)
-    notes = [] if field is None else [f"field {_text(field, 24)}"]
+    notes = [] if field is None else [f"field {_text(field, _LONGEST_LABEL)}"]
     if (part.dtype if field is None else part.dtype[field]).kind == "c":
         notes.append("magnitudes")
     if picture.is_sampled:

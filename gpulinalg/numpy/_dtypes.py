@@ -15,6 +15,9 @@ from .._ir.dtypes import FLOAT16, NUMBERS
 from .._ir.layout import host_view
 from ._arguments import check_device
 
+# Stands for the address of an array that has no memory yet, and is far from any real one.
+_PENDING_ADDRESS = 1 << 60
+
 
 def _without_data(item: Any) -> Any:
     """Return something that NumPy promotes as it would `item`."""
@@ -101,9 +104,9 @@ def _compare_memory(test: Any, a: Any, b: Any, max_work: Any) -> bool:
     if first is not second and not (first.shared and second.shared):
         return False
     # NumPy compares these addresses and never reads them, so a pending array can have any.
+    starts = ((x._value.base.address or _PENDING_ADDRESS) + x._value.offset for x in (a, b))
     views = (
-        host_view((x._value.base.address or 1 << 60) + x._value.offset, x.shape, x.strides, x.dtype)
-        for x in (a, b)
+        host_view(at, x.shape, x.strides, x.dtype) for at, x in zip(starts, (a, b), strict=True)
     )
     return not a._value.layout.scalar and test(*views, max_work=max_work)
 

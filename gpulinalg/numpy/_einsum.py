@@ -30,6 +30,7 @@ from .._options import options, settings
 _SMALL_PRODUCT = 512
 #: The labels that the integers of a sublist stand for, in the order of an implicit output.
 _LETTERS = "".join(sorted(ascii_letters))
+# Entering `options` costs host time, so it is done only to turn laziness on.
 _AS_IT_IS = nullcontext()
 
 

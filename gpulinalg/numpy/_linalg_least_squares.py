@@ -21,6 +21,7 @@ from ._linalg_norms import matrix_norm, squares
 # With more rows than this, and this many to a column, a QR and a small SVD beat one large SVD.
 _TALL_ROWS = 64
 _TALL_RATIO = 2
+# NumPy's default for `rcond`.
 _PINV_CUTOFF = 1e-15
 
 

@@ -16,6 +16,7 @@ from .._ir.dtypes import FLOAT64, DType
 from .._ir.layout import Shape, dense
 
 _ALGORITHM = "Philox4x32"
+# The key and the counter have 64 bits each.
 _PERIOD = 1 << 64
 
 

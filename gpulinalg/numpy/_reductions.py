@@ -17,12 +17,12 @@ from .._core.transfer import as_array, check_cast, warn_if_discarding
 from .._core.ufunc import as_mask, deliver, single_out
 from .._ir import reductions as table
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
-from .._ir.layout import Shape
+from .._ir.layout import CACHE_SIZE, Shape
 from .._ir.reductions import Reduction
 from ._arguments import MISSING, check_out_shape
 
 
-@lru_cache(1024)
+@lru_cache(CACHE_SIZE)
 def _loop_dtype(ufunc: Any, given: DType, wanted: DType | None, out: DType | None) -> DType:
     """Ask NumPy which dtype it would reduce in."""
     signature = (wanted, None, None)

@@ -35,6 +35,7 @@ _ATOMIC = frozenset(
     for name in """add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor
     logical_and logical_or logical_xor""".split()
 )
+# These pick an operand, so wrapping it to a narrower dtype first would change the answer.
 _COMPARING = frozenset([np.maximum, np.minimum, np.fmax, np.fmin])
 _ASSOCIATIVE = _ATOMIC | {np.gcd, np.hypot, np.logaddexp, np.logaddexp2}
 

@@ -39,7 +39,7 @@ def issparse(x: Any) -> bool:
     return isinstance(x, sparray) or (theirs is not None and theirs.issparse(x))
 
 
-def _csr(other: Any) -> csr_array:
+def as_csr(other: Any) -> csr_array:
     from ._formats import csr_array
 
     return other.tocsr() if isinstance(other, sparray) else csr_array(other)
@@ -241,7 +241,7 @@ class sparray:
     def _combine(self, function: Any, other: Any, reflected: bool = False) -> Any:
         """Add or subtract a sparse array, a dense one or zero."""
         if issparse(other):
-            pair = self._canonical(), _csr(other)._canonical()
+            pair = self._canonical(), as_csr(other)._canonical()
             return pair[reflected]._merge(function, pair[not reflected])
         if not isinstance(other, Array | np.ndarray | np.generic | int | float | complex | list):
             return NotImplemented
@@ -301,7 +301,7 @@ class sparray:
 
     def __truediv__(self, other: Any) -> Any:
         if issparse(other):
-            return self.toarray() / _csr(other).toarray()
+            return self.toarray() / as_csr(other).toarray()
         return self._scale(xp.divide, other)
 
     def _in_place(self, function: Any, other: Any) -> Any:
@@ -322,13 +322,13 @@ class sparray:
         if not isinstance(other, Array):
             if hasattr(other, "matvec"):
                 return NotImplemented
-            other = _csr(other) if issparse(other) else as_array(other)
+            other = as_csr(other) if issparse(other) else as_array(other)
         if not 1 <= other.ndim <= 2 or other.shape[0] != self._shape[1]:
             raise ValueError(f"matmul: dimension mismatch between {self.shape} and {other.shape}")
         return self.tocsr()._multiply(other)
 
     def __rmatmul__(self, other: Any) -> Any:
-        return _csr(other) @ self if issparse(other) else (self.T @ as_array(other).T).T
+        return as_csr(other) @ self if issparse(other) else (self.T @ as_array(other).T).T
 
     def dot(self, other: Any) -> Any:
         return self @ other if issparse(other) or np.ndim(other) else self * other

@@ -15,16 +15,16 @@ from ._system import as_system, norm, progress_bar
 
 # Columns of the basis that are queued between waits.
 _STRETCH = 5
+# SciPy's default. A longer cycle converges in fewer steps, and keeps a vector for each.
+_RESTART = 20
 
 
-def _arnoldi(
-    apply: Callable[[Array], Array], basis: Array, stretch: int
-) -> Iterator[np.ndarray[Any, Any]]:
+def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[np.ndarray[Any, Any]]:
     """Extend an orthonormal first row, and yield each column of the Hessenberg matrix."""
     steps, eps = len(basis) - 1, float(np.finfo(basis.dtype).eps)
     columns = xp.zeros((steps, steps + 1), basis.dtype)
-    for first in range(0, steps, stretch):
-        end = min(first + stretch, steps)
+    for first in range(0, steps, _STRETCH):
+        end = min(first + _STRETCH, steps)
         for j in range(first, end):
             w, known = apply(basis[j]), basis[: j + 1]
             before = norm(w)
@@ -110,7 +110,7 @@ def gmres(
     if b_norm == 0:
         return x, 0
     apply = precondition or (lambda v: v)
-    basis = xp.empty((min(restart or 20, len(b)) + 1, len(b)), b.dtype)
+    basis = xp.empty((min(restart or _RESTART, len(b)) + 1, len(b)), b.dtype)
     # A cycle sees the preconditioned residual, so its goal is adjusted by how the true one fares.
     caution, steps = 1.0, 0
     goal = float(norm(apply(b))) * min(1, tolerance / b_norm)
@@ -123,7 +123,7 @@ def gmres(
             length = norm(z := apply(r))
             basis[0] = z / length
             small = _LeastSquares(float(length), len(basis) - 1, b.dtype)
-            for column in _arnoldi(lambda v: apply(multiply(v)), basis, _STRETCH):
+            for column in _arnoldi(lambda v: apply(multiply(v)), basis):
                 with np.errstate(all="ignore"):
                     estimate, steps = small.add(column), steps + 1
                 if kind in ("legacy", "pr_norm"):

@@ -16,6 +16,7 @@ from ..._core.formula import formula
 from ..._core.registry import xp
 from ._system import as_system, inner, next_wait, progress_bar, squared_norm, stored
 
+# A solver's state on the device. All but the first are SciPy's values of `info`.
 _RUNNING, _CONVERGED, _RHO_BREAKDOWN, _OMEGA_BREAKDOWN = 1, 0, -10, -11
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..._core.array import Array
 from ..._core.registry import xp
 from ..._core.transfer import as_array
-from ._base import _csr, issparse
+from ._base import as_csr, issparse
 
 
 def _not_scalar(operand: Any) -> Any:
@@ -204,7 +204,7 @@ def aslinearoperator(A: Any) -> LinearOperator:
         return _FromFunctions(A.shape, A.matvec, **extras)
     if not (issparse(A) or hasattr(A, "shape") or isinstance(A, list)):
         raise TypeError(f"a {type(A).__name__} is not a matrix or an operator")
-    matrix: Any = _csr(A) if issparse(A) else xp.atleast_2d(A)
+    matrix: Any = as_csr(A) if issparse(A) else xp.atleast_2d(A)
     if matrix.ndim > 2:
         raise ValueError(f"array must have ndim <= 2, not shape {matrix.shape}")
     adjoint = functools.cache(lambda: matrix.T.conj() if matrix.dtype.kind == "c" else matrix.T)

@@ -110,6 +110,7 @@ def stored(result: Array, *inputs: Array) -> Array:
 
 
 def next_wait(iteration: int) -> int:
+    """Return when next to look at the residual: soon at first, as a short solve may end early."""
     return iteration + min(2 + iteration // 4, _LONGEST_STRETCH)
 
 
