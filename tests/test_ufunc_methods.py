@@ -149,3 +149,14 @@ def test_at():
         np.divmod.at(sample(3), [0], 1)
         np.bitwise_or.at(sample(3), [0], 1)
     """)
+
+
+def test_an_ellipsis_for_out_asks_for_an_array():
+    compare_lines("""
+        a = sample(4, "i8"); np.add.reduce(a, out=...), np.subtract.reduce(a, out=...)
+        a = sample((2, 3), "i8"); np.maximum.reduce(a, 1, out=..., keepdims=True, initial=3)
+        a = sample(4, "i8"); np.add.accumulate(a, out=...), np.add.reduceat(a, [0, 2], out=...)
+        a = sample(4, "i8"); np.matmul(a, a, out=...), np.vecdot(a, a, out=..., dtype="f8")
+        a = sample((2, 2), "i8"); np.matvec(a, a[0], out=...), np.vecdot(a, a, out=..., axis=0)
+        np.sum(sample(4), out=...)
+    """)

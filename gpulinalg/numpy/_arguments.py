@@ -64,3 +64,8 @@ def deliver_exactly(result: Array, out: Any) -> Any:
     """Do `deliver` for a function that, unlike a ufunc, does not broadcast into its `out`."""
     check_out_shape(out, result.shape)
     return deliver(result, out)
+
+
+def never_scalar(result: Array) -> Array:
+    """Return a scalar result as a 0-d array, which is what ``out=...`` asks for."""
+    return result if result.ndim else result[...]

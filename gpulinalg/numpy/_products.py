@@ -29,7 +29,7 @@ from .._ir.layout import (
     plain_axes,
     result_axes,
 )
-from ._arguments import MISSING
+from ._arguments import MISSING, never_scalar
 
 
 def signature_of(dtype: Any, signature: Any) -> Any:
@@ -139,6 +139,10 @@ def matmul(
     >>> gl.matmul_cuda([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0])
     array([3., 7.])
     """
+    if out is ...:
+        given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
+        how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
+        return never_scalar(matmul(x1, x2, **given_axes, **how))
     a, b, out = as_array(x1), as_array(x2), single_out(out)
     if dtype is not None:
         signature = signature_of(dtype, signature)

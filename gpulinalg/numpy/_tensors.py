@@ -19,7 +19,7 @@ from .._core.ufunc import loop_dtypes, single_out
 from .._ir import ops
 from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import order_letter
-from ._arguments import MISSING
+from ._arguments import MISSING, never_scalar
 from ._einsum import contract, spare_labels
 from ._products import along_axes, moved_last, signature_of
 
@@ -62,8 +62,9 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     """
     x, y = as_array(a), as_array(b)
     x_axes, y_axes = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
-    result: Array = _summed_over(x, y, _listed_axes(x_axes, x.ndim), _listed_axes(y_axes, y.ndim))
-    return result if result.ndim else result[...]
+    return never_scalar(
+        _summed_over(x, y, _listed_axes(x_axes, x.ndim), _listed_axes(y_axes, y.ndim))
+    )
 
 
 @public
@@ -155,6 +156,10 @@ def _vector_product(twin: np.ufunc, doc: str) -> Any:
         subok: bool = True,
         signature: Any = None,
     ) -> Any:
+        if out is ...:
+            given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
+            how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
+            return never_scalar(product(x1, x2, **given_axes, **how))
         a, b, out, order = as_array(x1), as_array(x2), single_out(out), order_letter(order, "K")
         if counts[2] and (axis is not MISSING or keepdims is not MISSING):
             raise TypeError(f"{name} takes neither axis nor keepdims: use axes")

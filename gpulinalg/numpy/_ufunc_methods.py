@@ -25,7 +25,7 @@ from .._ir.layout import broadcasts_to, dense
 from .._lazy import gate
 from .._options import fusing
 from . import _reductions
-from ._arguments import MISSING, deliver_exactly
+from ._arguments import MISSING, deliver_exactly, never_scalar
 from ._indexing import as_integers, writable, write_back
 
 _ROWS = {row.host: row for row in reductions.TABLE}
@@ -67,6 +67,8 @@ def reduce(
     where: Any = True,
 ) -> Any:
     """Fold an array along some axes with a binary ufunc."""
+    if out is ...:
+        return never_scalar(reduce(ufunc, array, axis, dtype, None, keepdims, initial, where))
     twin = _binary(ufunc, "reduce")
     if twin in _ROWS:
         return _reductions.fold(_ROWS[twin], array, axis, dtype, out, keepdims, initial, where)
@@ -116,7 +118,8 @@ def _one_axis(array: Array, axis: Any, method: str) -> int:
 
 def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -> Any:
     """Return the running fold along one axis."""
-    twin, array, out = _binary(ufunc, "accumulate"), as_array(array), single_out(out)
+    twin, array = _binary(ufunc, "accumulate"), as_array(array)
+    out = None if out is ... else single_out(out)
     axis = _one_axis(array, axis, "accumulate")
     if twin in _ROWS:
         return _reductions.accumulate(_ROWS[twin], array, axis, dtype, out)
@@ -136,7 +139,8 @@ def reduceat(
     ufunc: Ufunc, array: Any, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
     """Fold each slice that starts at one of `indices` and ends at the next."""
-    twin, array, out = _binary(ufunc, "reduceat"), as_array(array), single_out(out)
+    twin, array = _binary(ufunc, "reduceat"), as_array(array)
+    out = None if out is ... else single_out(out)
     axis, starts = _one_axis(array, axis, "reduceat"), as_array(as_integers(indices), INDEX)
     dtype, length = _reductions.dtype_for(twin, array, dtype, out), array.shape[axis]
     if starts.ndim != 1:
