@@ -311,3 +311,17 @@ def test_flat():
         sample((2, 2)).flat[0, 1]
         a = sample(3); a.flat[0] = [1, 2]; a
     """)
+
+
+def test_a_scalar_result_is_cast_as_numpys_scalar_is():
+    compare_lines("""
+        a = sample(4, "f4"); np.putmask(a, a > 0, np.array([1.5, 2]).mean()); a
+        a = sample(4, "i1"); np.putmask(a, a > 0, np.array([1, 2]).sum()); a
+        a = sample(4, "f4"); np.putmask(a, a > 0, np.array(1.5)); a
+        n = np.array([1.0, 1.5]).sum(); np.take(sample(4), n), np.repeat(sample(2), n)
+        np.repeat(sample(2), np.array([1, 2], "u1").sum())
+        np.repeat(sample(2), np.array(2.0))
+        np.take(sample(4), np.array(2.0))
+        np.choose(np.array([1.0]).sum(), [1, 2])
+        np.random.default_rng(0).binomial(np.array([1.0, 2]).sum(), 1, 2)
+    """)

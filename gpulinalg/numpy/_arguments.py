@@ -25,6 +25,13 @@ def check_device(device: Any) -> None:
         raise ValueError(f"device must be None or gpulinalg.device_cuda(), not {device!r}")
 
 
+def is_array(value: Any) -> bool:
+    """Whether NumPy would see an array, which it casts only safely, and not a scalar or a list."""
+    if isinstance(value, Handle):
+        return not value._value.layout.scalar
+    return isinstance(value, np.ndarray)
+
+
 def host_number(value: Any) -> Any:
     """Fetch a number that may be on the device, because it decides a shape or a branch."""
     return np.asarray(value)[()] if isinstance(value, Handle) else value

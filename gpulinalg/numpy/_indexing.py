@@ -19,17 +19,17 @@ from .._core.ufunc import deliver, single_out
 from .._ir.dtypes import BOOL, INDEX
 from .._ir.layout import broadcast_shapes
 from .._options import fusing
-from ._arguments import check_out_shape, promoted
+from ._arguments import check_out_shape, is_array, promoted
 from ._creation import diagonal_view
 
 
 def as_integers(indices: Any) -> Array:
-    """Return indices on the device. Lists may hold anything that converts, but arrays may not."""
+    """Return indices on the device. Lists and scalars are converted, but arrays of floats are not."""
     if not isinstance(indices, (Handle, np.ndarray)):
         return as_array(indices, INDEX)
-    if indices.dtype.kind not in "biu":
+    if is_array(indices) and indices.dtype.kind not in "biu":
         raise TypeError(f"indices must be integers, not {indices.dtype}")
-    return as_array(as_array(indices), INDEX if indices.dtype == BOOL else None)
+    return as_array(as_array(indices), None if indices.dtype.kind in "iu" else INDEX)
 
 
 def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
@@ -172,7 +172,7 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
     """
     array = writable(a, "putmask")
     mask = _mask_like(mask, array, "putmask")
-    if isinstance(values, (Handle, np.ndarray)):
+    if is_array(values):
         check_cast(values.dtype, array.dtype, "safe")
     if xp.size(values):
         deliver(_cycled(values, array, positions(array.size).reshape(array.shape)), array, mask)
@@ -226,7 +226,10 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     >>> gl.choose_cuda([1, 0], [[1, 2], [10, 20]])
     array([10,  2])
     """
-    index, options = as_integers(as_array(a)), [as_operand(choice) for choice in choices]
+    index, options = as_array(a), [as_operand(choice) for choice in choices]
+    if index.dtype.kind not in "biu":
+        raise TypeError(f"a must hold integers, not {index.dtype}")
+    index = as_integers(index)
     if not options:
         raise ValueError("choose needs at least one choice")
     shape = broadcast_shapes(index.shape, *map(xp.shape, options))

@@ -12,6 +12,7 @@ from .._core.handle import Handle, check_writeable, converted
 from .._core.transfer import as_array, check_cast
 from .._ir.dtypes import FLOAT32, FLOAT64, DType
 from .._ir.layout import Shape, broadcast_shapes, broadcasts_to, dense
+from ._arguments import is_array
 
 # Leaves ten standard deviations of room below the largest int64.
 MAX_POISSON_MEAN = 2.0**63 - 10 * 2.0**31.5
@@ -36,7 +37,8 @@ POISSON_MEAN = Rule(
 def where_it_is(value: Any, dtype: DType = FLOAT64) -> Any:
     """Return `value` as an array of `dtype`, on the device only if it is there already."""
     if isinstance(value, Array | np.ndarray):
-        check_cast(value.dtype, dtype, "safe")
+        if is_array(value) or value.dtype.kind == "c":
+            check_cast(value.dtype, dtype, "safe")
         return value.astype(dtype, copy=False)
     return np.asarray(value, dtype)
 

@@ -20,7 +20,7 @@ from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, ours
 from .._core.ufunc import as_mask, deliver, single_out
 from .._ir.dtypes import BOOL, INDEX, device_dtype
 from .._ir.layout import Layout, Shape, broadcasts_to, copy_axes, dense
-from ._arguments import check_device, left_in_place
+from ._arguments import check_device, is_array, left_in_place
 from ._axes import moveaxis, on_axis, with_length
 
 _REQUIREMENTS = {
@@ -102,7 +102,7 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
     """
     array, axis = _flat_or_axis(xp.atleast_1d(a), axis)
     counts, length = left_in_place(repeats), array.shape[axis]
-    if isinstance(repeats, Handle | np.ndarray):
+    if is_array(repeats):
         check_cast(counts.dtype, INDEX, "safe")
     counts = counts.astype(INDEX, copy=False)
     if counts.ndim > 1 or counts.size not in (1, length):
