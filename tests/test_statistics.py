@@ -50,6 +50,17 @@ def test_moments_pass_over_nan():
     )
 
 
+def test_a_given_mean_may_be_a_list_or_of_a_wider_dtype():
+    with_gaps(
+        """
+        np.var(g[:2], 1, mean=[[1], [3.0]]), np.std(g[1], mean=(3,)), np.nanvar(g[:2], 1, mean=[[1], [3]])
+        a, m = g[:2].astype("f4"), np.array([[1.0], [3.0]]); np.var(a, 1, mean=m), np.nanvar(a, 1, mean=m)
+        np.nanstd(g[0].astype("c8"), mean=np.array([1j]), ddof=1), np.nanvar([1, 2], mean=[1.5])
+        """,
+        **SUMMED,
+    )
+
+
 def test_extremes_pass_over_nan():
     with_gaps("""
         np.nanmin(g), np.nanmin(g, 1), np.nanmax(g, 1), np.nanmax(g.T, 0, keepdims=True)

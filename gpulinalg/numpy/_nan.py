@@ -12,6 +12,7 @@ from .._core.handle import computed
 from .._core.registry import public, xp
 from .._core.transfer import as_array
 from .._core.ufunc import as_mask, single_out
+from .._ir.dtypes import real_dtype
 from .._ir.reductions import FMAX, FMIN, MAX, MIN
 from ._arguments import MISSING, deliver_exactly
 from ._reductions import fold
@@ -142,10 +143,14 @@ def _spread(
     present = _present(array, where)
     options = {"where": present, "mean": mean, "correction": correction}
     lost = ddof if correction is MISSING else correction
-    if not can_be_nan(array) or lost <= 0:
-        return function(array, axis, dtype, out, ddof, keepdims, **options)
+    may_run_short = can_be_nan(array) and lost > 0
+    result = function(array, axis, dtype, None if may_run_short else out, ddof, keepdims, **options)
+    if can_be_nan(array) and mean is not MISSING and dtype is None and out is None:
+        # A wider mean widens the plain functions' result, but not these ones'.
+        result = result.astype(real_dtype(array.dtype), copy=False)
+    if not may_run_short:
+        return result
     # With too few elements the plain functions give infinity, and these give NaN.
-    result = function(array, axis, dtype, None, ddof, keepdims, **options)
     enough = xp.sum(present, axis, keepdims=keepdims) > lost
     return finished(xp.where(enough, result, math.nan), out)
 

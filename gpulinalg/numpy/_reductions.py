@@ -13,7 +13,7 @@ from .._core.array import Array
 from .._core.handle import Handle
 from .._core.reduce import count_of, reduce, reduced_axes, scan, settled
 from .._core.registry import alias, public, xp
-from .._core.transfer import as_array, check_cast, warn_if_discarding
+from .._core.transfer import as_array, as_operand, check_cast, warn_if_discarding
 from .._core.ufunc import as_mask, deliver, single_out
 from .._ir import reductions as table
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
@@ -333,7 +333,7 @@ def _spread(
     elif freedom <= 0:
         warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
         freedom = 0
-    centre = None if centre is MISSING else centre
+    centre = None if centre is MISSING or centre is None else as_operand(centre)
     result = _squared_deviations(array, work, axes, keepdims, mask, centre) / freedom
     if root and work.kind not in "fc" and result.ndim:
         raise TypeError(f"a standard deviation cannot be computed in {work}")
