@@ -1,5 +1,6 @@
 """Sparse arrays against SciPy's."""
 
+import ast
 import pickle
 
 import numpy as np
@@ -60,6 +61,8 @@ def compare(lines, format="csr", dtype="f8", count=40):
             results.append(outcome(eval, line.strip(), names))
         ours, theirs = results
         if isinstance(theirs, Exception):
+            is_several = isinstance(ast.parse(line.strip(), mode="eval").body, ast.Tuple)
+            assert not is_several, f"{line}: {theirs!r} hides the rest of the line"
             assert isinstance(ours, public_type(theirs)), f"{line}: {ours!r} for {theirs!r}"
         elif isinstance(ours, Exception):
             ours.add_note(line)
@@ -123,6 +126,16 @@ def test_arithmetic_and_sums(format, count):
         format,
         count=count,
     )
+
+
+@broad
+@pytest.mark.parametrize("format", ["csr", "coo"])
+def test_small_dtypes_and_copies(format):
+    compare("a - b, (a - a).nnz\n-a", format, "?")
+    compare("a.conj(copy=False) is a, a.conj() is a", format)
+    a = getattr(sparse, f"{format}_array")(np.int8([[100, 0], [100, 2]]))
+    assert a.mean(0, "i1").tolist() == [100, 1] and a.mean(dtype="i1") == 50
+    assert_same(a.nonzero(), a.get().nonzero(), "nonzero")
 
 
 def test_choosing_rows_and_columns():

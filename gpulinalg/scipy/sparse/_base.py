@@ -14,7 +14,7 @@ from ..._core.registry import xp
 from ..._core.scatter import scatter
 from ..._core.transfer import as_array, as_operand
 from ..._core.ufunc import deliver, single_out
-from ..._ir.dtypes import FLOAT16, INDEX, DType, device_dtype
+from ..._ir.dtypes import BOOL, FLOAT16, INDEX, DType, device_dtype
 from ...numpy._arguments import deliver_exactly
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ class sparray:
 
     def nonzero(self) -> tuple[Array, Array]:
         rows, columns = self._coordinates()
-        return rows[self._data != 0], columns[self._data != 0]
+        return rows.astype(columns.dtype, copy=False)[self._data != 0], columns[self._data != 0]
 
     def count_nonzero(self, axis: Any = None) -> Array:
         matrix = self._canonical()
@@ -200,10 +200,12 @@ class sparray:
         return deliver_exactly(matrix @ xp.ones(matrix.shape[1], work), single_out(out))
 
     def mean(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Array:
-        work = np.ones(1, self.dtype).mean(dtype=dtype).dtype
+        wanted = np.ones(1, self.dtype).mean(dtype=dtype).dtype
+        # As in SciPy, only the result is cast to an integer dtype: the sum could wrap in it.
+        work = wanted if wanted.kind in "fc" else np.ones(1, self.dtype).mean().dtype
         total = self.sum(axis, work)
         count = self.shape[0] * self.shape[1] // max(total.size, 1)
-        return deliver_exactly((total / count).astype(work), single_out(out))
+        return deliver_exactly((total / count).astype(wanted), single_out(out))
 
     # --- Elementwise
 
@@ -213,13 +215,17 @@ class sparray:
         return self._like(matrix._with(function(matrix._data)))
 
     def __neg__(self) -> Self:
+        if self.dtype == BOOL:
+            raise NotImplementedError("a sparse array of bool cannot be negated")
         return self._with(-self._data)
 
     def __abs__(self) -> Self:
         return self._map(abs)
 
     def conjugate(self, copy: bool = True) -> Self:
-        return self._with(xp.conjugate(self._data)) if self.dtype.kind == "c" else self.copy()
+        if self.dtype.kind == "c":
+            return self._with(xp.conjugate(self._data))
+        return self.copy() if copy else self
 
     conj = conjugate
 
@@ -242,6 +248,8 @@ class sparray:
         """Add or subtract a sparse array, a dense one or zero."""
         if issparse(other):
             pair = self._canonical(), as_csr(other)._canonical()
+            if function is xp.subtract and pair[0].dtype == pair[1].dtype == BOOL:
+                function = xp.not_equal  # SciPy's answer, where NumPy has none
             return pair[reflected]._merge(function, pair[not reflected])
         if not isinstance(other, Array | np.ndarray | np.generic | int | float | complex | list):
             return NotImplemented
