@@ -142,6 +142,8 @@ def test_frombuffer_copies():
     a = xp.frombuffer(buffer, "u1")
     buffer[0] = 9
     assert a.tolist() == [1, 2]
+    with pytest.raises(ValueError, match="copy"):
+        xp.asarray(np.ones(2), copy=False)
 
 
 def test_concatenating_onto_an_input_reads_first():
@@ -201,6 +203,25 @@ def test_einsum_contracts_in_pairs():
 def test_products_are_not_ufunc_objects():
     for function in (xp.matmul, xp.vecdot, xp.matvec, xp.vecmat):
         assert not isinstance(function, xp.ufunc) and not hasattr(function, "nin")
+
+
+def test_some_casts_that_numpy_refuses_are_made():
+    a, values = gl.zeros_cuda(2, int), gl.give_cuda([1.5, 4.0])
+    xp.place(a, [True, True], values)
+    assert a.tolist() == [1, 4]
+    assert xp.ptp(values, out=a[0, ...]) == xp.quantile(values, 0.5, out=a[1, ...]) == 2
+    assert xp.take(values, [1], out=gl.zeros_cuda(1, complex)).tolist() == [4]
+
+
+def test_undocumented_spellings_are_refused():
+    a = gl.ones_cuda((2, 2))
+    for call in (lambda: xp.tri(2.0), lambda: xp.tril(a, 0.0), lambda: xp.reshape(a, None)):
+        with pytest.raises(TypeError, match="integer"):
+            call()
+    with pytest.raises(ValueError, match="mode"):
+        xp.take(a, [0], mode=1)
+    with pytest.raises(ValueError, match="reflect_type"):
+        xp.pad(a, 1, "reflect", reflect_type="uneven")
 
 
 def test_ifft2_writes_to_out():

@@ -227,6 +227,7 @@ def test_duplicates_add_up_before_they_are_truncated():
     assert sparse.csr_array(host, dtype=int).toarray().tolist() == [[1]]
     a = sparse.coo_array(host)
     assert a.sum(dtype=int) == 1 and a.sum(0, int).tolist() == [1]
+    assert sparse.csr_array([[1.5], [1.5]]).sum(0, int).tolist() == [2]
 
 
 def test_values_may_change_and_indices_may_not():

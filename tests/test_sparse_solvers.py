@@ -245,3 +245,11 @@ def test_operators_compose_as_matrices_do():
         other.matvec(x[:, 0])
     with pytest.raises(NotImplementedError, match="rmatvec"):
         ours.LinearOperator((4, 4), lambda v: v).rmatvec(x[:, 0])
+
+
+@broad
+def test_single_precision_is_kept():
+    a = ours.aslinearoperator(np.diag(np.float32([2, 4]))) * 0.5
+    x, *_, variances = ours.lsqr(a, np.ones(2, "f4"))
+    assert a.dtype == variances.dtype == "f4"
+    assert_close(x, np.float32([1, 0.5]), 5)
