@@ -14,21 +14,22 @@ from .._core.gather import along, in_bounds, positions, take_valid, value_range
 from .._core.handle import Handle
 from .._core.indexing import assign
 from .._core.registry import public, xp
-from .._core.transfer import PYTHON_NUMBERS, as_array, as_operand, check_cast, ours
+from .._core.transfer import as_array, as_operand, check_cast, ours
 from .._core.ufunc import deliver, single_out
 from .._ir.dtypes import BOOL, INDEX
 from .._ir.layout import broadcast_shapes
 from .._options import fusing
+from ._arguments import check_out_shape, is_array, promoted
 from ._creation import diagonal_view
 
 
 def as_integers(indices: Any) -> Array:
-    """Return indices on the device. Lists may hold anything that converts, but arrays may not."""
+    """Return indices on the device. Lists and scalars are converted, but arrays of floats are not."""
     if not isinstance(indices, (Handle, np.ndarray)):
         return as_array(indices, INDEX)
-    if indices.dtype.kind not in "biu":
+    if is_array(indices) and indices.dtype.kind not in "biu":
         raise TypeError(f"indices must be integers, not {indices.dtype}")
-    return as_array(as_array(indices), INDEX if indices.dtype == BOOL else None)
+    return as_array(as_array(indices), None if indices.dtype.kind in "iu" else INDEX)
 
 
 def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
@@ -45,8 +46,7 @@ def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
 def _into(result: Array, out: Any) -> Any:
     out = single_out(out)
     if out is not None:
-        if out.shape != result.shape:
-            raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
+        check_out_shape(out, result.shape)
         if not np.can_cast(out.dtype, result.dtype):
             check_cast(result.dtype, out.dtype, "same_kind")
     return deliver(result, out)
@@ -172,7 +172,7 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
     """
     array = writable(a, "putmask")
     mask = _mask_like(mask, array, "putmask")
-    if isinstance(values, (Handle, np.ndarray)):
+    if is_array(values):
         check_cast(values.dtype, array.dtype, "safe")
     if xp.size(values):
         deliver(_cycled(values, array, positions(array.size).reshape(array.shape)), array, mask)
@@ -219,10 +219,6 @@ def extract(condition: Any, arr: Any) -> Array:
     return take(arr, xp.flatnonzero(condition))
 
 
-def _common_dtype(items: list[Any]) -> Any:
-    return np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in items))
-
-
 @public
 def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     """Return, for each element of `a`, that element of the choice which it numbers.
@@ -230,7 +226,10 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     >>> gl.choose_cuda([1, 0], [[1, 2], [10, 20]])
     array([10,  2])
     """
-    index, options = as_integers(as_array(a)), [as_operand(choice) for choice in choices]
+    index, options = as_array(a), [as_operand(choice) for choice in choices]
+    if index.dtype.kind not in "biu":
+        raise TypeError(f"a must hold integers, not {index.dtype}")
+    index = as_integers(index)
     if not options:
         raise ValueError("choose needs at least one choice")
     shape = broadcast_shapes(index.shape, *map(xp.shape, options))
@@ -238,7 +237,7 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
         low, high = value_range(index)
         if low < 0 or high >= len(options):
             raise ValueError("invalid entry in choice array")
-    index, dtype = bounded(index, len(options), mode), _common_dtype(options)
+    index, dtype = bounded(index, len(options), mode), promoted(options)
     result = xp.broadcast_to(as_array(options[0], dtype), shape)
     for number, option in enumerate(options[1:], 1):
         result = xp.where(index == number, option, result)
@@ -263,7 +262,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
     for number, condition in enumerate(conditions):
         if condition.dtype != BOOL:
             raise TypeError(f"invalid entry {number} in condlist: should be boolean ndarray")
-    result = as_array(as_array(options[-1]), _common_dtype(options))
+    result = as_array(as_array(options[-1]), promoted(options))
     for condition, option in zip(conditions[::-1], options[-2::-1], strict=True):
         result = xp.where(condition, option, result)
     return result
@@ -278,7 +277,7 @@ def diagonal(a: Any, offset: Any = 0, axis1: Any = 0, axis2: Any = 1) -> Array:
     """
     array = as_array(a)
     if array.ndim < 2:
-        raise ValueError("diag requires an array of at least two dimensions")
+        raise ValueError(f"a diagonal needs at least two dimensions, not {array.ndim}")
     rows, columns = (normalize_axis_index(axis, array.ndim) for axis in (axis1, axis2))
     if rows == columns:
         raise ValueError("axis1 and axis2 cannot be the same")

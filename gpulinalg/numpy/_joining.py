@@ -17,7 +17,7 @@ from .._core.formula import formula
 from .._core.gather import positions
 from .._core.handle import Handle, bind, converted, new_empty, new_result
 from .._core.registry import alias, public
-from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, holds_arrays, ours, upload
+from .._core.transfer import PYTHON_NUMBERS, as_array, check_cast, ours, upload
 from .._core.ufunc import deliver, single_out
 from .._ir import ops
 from .._ir import step as steps
@@ -25,20 +25,12 @@ from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
 from .._lazy import gate
 from .._lazy.node import View
-from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes
+from ._arguments import check_out_shape, left_in_place
+from ._axes import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_axes, with_length
 
 # Rows of up to this many elements are joined by one kernel, if the array is large enough to repay
 # compiling it.
 _INTERLEAVED, _LARGE = 16, 1 << 21
-
-
-def left_in_place(item: Any) -> Any:
-    """Return an input as an array on whichever side it already is, the host or the device."""
-    if isinstance(item := ours(item), Handle):
-        return item
-    if isinstance(item, np.ma.MaskedArray) or (type(item) in (list, tuple) and holds_arrays(item)):
-        return as_array(item)
-    return np.asarray(item)
 
 
 def _layout(piece: Any) -> Layout:
@@ -105,7 +97,7 @@ def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
         for piece in pieces
         for n in range(piece.shape[axis])
     ]
-    shape = tuple(len(columns) if a == axis else n for a, n in enumerate(pieces[0].shape))
+    shape = with_length(pieces[0].shape, axis, len(columns))
     layout = dense(shape, dtype, axes)
     place = positions(len(columns))[(..., *[None] * (len(layout.shape) - axis - 1))]
     result, dtypes = columns.pop(), (BOOL, layout.dtype, layout.dtype)
@@ -116,9 +108,9 @@ def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
 
 def _host_runs_merged(pieces: Sequence[Any], axis: int, dtype: DType) -> list[Any]:
     merged: list[Any] = []
-    for on_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
+    for is_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
         group = list(run)
-        merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if on_host else group
+        merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if is_host else group
     return merged
 
 
@@ -155,7 +147,7 @@ def _joined_layout(
     """Check the inputs, and return the axis and the layout of a new result."""
     distinct, first = frozenset(layouts), layouts[0].shape
     axis = _checked_axis(first, distinct, axis)
-    shape = (*first[:axis], sum([layout.shape[axis] for layout in layouts]), *first[axis + 1 :])
+    shape = with_length(first, axis, sum([layout.shape[axis] for layout in layouts]))
     dtype = _result_dtype(distinct, out, dtype, casting)
     return axis, dense(shape, dtype, _joined_axes(distinct, len(shape)))
 
@@ -168,8 +160,7 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
     axis = axis if isinstance(axis, int) else operator.index(axis)
     axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
     dtype, length = layout.dtype, layout.shape[axis]
-    if out is not None and out.shape != layout.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {layout.shape}")
+    check_out_shape(out, layout.shape)
     resident = [piece for piece in pieces if isinstance(piece, Handle)]
     if len(resident) < len(pieces):
         pieces = _host_runs_merged(pieces, axis, dtype)
@@ -198,9 +189,8 @@ def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any)
     alone = frozenset([member])
     axis = _checked_axis(member.shape, alone, axis)
     dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
-    shape = tuple(n * len(array) if a == axis else n for a, n in enumerate(member.shape))
-    if out is not None and out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
+    shape = with_length(member.shape, axis, member.shape[axis] * len(array))
+    check_out_shape(out, shape)
     # The members' axis goes just outside the joined one, so that the two merge without a copy.
     order = [a + (a >= axis) for a in _joined_axes(alone, len(member.shape))]
     order.insert(order.index(axis + 1), axis)
@@ -364,7 +354,7 @@ def _arranged(nest: Any, axis: int, take: Callable[[], Any]) -> tuple[Shape, lis
         for corner in corners:
             corner[axis] += length
         length += shape[axis]
-    return (*first[:axis], length, *first[axis + 1 :]), [c for _, each in parts for c in each]
+    return with_length(first, axis, length), [c for _, each in parts for c in each]
 
 
 @public

@@ -13,16 +13,16 @@ from .._core.array import Array
 from .._core.handle import Handle
 from .._core.reduce import count_of, reduce, reduced_axes, scan, settled
 from .._core.registry import alias, public, xp
-from .._core.transfer import as_array, check_cast, warn_if_discarding
+from .._core.transfer import as_array, as_operand, check_cast, warn_if_discarding
 from .._core.ufunc import as_mask, deliver, single_out
 from .._ir import reductions as table
 from .._ir.dtypes import BOOL, FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
-from .._ir.layout import Shape
+from .._ir.layout import CACHE_SIZE, Shape
 from .._ir.reductions import Reduction
-from ._math import MISSING
+from ._arguments import MISSING, check_out_shape
 
 
-@lru_cache(1024)
+@lru_cache(CACHE_SIZE)
 def _loop_dtype(ufunc: Any, given: DType, wanted: DType | None, out: DType | None) -> DType:
     """Ask NumPy which dtype it would reduce in."""
     signature = (wanted, None, None)
@@ -57,8 +57,7 @@ def _finish(
 ) -> Any:
     if out is None:
         return settled(result, reduction, array, axes, keepdims)
-    if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the reduction gives {result.shape}")
+    check_out_shape(out, result.shape)
     warn_if_discarding(result.dtype, out.dtype)
     return deliver(result, out)
 
@@ -334,7 +333,7 @@ def _spread(
     elif freedom <= 0:
         warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
         freedom = 0
-    centre = None if centre is MISSING else centre
+    centre = None if centre is MISSING or centre is None else as_operand(centre)
     result = _squared_deviations(array, work, axes, keepdims, mask, centre) / freedom
     if root and work.kind not in "fc" and result.ndim:
         raise TypeError(f"a standard deviation cannot be computed in {work}")
@@ -396,8 +395,7 @@ def accumulate(reduction: Reduction, a: Any, axis: Any, dtype: Any, out: Any) ->
         array = array.ravel()
     (axis,) = reduced_axes(0 if axis is None else operator.index(axis), array.ndim)
     dtype = dtype_for(reduction.host, array, dtype, out)
-    if out is not None and out.shape != array.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {array.shape}")
+    check_out_shape(out, array.shape)
     return deliver(scan(reduction, array, dtype, axis), out)
 
 

@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._core.array import Array
 from .._core.formula import formula
+from .._core.gather import positions
 from .._core.handle import bind, new_result
 from .._core.registry import public, xp
 from .._core.transfer import as_array, warn_if_discarding
@@ -18,9 +19,8 @@ from .._core.ufunc import loop_dtypes, single_out
 from .._ir import ops
 from .._ir.dtypes import BOOL, DType, device_dtype
 from .._ir.layout import order_letter
-from ._creation import diagonal_view, positions
+from ._arguments import MISSING, never_scalar
 from ._einsum import contract, spare_labels
-from ._math import MISSING
 from ._products import along_axes, moved_last, signature_of
 
 
@@ -62,8 +62,9 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     """
     x, y = as_array(a), as_array(b)
     x_axes, y_axes = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
-    result: Array = _summed_over(x, y, _listed_axes(x_axes, x.ndim), _listed_axes(y_axes, y.ndim))
-    return result if result.ndim else result[...]
+    return never_scalar(
+        _summed_over(x, y, _listed_axes(x_axes, x.ndim), _listed_axes(y_axes, y.ndim))
+    )
 
 
 @public
@@ -155,6 +156,10 @@ def _vector_product(twin: np.ufunc, doc: str) -> Any:
         subok: bool = True,
         signature: Any = None,
     ) -> Any:
+        if out is ...:
+            given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
+            how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
+            return never_scalar(product(x1, x2, **given_axes, **how))
         a, b, out, order = as_array(x1), as_array(x2), single_out(out), order_letter(order, "K")
         if counts[2] and (axis is not MISSING or keepdims is not MISSING):
             raise TypeError(f"{name} takes neither axis nor keepdims: use axes")
@@ -299,10 +304,4 @@ def trace(
     >>> gl.trace_cuda([[1, 2], [3, 4]])
     np.int64(5)
     """
-    array = as_array(a)
-    if array.ndim < 2:
-        raise ValueError(f"trace needs at least two dimensions, not {array.ndim}")
-    rows, columns = (normalize_axis_index(axis, array.ndim) for axis in (axis1, axis2))
-    if rows == columns:
-        raise ValueError("axis1 and axis2 cannot be the same")
-    return xp.sum(diagonal_view(array, operator.index(offset), rows, columns), -1, dtype, out)
+    return xp.sum(xp.diagonal(a, offset, axis1, axis2), -1, dtype, out)

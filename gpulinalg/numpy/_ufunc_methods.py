@@ -18,15 +18,15 @@ from .._core.reduce import count_of, reduced_axes
 from .._core.registry import alias, xp
 from .._core.scatter import scatter
 from .._core.transfer import as_array, as_operand
-from .._core.ufunc import Ufunc, as_mask, deliver, loop_dtypes, single_out
+from .._core.ufunc import Ufunc, as_mask, loop_dtypes, single_out
 from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
 from .._lazy import gate
 from .._options import fusing
 from . import _reductions
+from ._arguments import MISSING, deliver_exactly, never_scalar
 from ._indexing import as_integers, writable, write_back
-from ._math import MISSING
 
 _ROWS = {row.host: row for row in reductions.TABLE}
 # The order in which these take their operands changes nothing but the rounding.
@@ -35,6 +35,7 @@ _ATOMIC = frozenset(
     for name in """add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor
     logical_and logical_or logical_xor""".split()
 )
+# These pick an operand, so wrapping it to a narrower dtype first would change the answer.
 _COMPARING = frozenset([np.maximum, np.minimum, np.fmax, np.fmin])
 _ASSOCIATIVE = _ATOMIC | {np.gcd, np.hypot, np.logaddexp, np.logaddexp2}
 
@@ -43,12 +44,6 @@ def _binary(ufunc: Ufunc, method: str) -> np.ufunc:
     if (ufunc.nin, ufunc.nout) != (2, 1):
         raise ValueError(f"{method} is only supported for binary functions with one result")
     return ufunc._twin
-
-
-def _into(result: Array, out: Any) -> Any:
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return deliver(result, out)
 
 
 def _halve(ufunc: Ufunc, rows: Array) -> Array:
@@ -72,6 +67,8 @@ def reduce(
     where: Any = True,
 ) -> Any:
     """Fold an array along some axes with a binary ufunc."""
+    if out is ...:
+        return never_scalar(reduce(ufunc, array, axis, dtype, None, keepdims, initial, where))
     twin = _binary(ufunc, "reduce")
     if twin in _ROWS:
         return _reductions.fold(_ROWS[twin], array, axis, dtype, out, keepdims, initial, where)
@@ -107,7 +104,7 @@ def reduce(
             step = ufunc(result, rows[at])
             result = step if mask is None else xp.where(mask[at], step, result)
     result = xp.expand_dims(result, axes) if keepdims else result
-    return _into(result if result.ndim else result[()], out)
+    return deliver_exactly(result if result.ndim else result[()], out)
 
 
 def _one_axis(array: Array, axis: Any, method: str) -> int:
@@ -121,7 +118,8 @@ def _one_axis(array: Array, axis: Any, method: str) -> int:
 
 def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -> Any:
     """Return the running fold along one axis."""
-    twin, array, out = _binary(ufunc, "accumulate"), as_array(array), single_out(out)
+    twin, array = _binary(ufunc, "accumulate"), as_array(array)
+    out = None if out is ... else single_out(out)
     axis = _one_axis(array, axis, "accumulate")
     if twin in _ROWS:
         return _reductions.accumulate(_ROWS[twin], array, axis, dtype, out)
@@ -134,14 +132,15 @@ def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: 
     else:
         for at in range(1, len(rows)):
             ufunc(rows[at - 1, ...], rows[at, ...], out=rows[at, ...])
-    return _into(result, out)
+    return deliver_exactly(result, out)
 
 
 def reduceat(
     ufunc: Ufunc, array: Any, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
 ) -> Any:
     """Fold each slice that starts at one of `indices` and ends at the next."""
-    twin, array, out = _binary(ufunc, "reduceat"), as_array(array), single_out(out)
+    twin, array = _binary(ufunc, "reduceat"), as_array(array)
+    out = None if out is ... else single_out(out)
     axis, starts = _one_axis(array, axis, "reduceat"), as_array(as_integers(indices), INDEX)
     dtype, length = _reductions.dtype_for(twin, array, dtype, out), array.shape[axis]
     if starts.ndim != 1:
@@ -160,7 +159,7 @@ def reduceat(
         sources = items + take_valid(starts + 1 - (ends - others), segments, 0)
         key = (slice(None),) * axis + (advanced.KnownIndex(segments),)
         at(ufunc, result, key, take_valid(array, sources, axis))
-    return _into(as_array(result, dtype), out)
+    return deliver_exactly(as_array(result, dtype), out)
 
 
 def outer(ufunc: Ufunc, a: Any, b: Any, /, **kwargs: Any) -> Any:

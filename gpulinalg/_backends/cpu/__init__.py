@@ -48,7 +48,7 @@ class CpuBackend:
     native_device = None
     dlpack_device = DLPACK_HOST
     array_bases: tuple[type, ...] = ()
-    resident_threads = 1
+    resident_threads = 1 << 18  # `explain` shows the kernels for a GPU of this size
     shared_bytes = ROOMY_BYTES
 
     def __init__(self) -> None:

@@ -14,7 +14,8 @@ from ..._core.registry import xp
 from ..._core.scatter import scatter
 from ..._core.transfer import as_array, as_operand
 from ..._core.ufunc import deliver, single_out
-from ..._ir.dtypes import FLOAT16, INDEX, DType, device_dtype
+from ..._ir.dtypes import BOOL, FLOAT16, INDEX, DType, device_dtype
+from ...numpy._arguments import deliver_exactly
 
 if TYPE_CHECKING:
     from ._formats import coo_array, csr_array
@@ -38,17 +39,10 @@ def issparse(x: Any) -> bool:
     return isinstance(x, sparray) or (theirs is not None and theirs.issparse(x))
 
 
-def _csr(other: Any) -> csr_array:
+def as_csr(other: Any) -> csr_array:
     from ._formats import csr_array
 
     return other.tocsr() if isinstance(other, sparray) else csr_array(other)
-
-
-def _delivered(result: Array, out: Any) -> Array:
-    out = single_out(out)
-    if out is not None and out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {result.shape}")
-    return deliver(result, out)
 
 
 class sparray:
@@ -173,7 +167,7 @@ class sparray:
 
     def nonzero(self) -> tuple[Array, Array]:
         rows, columns = self._coordinates()
-        return rows[self._data != 0], columns[self._data != 0]
+        return rows.astype(columns.dtype, copy=False)[self._data != 0], columns[self._data != 0]
 
     def count_nonzero(self, axis: Any = None) -> Array:
         matrix = self._canonical()
@@ -203,13 +197,15 @@ class sparray:
             return xp.sum(matrix._data, dtype=work, out=out)
         matrix = matrix._with(matrix._data.astype(work, copy=False))
         matrix = matrix if axes == (1,) else matrix.T
-        return _delivered(matrix @ xp.ones(matrix.shape[1], work), out)
+        return deliver_exactly(matrix @ xp.ones(matrix.shape[1], work), single_out(out))
 
     def mean(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Array:
-        work = np.ones(1, self.dtype).mean(dtype=dtype).dtype
+        wanted = np.ones(1, self.dtype).mean(dtype=dtype).dtype
+        # As in SciPy, only the result is cast to an integer dtype: the sum could wrap in it.
+        work = wanted if wanted.kind in "fc" else np.ones(1, self.dtype).mean().dtype
         total = self.sum(axis, work)
         count = self.shape[0] * self.shape[1] // max(total.size, 1)
-        return _delivered((total / count).astype(work), out)
+        return deliver_exactly((total / count).astype(wanted), single_out(out))
 
     # --- Elementwise
 
@@ -219,13 +215,17 @@ class sparray:
         return self._like(matrix._with(function(matrix._data)))
 
     def __neg__(self) -> Self:
+        if self.dtype == BOOL:
+            raise NotImplementedError("a sparse array of bool cannot be negated")
         return self._with(-self._data)
 
     def __abs__(self) -> Self:
         return self._map(abs)
 
     def conjugate(self, copy: bool = True) -> Self:
-        return self._with(xp.conjugate(self._data)) if self.dtype.kind == "c" else self.copy()
+        if self.dtype.kind == "c":
+            return self._with(xp.conjugate(self._data))
+        return self.copy() if copy else self
 
     conj = conjugate
 
@@ -247,7 +247,9 @@ class sparray:
     def _combine(self, function: Any, other: Any, reflected: bool = False) -> Any:
         """Add or subtract a sparse array, a dense one or zero."""
         if issparse(other):
-            pair = self._canonical(), _csr(other)._canonical()
+            pair = self._canonical(), as_csr(other)._canonical()
+            if function is xp.subtract and pair[0].dtype == pair[1].dtype == BOOL:
+                function = xp.not_equal  # SciPy's answer, where NumPy has none
             return pair[reflected]._merge(function, pair[not reflected])
         if not isinstance(other, Array | np.ndarray | np.generic | int | float | complex | list):
             return NotImplemented
@@ -307,7 +309,7 @@ class sparray:
 
     def __truediv__(self, other: Any) -> Any:
         if issparse(other):
-            return self.toarray() / _csr(other).toarray()
+            return self.toarray() / as_csr(other).toarray()
         return self._scale(xp.divide, other)
 
     def _in_place(self, function: Any, other: Any) -> Any:
@@ -328,13 +330,13 @@ class sparray:
         if not isinstance(other, Array):
             if hasattr(other, "matvec"):
                 return NotImplemented
-            other = _csr(other) if issparse(other) else as_array(other)
+            other = as_csr(other) if issparse(other) else as_array(other)
         if not 1 <= other.ndim <= 2 or other.shape[0] != self._shape[1]:
             raise ValueError(f"matmul: dimension mismatch between {self.shape} and {other.shape}")
         return self.tocsr()._multiply(other)
 
     def __rmatmul__(self, other: Any) -> Any:
-        return _csr(other) @ self if issparse(other) else (self.T @ as_array(other).T).T
+        return as_csr(other) @ self if issparse(other) else (self.T @ as_array(other).T).T
 
     def dot(self, other: Any) -> Any:
         return self @ other if issparse(other) or np.ndim(other) else self * other
