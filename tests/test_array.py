@@ -269,3 +269,35 @@ def test_printing_is_numpys_and_fetches_little(shape, dtype):
     with counted() as change:
         assert (repr(x.T), str(x)) == (repr(host.T), str(host))
     assert change.bytes_to_host < 2000
+
+
+def test_a_list_that_holds_device_arrays_is_cast_item_by_item():
+    compare_lines(
+        """
+        np.array([np.ones(3, 'u8')[0], 2**63 + 1, 1], 'u8')
+        np.array([np.ones(3, 'u1')[0], 300], 'u1')
+        x = sample((2, 3)); np.array([x.T, x.T]), np.array([[x[0], [1, 2, 3]], x], 'f4')
+        np.add(np.ones(3), 1, out=np.zeros(3), where=np.ones(2).sum())
+        """
+    )
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="new in NumPy 2.4")
+@pytest.mark.parametrize("source", ["i8", "u8", "f8", "c16"])
+def test_a_cast_that_must_keep_values(source):
+    values = [
+        0,
+        7,
+        300,
+        2**24 + 1,
+        2**63 - 1,
+        *{"i8": [-1], "u8": [2**64 - 1]}.get(source, [0.5, np.nan, np.inf]),
+    ]
+    with Batch() as batch:
+        for value, target in itertools.product(values, ["u1", "i8", "u8", "f4", "c8"]):
+            x = np.array([1, value], source)
+            batch.check(
+                lambda xp, a, to=target: a.astype(to, casting="same_value"),
+                x,
+                note=f"{value} {target}",
+            )

@@ -4,6 +4,7 @@ import base64
 import copy
 import pickle
 import pickletools
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -69,3 +70,11 @@ def test_what_the_first_release_stored_still_opens():
         assert stored[format].toarray().tolist() == [[0, 1.5], [2.5, 0]]
     assert stored["generator"].integers(0, 1000, 5).tolist() == stored["next_draws"]
     assert stored["function"] is gl.sin_cuda
+
+
+def test_stored_functions_and_result_tuples_are_still_found():
+    stored = pickle.loads((ROOT / "tests/stored/0.1.0-functions.pickle").read_bytes())
+    for module, functions in stored["functions"].items():
+        assert functions == {name: getattr(import_module(module), name) for name in functions}
+    x = np.array([2, 1, 2])
+    assert_same(stored["unique"], [np.unique_all(x), np.unique_counts(x), np.unique_inverse(x)])

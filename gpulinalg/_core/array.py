@@ -35,7 +35,7 @@ from .number import NumberMixin
 from .printing import text_of
 from .registry import method, xp
 from .reinterpret import view_as
-from .transfer import HostArray, check_cast, download, get_cuda, give_cuda
+from .transfer import HostArray, check_cast, checked_cast, download, get_cuda, give_cuda
 
 
 def as_shape(shape: Any) -> Shape:
@@ -295,6 +295,8 @@ class Array(NumberMixin):
     ) -> Array:
         """Return the values cast to `dtype`."""
         layout, dtype, order = self._value.layout, device_dtype(dtype), order_letter(order, "K")
+        if casting == "same_value":
+            return checked_cast(self, self.astype(dtype, order, copy=copy))
         check_cast(layout.dtype, dtype, casting)
         if not copy and dtype == layout.dtype:
             c, f = layout.c_contiguous, layout.f_contiguous

@@ -31,14 +31,14 @@ def device_cuda() -> Device:
     return backend().device
 
 
-def _arrays_in(item: Any) -> Iterator[Handle]:
+def arrays_in(item: Any) -> Iterator[Handle]:
     if isinstance(item, Handle):
         yield item
     elif isinstance(item, list | tuple | dict):
         for part in item.values() if isinstance(item, dict) else item:
-            yield from _arrays_in(part)
+            yield from arrays_in(part)
     elif is_dataclass(item) and not isinstance(item, type):
-        yield from _arrays_in([getattr(item, field.name) for field in fields(item)])
+        yield from arrays_in([getattr(item, field.name) for field in fields(item)])
 
 
 def synchronize(*arrays: Any) -> None:
@@ -50,7 +50,7 @@ def synchronize(*arrays: Any) -> None:
     >>> gl.synchronize(y)
     """
     with lock:
-        for array in _arrays_in(arrays):
+        for array in arrays_in(arrays):
             address_of(array._value, "synchronize was called")
         if not arrays:
             compute_everything()
@@ -123,7 +123,7 @@ def benchmark(fn: Callable[..., Any], *args: Any, repeat: int | None = None) -> 
 
     def timed() -> float:
         start = time.perf_counter()
-        synchronize(*_arrays_in(fn(*args)))
+        synchronize(*arrays_in(fn(*args)))
         return time.perf_counter() - start
 
     synchronize(args)

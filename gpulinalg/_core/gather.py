@@ -17,7 +17,7 @@ from .._lazy.node import lock
 from .._lazy.record import address_of
 from .._options import fusing
 from .formula import formula
-from .handle import bind, computed, new_result, new_view
+from .handle import bind, computed, new_result, new_view, store_when_computed
 from .reduce import reduce
 from .registry import xp
 from .transfer import download
@@ -66,7 +66,7 @@ def value_range(array: Array) -> tuple[int, int]:
         axes = tuple(range(array.ndim))
         with fusing():
             low, high = (reduce(row, array, array.dtype, axes, False) for row in (MIN, MAX))
-            low._value.base.uses = 1  # so that one pass stores both
+            store_when_computed(low)  # so that one pass finds both
             greatest = download(xp.maximum(low, high)).item()
         return download(low).item(), greatest
 

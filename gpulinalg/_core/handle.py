@@ -141,6 +141,11 @@ def copy_into(target: Handle, source: Any) -> None:
     gate.write(target._value, *bind(COPY, [source], (target.dtype,), target.dtype))
 
 
+def store_when_computed(array: Array) -> None:
+    """Have whichever kernel first computes a pending array store it too."""
+    array._value.base.uses = 1
+
+
 def computed(array: Array, why: str = "its values were needed") -> Array:
     with lock:
         address_of(array._value, why)

@@ -15,7 +15,7 @@ from .._ir.reductions import Reduction
 from .._lazy import policy
 from .._lazy.node import Node, lock, stored_bytes_below
 from .._lazy.record import address_of
-from .handle import computed, converted, new_empty, new_result
+from .handle import computed, converted, new_empty, new_result, store_when_computed
 
 if TYPE_CHECKING:
     from .array import Array
@@ -60,8 +60,7 @@ def settled(
         if not policy.may_wait(step, stored_bytes_below(base) if may_expand else math.inf):
             return computed(result, "it is much smaller than the array that it reduces")
         if type(result._value) is Node:
-            # Whichever kernel computes it first should store it, as it costs a whole pass.
-            result._value.uses = 1
+            store_when_computed(result)  # as it costs a whole pass
     return result
 
 

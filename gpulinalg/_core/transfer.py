@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -94,6 +95,16 @@ def check_cast(source: DType, target: DType, casting: Any = "unsafe") -> None:
         warn_if_discarding(source, target)
 
 
+def checked_cast(source: Array, result: Array) -> Array:
+    """Return `result`, a cast of `source`, after a wait to see that it kept every value."""
+    if result.dtype != source.dtype:
+        back = result if source.dtype.kind == "c" else result.real
+        kept = (result == source) & (back.astype(source.dtype) == source)
+        if not xp.all(kept | (xp.isnan(result) & xp.isnan(source))):
+            raise ValueError(f"could not cast 'same_value' {source.dtype} to {result.dtype}")
+    return result
+
+
 def holds_arrays(items: Any) -> bool:
     """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
     while items:
@@ -106,6 +117,16 @@ def holds_arrays(items: Any) -> bool:
     return False
 
 
+def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
+    """Each item is cast on its own, since a common dtype on the way could change its value."""
+
+    def cast(item: Any) -> Any:
+        return as_array(item, dtype) if holds_arrays([item]) else np.asarray(item, dtype)
+
+    array: Array = xp.stack(items if dtype is None else [cast(item) for item in items])
+    return array.astype(array.dtype, "C", copy=False)
+
+
 def as_array(a: Any, dtype: Any = None) -> Array:
     """Return `a` as a device array, which is `a` itself where that will do."""
     dtype = None if dtype is None else device_dtype(dtype)
@@ -115,7 +136,7 @@ def as_array(a: Any, dtype: Any = None) -> Array:
         if isinstance(a, np.ma.MaskedArray) and np.ma.is_masked(a):
             raise TypeError("a device array has no mask: pass a.filled(value)")
         if type(a) in (list, tuple) and holds_arrays(a):
-            return as_array(xp.stack(a), dtype)
+            return _stacked(a, dtype)
         return upload(np.asarray(a, dtype))
     array: Array = a  # type: ignore[assignment]
     return array if dtype is None or dtype == array.dtype else array.astype(dtype)

@@ -62,7 +62,8 @@ def _plain_range(dtype: DType) -> tuple[float, float]:
 
 
 def as_mask(where: Any) -> Array:
-    if isinstance(where, Handle | np.ndarray) and where.dtype != BOOL:
+    is_scalar = isinstance(where, Handle) and where._value.layout.scalar
+    if isinstance(where, Handle | np.ndarray) and where.dtype != BOOL and not is_scalar:
         raise TypeError(f"where must be an array of bool, not {where.dtype}")
     return as_array(where, BOOL)
 

@@ -10,7 +10,7 @@ from typing import Any
 from IPython.core.error import UsageError
 from IPython.core.magic import needs_local_scope, no_var_expand
 
-from .._core.control import Timing, _arrays_in, benchmark
+from .._core.control import Timing, arrays_in, benchmark
 
 _FILE = "<gpu_timeit>"
 _REPEAT = re.compile(r"\s*-r\s*(\d+)(?:\s+|$)")
@@ -37,7 +37,7 @@ def _as_function(source: str, names: dict[str, Any]) -> Callable[[], list[Any]]:
         result = eval(value, names)
         # Letting go of the names frees their memory, and lets what is not wanted fuse away.
         made = [names.pop(name, None) for name in assigned]
-        return list(_arrays_in(result)) or made
+        return list(arrays_in(result)) or made
 
     return run
 

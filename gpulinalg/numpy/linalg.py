@@ -13,7 +13,7 @@ from numpy.linalg import LinAlgError as LinAlgError
 from numpy.linalg._linalg import EighResult, EigResult, QRResult, SVDResult
 
 from .._core.array import Array
-from .._core.linalg import _place, run
+from .._core.linalg import place_in_stack, run
 from .._core.linalg.columns import adjoint
 from .._core.registry import xp
 from .._ir.dtypes import real_dtype
@@ -141,7 +141,9 @@ def _general_eigen(routine: str, a: Any) -> list[Array]:
     else:
         if settings.check_linalg and not xp.isfinite(a).all():
             first = int(xp.isfinite(a).all((-2, -1)).argmin())
-            raise LinAlgError("Array must not contain infs or NaNs" + _place(first, a.shape[:-2]))
+            raise LinAlgError(
+                "Array must not contain infs or NaNs" + place_in_stack(first, a.shape[:-2])
+            )
         parts = run(routine, a)
     if _EIG_MAY_BE_REAL and a.dtype.kind == "f" and not (abs(parts[0].imag) > 0).any():
         return [part.real.copy() for part in parts]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._core.array import Array
-from .._core.linalg import _place
+from .._core.linalg import place_in_stack
 from .._core.registry import xp
 from .._core.transfer import as_array
 from .._ir.dtypes import FLOAT64, DType
@@ -52,7 +52,8 @@ def first_singular(diagonals: Array) -> str | None:
     if not settings.check_linalg or diagonals.all():
         return None
     matrix, entry = divmod(int(xp.argmax(diagonals == 0)), diagonals.shape[-1])
-    return f"Singular matrix: diagonal entry {entry} is zero{_place(matrix, diagonals.shape[:-1])}"
+    place = place_in_stack(matrix, diagonals.shape[:-1])
+    return f"Singular matrix: diagonal entry {entry} is zero{place}"
 
 
 def symmetric(a: Array, lower: bool) -> Array:

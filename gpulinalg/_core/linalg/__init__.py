@@ -79,10 +79,10 @@ def run(
 
             results, failed = run_large(job, inputs, layouts, check)
     if failed is not None:
-        raise np.linalg.LinAlgError(_FAILURES[routine] + _place(failed, stack))
+        raise np.linalg.LinAlgError(_FAILURES[routine] + place_in_stack(failed, stack))
     return results
 
 
-def _place(position: int, stack: Shape) -> str:
+def place_in_stack(position: int, stack: Shape) -> str:
     index = tuple(map(int, np.unravel_index(position, stack))) if stack else ()
     return f" (matrix {list(index)} of the stack)" if stack else ""

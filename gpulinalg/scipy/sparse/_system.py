@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._core.array import Array
 from ..._core.formula import formula
-from ..._core.handle import computed
+from ..._core.handle import computed, store_when_computed
 from ..._core.reduce import reduce
 from ..._core.registry import xp
 from ..._core.transfer import as_array
@@ -105,7 +105,7 @@ def norm(a: Array) -> Array:
 def stored(result: Array, *inputs: Array) -> Array:
     """Compute `result`, and in the same kernel those of its inputs that will be used again."""
     for array in inputs:
-        array._value.base.uses = 1
+        store_when_computed(array)
     return computed(result, "a solver's next step needs it")
 
 
