@@ -30,6 +30,15 @@ def test_more_elements_than_32_bits_count():
     assert x.ravel().cumsum(dtype="u1")[-1] == x.sum() % 256
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_a_product_with_rows_over_2_gib_apart(dtype):
+    a, b = (sample(shape, "i1").astype(dtype) for shape in [(5, 16), (16, 256)])
+    far = gl.empty_cuda((5, (2**31 + 128) // a.itemsize), dtype)[:, :16]
+    far[...] = a
+    assert np.array_equal((far @ b).get(), a @ b)
+    assert np.array_equal((b.T @ far.T).get(), b.T @ a.T)
+
+
 def test_the_last_of_fifty_million_sums_is_right():
     a, b = sample(50_000_000, "f4"), sample(50_000_000, "f4", 1)
     assert np.array_equal((gl.give_cuda(a) + gl.give_cuda(b)).get(), a + b)

@@ -103,6 +103,15 @@ def test_products_with_one_long_side(dtype, monkeypatch):
     )
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "c16"])
+def test_long_dot_products(dtype):
+    x = np.round(sample((2**20 + 1, 3), dtype) * 0.3).astype(dtype)
+    with Batch() as batch:
+        batch.check(
+            lambda xp, a: (a[:, 0] @ a[:, 1], a[:, :1].T @ a[:, 2].copy(), a[:9] @ a[0]), x, **EXACT
+        )
+
+
 def test_long_stacks_with_an_awkward_out():
     compare_lines(
         """

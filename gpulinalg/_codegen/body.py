@@ -126,7 +126,10 @@ class Body:
         values = [self.program.values[number] for number in needed]
         reads = [v for v in values if isinstance(v, Access) and v.slot is not None]
         ports = dict.fromkeys(self.ports.of[read, False][0] for read in reads)
-        self._move([port for port in ports if port not in self._in_scope], "load")
+        new = [port for port in ports if port not in self._in_scope]
+        self._move(new, "load")
+        if new:
+            self.source.line("end_loads();")
         self._in_scope.update(ports)
         for number, value in zip(needed, values, strict=True):
             if isinstance(value, Apply):

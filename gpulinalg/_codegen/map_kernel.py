@@ -10,7 +10,9 @@ from .kernel import BLOCK, Kernel, c_type, ceil_div
 from .tiling import Port, Ports, Tile
 
 # Bytes of each array that a thread moves: loads in flight against the number of threads.
-_BYTES_PER_THREAD, _BYTES_PER_FIELD = 32, 16
+_BYTES_PER_THREAD = 32
+# The same for each field of records that are stored. More would spread a warp's stores too thinly.
+_BYTES_PER_FIELD = 8
 # With a transposed input a thread turns a small square over in its registers, and a block is
 # a square of threads, so that both sides move whole cache sectors.
 _SQUARE_SIDE = 4
@@ -53,8 +55,8 @@ def _choose_tiles(ports: Ports) -> tuple[list[Tile], dict[int, int]]:
         tiles = [ports.tile(axis, 16, _SQUARE_SIDE) for axis in axes]
         pairs = zip(tiles, _SQUARE_LANES, strict=True)
         return tiles, {t.axis: even_lanes(shape[t.axis], t, most) for t, most in pairs}
-    has_records = any(port.fields > 1 for port in ports.all)
-    tile = ports.tile(inner, _BYTES_PER_FIELD if has_records else _BYTES_PER_THREAD)
+    stores_records = any(port.is_store and port.fields > 1 for port in ports.all)
+    tile = ports.tile(inner, _BYTES_PER_FIELD if stores_records else _BYTES_PER_THREAD)
     tiles = [tile]
     if inner and tile.vector > 1:
         # Repeating down the rows, rather than along them, also reuses whatever is broadcast.

@@ -71,7 +71,8 @@ def _arrange(ports: Ports, running: int) -> _Arrangement:
     lead = max(streamed, key=lambda p: (p.count_axes(), p.innermost() in kept), default=None)
     inner = lead.innermost() if lead else None
     if lead is None or inner is None or inner in reduced:
-        return _Arrangement(True, [ports.tile(reduced[0], _BYTES_PER_TURN)], {}, kept, reduced)
+        along = ports.tile(reduced[0], _BYTES_PER_TURN, passes=min(len(_stages(program)), 2))
+        return _Arrangement(True, [along], {}, kept, reduced)
     tile = ports.tile(inner, _BYTES_PER_TURN)
     # More states than fill a cell would crowd the loads out of the registers.
     long = [value for value in program.values if isinstance(value, Reduce) and value.long]
@@ -80,7 +81,8 @@ def _arrange(ports: Ports, running: int) -> _Arrangement:
     teams = ceil_div(math.prod(program.shape[axis] for axis in kept), vector)
     abreast = teams
     if teams > WARP:
-        abreast = max(_LINE_BYTES // (vector * lead.dtype.itemsize), teams * _MAX_BLOCK // running)
+        line = min(_LINE_BYTES // (vector * lead.dtype.itemsize), WARP // 2)
+        abreast = max(line, teams * _MAX_BLOCK // running)
     abreast = min(power_of_two_above(abreast), WARP)
     lanes = {inner: even_lanes(program.shape[inner], across, abreast)}
     kept.sort(key=lambda axis: axis != inner)

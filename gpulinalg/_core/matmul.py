@@ -35,9 +35,12 @@ _REPACKED_SIDE, _REPACKED_COUNT = 12, 4096
 # Below this, one triangle has too few tiles to fill the device.
 _GRAM_SIDE = 1024
 # cuBLAS fills little of its tiles when only one side of a product is long. From this many
-# multiplications a fused sum is faster, and from this many rows of up to this width, our own kernel.
+# multiplications, a fused sum is faster.
 _SKINNY_WORK = 1 << 23
-_TALL_ROWS, _TALL_WIDTH = 1 << 17, 12
+# From this many rows so is our own kernel, if a row, the matrix and a result fit in these bytes.
+_TALL_ROWS, _TALL_BYTES = 1 << 17, 400
+# On Hopper, cuBLAS 12.6.2 to 13.1 goes outside a matrix whose rows are this many bytes apart.
+_FAR_ROWS = 1 << 31
 
 
 def _as_matrices(layout: Layout, stack: Shape) -> Matrices | None:
@@ -66,8 +69,9 @@ def _as_stacks(a: Layout, b: Layout, out: Layout) -> list[Layout]:
 def _suits_blas(a: Layout, b: Layout, out: Layout) -> bool:
     (m, k), n = a.shape[-2:], b.shape[-1]
     is_small_stack = out.size > m * n and max(m, n, k) <= SHORT
-    is_skinny = sorted((m, n, k))[1] <= SHORT and m * n * k >= _SKINNY_WORK
-    return a.dtype.kind in "fc" and not is_small_stack and not is_skinny
+    is_skinny = m * n > 1 and sorted((m, n, k))[1] <= SHORT and m * n * k >= _SKINNY_WORK
+    is_far = any(max(x.strides_over(x.shape)[-2:]) >= _FAR_ROWS for x in (a, b, out))
+    return a.dtype.kind in "fc" and not (is_small_stack or is_skinny or is_far)
 
 
 def _packing(layout: Layout, stack: Shape) -> str:
@@ -99,7 +103,7 @@ def _own_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
 def _tall_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
     """Take many narrow rows times one matrix, as in ``points @ rotation.T``, as a stack of rows."""
     (k, n), rows = b.shape[-2:], math.prod(out.shape[:-1])
-    is_tall = rows >= _TALL_ROWS and 0 < min(k, n) <= max(k, n) <= _TALL_WIDTH
+    is_tall = rows >= _TALL_ROWS and k * n and (k + k * n + n) * a.dtype.itemsize <= _TALL_BYTES
     is_packed = a.c_contiguous and out.c_contiguous and (a.size, b.size) == (rows * k, k * n)
     if not (is_tall and is_packed and out.dtype == a.dtype and a.dtype.char in "fdFD"):
         return None

@@ -37,7 +37,7 @@ def module(device):
         work = np.promote_types(dtype, np.float32)
         assert (compute == ComputeType.COMPUTE_64F) == (dtype.char in "dD")
         alpha, beta = (host_view(x, (), (), work).item() for x in (alpha, beta))
-        assert beta == 0
+        assert beta == 0 and modes["pointer"] == "host"
 
         def operand(spec, op, rows, columns, index):
             address, kind, leading, step = spec
@@ -68,6 +68,13 @@ def module(device):
         )
         batched(*head, *a, 0, *b, 0, beta, *c, 0, 1, *tail)
 
+    modes = {"pointer": "host"}
+
+    def dot(_, n, x, x_kind, x_step, y, y_kind, y_step, out, kind, work):
+        assert modes["pointer"] == "device" and DTYPES[work] == np.promote_types(DTYPES[kind], "f4")
+        a, b = matrix(x, DTYPES[x_kind], 1, n, x_step), matrix(y, DTYPES[y_kind], 1, n, y_step)
+        device.enqueue(lambda: np.matmul(a, b.T, out=matrix(out, DTYPES[kind], 1, 1, 1)))
+
     def syrk(dtype):
         def call(_, fill, op, n, k, alpha, a, leading, beta, c, out_leading):
             assert (host_view(alpha, (), (), dtype), host_view(beta, (), (), dtype)) == (1, 0)
@@ -94,6 +101,9 @@ def module(device):
         GemmAlgo=types.SimpleNamespace(DFALT=-1),
         create=lambda: 1,
         set_math_mode=lambda handle, mode: None,
+        PointerMode=types.SimpleNamespace(HOST="host", DEVICE="device"),
+        set_pointer_mode=lambda handle, mode: modes.update(pointer=mode),
+        dot_ex_64=dot,
         gemm_ex_64=single,
         gemm_strided_batched_ex_64=batched,
     )

@@ -27,6 +27,8 @@ _SCALARS: dict[int, np.ndarray[Any, Any]] = {
     _COMPUTE.COMPUTE_64F: np.array([1, 0], np.complex128),
 }
 _ADDRESSES = {key: (x.ctypes.data, x[1:].ctypes.data) for key, x in _SCALARS.items()}
+# From this length, the dot product's own routine gains more than its further calls cost.
+_LONG_DOT = 1 << 20
 _OPERATIONS = {False: cublas.Operation.N, True: cublas.Operation.T}
 
 
@@ -53,6 +55,9 @@ class Blas:
 
     def matmul(self, product: Product, a: int, b: int, out: int) -> None:
         dtype, pairs, m, n, k, left, right, result = product
+        if k >= _LONG_DOT and pairs * m * n == 1:
+            self._dot(product, a, b, out)
+            return
         kind, compute = _TYPES[dtype.char]
         one, zero = _ADDRESSES[compute]
         if settings.matmul_precision == "tf32" and dtype.char in "fF":
@@ -79,6 +84,17 @@ class Blas:
                 out, kind, result.leading, result.stack_step, pairs, compute, cublas.GemmAlgo.DFALT,
             )
         # fmt: on
+
+    def _dot(self, product: Product, a: int, b: int, out: int) -> None:
+        kind, work = (data_type(x) for x in (product.dtype, np.promote_types(product.dtype, "f4")))
+        x = a, kind, product.a.leading if product.a.transposed else 1
+        y = b, kind, 1 if product.b.transposed else product.b.leading
+        counters.launches += 1
+        try:
+            cublas.set_pointer_mode(self.handle, cublas.PointerMode.DEVICE)
+            cublas.dot_ex_64(self.handle, product.k, *x, *y, out, kind, work)
+        finally:
+            cublas.set_pointer_mode(self.handle, cublas.PointerMode.HOST)
 
     def gram(self, product: Product, a: int, out: int) -> None:
         one, zero = _ADDRESSES[_TYPES[product.dtype.char][1]]

@@ -95,6 +95,14 @@ struct Crew {
     return x;
   }
 
+  template <int Width>
+  __device__ static u32 greatest(u32 x) {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (Width == kWarp) return __reduce_max_sync(~0u, x);
+#endif
+    return across<Width>(x, [](u32 a, u32 b) { return larger(a, b); });
+  }
+
   // Calls `body` with this crew's Work, a struct of its matrices.
   template <class Work, class Body>
   __device__ void with(Body body) const {

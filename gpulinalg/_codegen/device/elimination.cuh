@@ -16,8 +16,20 @@ __device__ inline Real<T> weight(T x) {
 
 template <class R>
 struct Candidate {
-  R weight;
+  // The weight's bits plus 1, which order as it does, or 0 for a row that is out of play.
+  using Bits = Unsigned<sizeof(R)>;
+  Bits weight;
   u16 position, row;
+
+  // Returns the best of each Width lanes, a word at a time.
+  template <int Width, class Members>
+  __device__ Candidate best() const {
+    const auto greatest = [](u32 x) { return Members::template greatest<Width>(x); };
+    const u32 own_high = u64(weight) >> 32, high = sizeof(R) > 4 ? greatest(own_high) : 0;
+    const Bits top = u64(high) << 32 | greatest(own_high == high ? u32(weight) : 0);
+    const u32 place = ~greatest(weight == top ? ~(u32(position) << 16 | row) : 0);
+    return {top, u16(place >> 16), u16(place)};
+  }
 
   __device__ static Candidate better(Candidate a, Candidate b) {
     return a.weight > b.weight || (a.weight == b.weight && a.position < b.position) ? a : b;
@@ -105,8 +117,8 @@ struct SharedSystem {
     narrowing<N, (M < N ? M : N)>([&](int k, auto columns) {
       constexpr int left = decltype(columns)::value;
       const bool plays = position >= k && row < M;
-      Choice best = {plays ? weight(x[0]) : -1, u16(position), u16(row)};
-      best = Members::template across<lanes>(best, Choice::better);
+      const auto bits = plays ? bit_cast<typename Choice::Bits>(weight(x[0])) + 1 : 0;
+      Choice best = Choice{bits, u16(position), u16(row)}.template best<lanes, Members>();
       if constexpr (Members::size > kWarp) {
         if (row % kWarp == 0) leaders[row / kWarp] = best;
         crew.sync();

@@ -73,6 +73,10 @@ struct Spaced {
   __device__ T& operator[](int field) const { return first[field]; }
 };
 
+// Otherwise the compiler moves each load down to its use, past the branches of a division or a
+// sine, and the thread waits for memory once for each element.
+__device__ inline void end_loads() { asm volatile("" ::: "memory"); }
+
 // In these, each element is a record of Fields neighbouring values, such as x, y and z.
 
 template <int Fields, class T, class C>
