@@ -26,9 +26,12 @@ from .libraries import OURS
 GIB = 2**30
 
 
+def figure(x):
+    return f"{float(f'{x:.3g}'):g}"
+
+
 def row(*cells):
-    texts = [f"{x:.3g}" if isinstance(x, float) else "" if x is None else x for x in cells]
-    texts = [f"{float(t):.0f}" if "e+" in t else t for t in texts]
+    texts = [figure(x) if isinstance(x, float) else x or "" for x in cells]
     print(f"| {' | '.join(texts)} |", flush=True)
 
 
@@ -158,11 +161,11 @@ class Bench:
                 *(sweep.gains(self.peers, name, dtype, n) for n in sweep.SIDES), strict=True
             )
             cells = (
-                f"{gain:.1f}" if count == sweep.LONG else f"{gain:.1f} ({count:,})"
+                figure(gain) + f" ({count:,})" * (count != sweep.LONG)
                 for gain, count in zip(long, counts, strict=True)
             )
             first = max(firsts[name, dtype, n] for n in sweep.SIDES)
-            row(f"{name}, {dtype}, short", *(f"{gain:.2f}" for gain in short), 1e3 * first)
+            row(f"{name}, {dtype}, short", *short, 1e3 * first)
             row(f"{name}, {dtype}, long", *cells, None)
             for peer in self.peers:
                 peer.release()
