@@ -24,6 +24,8 @@ from . import cases, functions, kernels, libraries, linalg, sparse, sweep
 from .libraries import OURS
 
 GIB = 2**30
+# A row is profiled if it takes this many times its floor.
+FAR = 1.3
 
 
 def figure(x):
@@ -130,12 +132,15 @@ class Bench:
         if not errors[0] <= 10 * errors[1]:
             self.wrong.append(f"{case.name}: residual {errors[0]}, and LAPACK's is {errors[1]}")
 
+    def floor(self, case, hosts):
+        return case.traffic and 1e3 * case.traffic * hosts[0].nbytes / self.copy_rate
+
     def table(self, title, group, extra=()):
         contestants = [OURS, *self.peers, *extra]
         heading(title, *(library.name for library in contestants), "Floor", "Gain", "Target")
         for case in group:
             warm = [pair[1] for pair in self.measure(case, contestants)]
-            floor = case.traffic and 1e3 * case.traffic * inputs_of(case)[0].nbytes / self.copy_rate
+            floor = self.floor(case, inputs_of(case))
             row(case.name, *warm, floor, *verdict(warm[0], warm[1:3], case.target))
 
     def single(self):
@@ -152,6 +157,28 @@ class Bench:
 
     def linalg(self):
         self.table("Linear algebra", linalg.CASES)
+
+    def profile(self):
+        """Part the time of each row that is far from its floor into the device's and the host's."""
+        from torch.profiler import ProfilerActivity, profile
+
+        heading("Far from its floor", "Time", "On the device", "Floor", "Kernels")
+        far = []
+        for case in [*cases.SINGLE, *cases.EXPRESSIONS, *linalg.CASES]:
+            if case.target and case.traffic:
+                hosts = inputs_of(case)
+                call = functools.partial(case.work, OURS.xp, *map(gl.give_cuda, hosts))
+                taken, floor = 1e3 * OURS.time(call)[1], self.floor(case, hosts)
+                far += [(case.name, call, taken, floor)] * (taken > FAR * floor)
+        # Once the profiler has run, every launch is slower.
+        for name, call, taken, floor in far:
+            with profile(activities=[ProfilerActivity.CUDA]) as trace:
+                for _ in range(10):
+                    OURS.once(call)
+            events = [e for e in trace.events() if e.device_type.name == "CUDA"]
+            busy = sum(e.device_time for e in events) / 1e4
+            kernels = sum(not e.name.startswith("Mem") for e in events)
+            row(name, taken, busy, floor, kernels / 10)
 
     def sweep(self):
         firsts = sweep.first_calls()
@@ -310,7 +337,7 @@ class Bench:
         )
 
 
-# Programs come first, so that their first runs find no kernel compiled.
+# Programs come first, so that their first runs find no kernel compiled, and the profiler last.
 GROUPS = [
     "programs",
     "single",
@@ -325,6 +352,7 @@ GROUPS = [
     "sparse",
     "transfers",
     "host",
+    "profile",
 ]
 
 

@@ -77,6 +77,30 @@ AWKWARD = [
     Case("var, 8192², axis 0", lambda xp, a: variance(xp, a, 0), SQUARE, None, traffic=1),
     Case("cumsum, 2^26", along("cumsum", 0), [(2**26,)], None, traffic=2),
     Case("cumsum, 8192², axis 1", along("cumsum", 1), SQUARE, None, traffic=2),
+    Case("(2^23, 7) times a row", lambda xp, a, b: a * b, [(2**23, 7), (7,)], None, traffic=2),
+    Case(
+        "sin(a[:, 0]) / a[:, 1], (2^25, 3)",
+        lambda xp, a: xp.sin(a[:, 0]) / a[:, 1],
+        POINTS,
+        None,
+        traffic=4 / 3,
+    ),
+    Case("hstack, 2 of (2^23, 3)", lambda xp, *x: xp.hstack(x), [(2**23, 3)] * 2, None, traffic=4),
+    Case(
+        "a @ b.T, (2^25, 3) and 3x3", lambda xp, a, b: a @ b.T, [*POINTS, (3, 3)], None, traffic=2
+    ),
+    Case("a.T @ a, (2^25, 3)", lambda xp, a: a.T @ a, POINTS, None, traffic=1),
+    Case("a @ b, vectors of 2^26", lambda xp, a, b: a @ b, [(2**26,)] * 2, None, traffic=2),
+    Case(
+        "nonzero(a > 0.875), 2^26",
+        lambda xp, a: xp.nonzero(a > 0.875)[0],
+        [(2**26,)],
+        None,
+        traffic=1.25,
+        tolerance=1e-12,
+        torch=lambda xp, a: xp.nonzero(a > 0.875),
+    ),
+    Case("sum, 10^6", lambda xp, a: xp.sum(a), [(10**6,)], None),
 ]
 
 

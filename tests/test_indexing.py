@@ -325,13 +325,3 @@ def test_a_scalar_result_is_cast_as_numpys_scalar_is():
         np.choose(np.array([1.0]).sum(), [1, 2])
         np.random.default_rng(0).binomial(np.array([1.0, 2]).sum(), 1, 2)
     """)
-
-
-def test_long_masks_are_counted_by_words(monkeypatch):
-    monkeypatch.setattr("gpulinalg._core.scatter._LONG_MASK", 9)
-    compare_lines(
-        """
-        a = sample(4000); a[a > 0], a[a < 9], a[a > 9], a[3:][(a > 0)[3:]], a[1:-7][(a > 0)[1:-7]]
-        a = sample((37, 21)); a[a > 0], a.T[a.T > 0], np.nonzero(a > 1), a[::2][(a < 0)[::2]]
-        """
-    )

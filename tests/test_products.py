@@ -112,6 +112,16 @@ def test_long_dot_products(dtype):
         )
 
 
+def test_a_dot_product_is_one_launch_and_a_scalar():
+    x = gl.give_cuda([1.0, 2, 3, 4, 5])
+    with counted() as change:
+        gl.synchronize(product := x @ x)
+    kept = product
+    product += 1
+    product[...][...] = 0
+    assert (change.launches, kept, product, kept.base) == (1, 55, 56, None)
+
+
 def test_long_stacks_with_an_awkward_out():
     compare_lines(
         """

@@ -11,7 +11,8 @@ from .tiling import Port, Ports, Tile
 
 # Bytes of each array that a thread moves: loads in flight against the number of threads.
 _BYTES_PER_THREAD = 32
-# The same for each field of records that are stored. More would spread a warp's stores too thinly.
+# The same for each field of records that are stored, of which a thread takes at least two. More
+# would spread a warp's stores too thinly.
 _BYTES_PER_FIELD = 8
 # With a transposed input a thread turns a small square over in its registers, and a block is
 # a square of threads, so that both sides move whole cache sectors.
@@ -55,8 +56,9 @@ def _choose_tiles(ports: Ports) -> tuple[list[Tile], dict[int, int]]:
         tiles = [ports.tile(axis, 16, _SQUARE_SIDE) for axis in axes]
         pairs = zip(tiles, _SQUARE_LANES, strict=True)
         return tiles, {t.axis: even_lanes(shape[t.axis], t, most) for t, most in pairs}
-    stores_records = any(port.is_store and port.fields > 1 for port in ports.all)
-    tile = ports.tile(inner, _BYTES_PER_FIELD if stores_records else _BYTES_PER_THREAD)
+    records = [port.dtype.itemsize for port in ports.all if port.is_store and port.fields > 1]
+    wanted = max(_BYTES_PER_FIELD, 2 * max(records)) if records else _BYTES_PER_THREAD
+    tile = ports.tile(inner, wanted)
     tiles = [tile]
     if inner and tile.vector > 1:
         # Repeating down the rows, rather than along them, also reuses whatever is broadcast.

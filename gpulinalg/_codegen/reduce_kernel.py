@@ -71,8 +71,7 @@ def _arrange(ports: Ports, running: int) -> _Arrangement:
     lead = max(streamed, key=lambda p: (p.count_axes(), p.innermost() in kept), default=None)
     inner = lead.innermost() if lead else None
     if lead is None or inner is None or inner in reduced:
-        along = ports.tile(reduced[0], _BYTES_PER_TURN, passes=min(len(_stages(program)), 2))
-        return _Arrangement(True, [along], {}, kept, reduced)
+        return _Arrangement(True, [ports.tile(reduced[0], _BYTES_PER_TURN)], {}, kept, reduced)
     tile = ports.tile(inner, _BYTES_PER_TURN)
     # More states than fill a cell would crowd the loads out of the registers.
     long = [value for value in program.values if isinstance(value, Reduce) and value.long]

@@ -101,11 +101,8 @@ class Ports:
             reaches.append(reach // alignment(access.dtype) if in_memory else reach + access.offset)
         return max(reaches) > _NARROW_LIMIT
 
-    def tile(self, axis: int, wanted_bytes: int, most: int = 32, passes: int = 1) -> Tile:
-        """Return a tile along `axis` of up to `wanted_bytes` of the widest array.
-
-        The program's ops are spread over so many `passes`.
-        """
+    def tile(self, axis: int, wanted_bytes: int, most: int = 32) -> Tile:
+        """Return a tile along `axis` of up to `wanted_bytes` of the widest array."""
         moving = [port for port in self.all if port.strides[axis]]
         itemsize = max((port.dtype.itemsize for port in moving), default=8)
         held = sum(port.fields * port.dtype.itemsize for port in moving)
@@ -118,7 +115,7 @@ class Ports:
         while size > 1 and (
             size * itemsize > wanted_bytes
             or size * held > _MAX_TILE_BYTES
-            or size * cost > (_MAX_REPEATED_COST * passes if size > 4 else _MAX_VECTOR_COST)
+            or size * cost > (_MAX_REPEATED_COST if size > 4 else _MAX_VECTOR_COST)
         ):
             size //= 2
         contiguous = [port.dtype for port in moving if port.is_contiguous(axis)]

@@ -12,7 +12,6 @@ from .._ir.layout import dense
 from .._ir.lookups import FEW_BINS, Scattering
 from .._ir.reductions import SUM
 from .._lazy import gate
-from .._lazy.record import address_of
 from .._options import fusing
 from .gather import gather, positions, remembered
 from .handle import Handle, bind, copy_into, new_empty, new_result
@@ -23,9 +22,6 @@ if TYPE_CHECKING:
     from .array import Array
 
 _INT32 = np.dtype(np.int32)
-# From this size, counting a mask by words saves more traffic than its further launch costs.
-_LONG_MASK = 1 << 24
-_ONES = 0x0101010101010101
 
 
 def _counter_for(n: int) -> DType:
@@ -60,39 +56,13 @@ def last_of_each(ids: Array, count: int) -> Array:
         return gather(winners, ids, dense(ids.shape, winners.dtype)) == order
 
 
-def _byte_counts(words: Array) -> Any:
-    """Return words that have in each byte the count of the bytes up to it that are not zero."""
-    low = 0x7F * _ONES
-    return ((((words & low) + low) | words) >> 7 & _ONES) * _ONES
-
-
-def _counts_by_words(flat: Array) -> tuple[Array, Array]:
-    """Return the running count of bools, pending, and the stored one for each word of 8."""
-    size, words = flat.size, flat
-    if size % 8 or address_of(flat._value) % 8:
-        words = xp.concatenate([flat, xp.zeros(-size % 8, BOOL)])
-    words = words.view(INDEX)
-    with fusing():
-        counts = (_byte_counts(words) >> 56).astype(np.uint8)
-    totals = scan(SUM, counts, _counter_for(size), 0)
-    with fusing():
-        at = positions(size).astype(totals.dtype)
-        word, shift = (at >> 3).astype(INDEX), (at & 7) << 3
-        sums = _byte_counts(gather(words, word, dense((size,), INDEX)))
-        after = ((sums >> 56) - (sums >> shift)).astype(np.uint8)
-        return gather(totals, word, dense((size,), totals.dtype)) - after, totals
-
-
 def compact(values: Array, mask: Array) -> Array:
     """Return the values where a bool mask of the same shape holds, in C order."""
     if not mask.size:
         return new_empty(dense((0,), values.dtype))
     flat = mask.ravel()
-    if flat.size >= _LONG_MASK:
-        through, totals = _counts_by_words(flat)
-    else:
-        through = totals = scan(SUM, flat, _counter_for(mask.size), 0)
-    result = new_empty(dense((remembered(flat, totals[-1:].item, "count"),), values.dtype))
+    through = scan(SUM, flat, _counter_for(mask.size), 0)
+    result = new_empty(dense((remembered(flat, through[-1:].item, "count"),), values.dtype))
     if result.size:
         with fusing():
             scatter(result, through.reshape(mask.shape) - 1, values, mask)

@@ -12,7 +12,7 @@ from numpy.exceptions import AxisError
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._core.array import Array
-from .._core.handle import Handle, new_empty
+from .._core.handle import Handle, new_empty, relayout
 from .._core.matmul import multiply_stacks
 from .._core.registry import public, xp
 from .._core.transfer import as_array
@@ -162,9 +162,9 @@ def matmul(
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
     result: Any = out if isinstance(out, Handle) else new_empty(layout)
     multiply_stacks(a, b, result, result is not out)
-    if result is out or (out is None and layout.shape):
-        return result
-    return deliver(result if layout.shape else result[()], out)
+    if result is not out and not layout.shape:
+        relayout(result, dense((), layout.dtype, None, True))
+    return result if result is out or out is None else deliver(result, out)
 
 
 @public

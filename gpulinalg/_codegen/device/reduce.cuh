@@ -61,6 +61,7 @@ __device__ inline void* shared_states() {
 template <class R>
 __device__ inline typename R::State merge_lanes(typename R::State s, u32 stride, u32 reach) {
   const u32 me = threadIdx.x;
+#pragma unroll 1
   for (u32 bit = stride; bit < reach && bit < kWarp; bit *= 2) {
     const auto other = from_lane(s, (me ^ bit) % kWarp);
     s = R::combine(me & bit ? other : s, me & bit ? s : other);
@@ -81,6 +82,7 @@ __device__ __noinline__ typename R::State merge_team(typename R::State s, u32 st
   const u32 sharers = reach / step < step / stride ? reach / step : step / stride;
   const u32 share = reach / sharers, first = (me & ~(reach - step)) + me / stride % sharers * share;
   s = states[first];
+#pragma unroll 1
   for (u32 k = step; k < share; k += step) s = R::combine(s, states[first + k]);
   __syncthreads();
   return merge_lanes<R>(s, stride, stride * sharers);
@@ -118,6 +120,7 @@ struct Scratch {
     auto s = R::identity();
     // One block does this while the device idles, so it keeps many loads in flight.
     constexpr int batch = sizeof s > 8 ? 4 : 8;
+#pragma unroll 1
     for (u32 first = team.rank; first < gridDim.y; first += batch * team.size) {
       Words<decltype(s)> w[batch];
 #pragma unroll
