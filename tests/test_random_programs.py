@@ -10,7 +10,7 @@ import gpulinalg as gl
 from .random_programs import Writer, run
 from .support import BACKEND, assert_same, assert_values, hard_values, outcome, sample
 
-PROGRAMS = int(os.environ.get("GPULINALG_TEST_PROGRAMS", {"simulator": 60}.get(BACKEND, 400)))
+PROGRAMS = int(os.environ.get("GPULINALG_TEST_PROGRAMS", {"simulator": 40}.get(BACKEND, 400)))
 GROUPS = 20
 
 

@@ -37,6 +37,11 @@ KERNEL_FLAGS = [
     "-fsanitize=alignment",
     "-fsanitize-undefined-trap-on-error",
     "-fvisibility=hidden",
+    # These halve the time of a build. The C library is in the process already.
+    "-fno-exceptions",
+    "-fno-asynchronous-unwind-tables",
+    "-fno-threadsafe-statics",
+    "-nostdlib",
 ]
 
 
@@ -89,6 +94,7 @@ class Device:
                 f"-I{HERE}",
                 "-xc++",
                 "-",
+                "-lgcc",
                 "-o",
                 library,
             ]
