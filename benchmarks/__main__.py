@@ -172,7 +172,7 @@ class Bench:
                 far += [(case.name, call, taken, floor)] * (taken > FAR * floor)
         # Once the profiler has run, every launch is slower.
         for name, call, taken, floor in far:
-            with profile(activities=[ProfilerActivity.CUDA]) as trace:
+            with profile(activities=[ProfilerActivity.CUDA], acc_events=True) as trace:
                 for _ in range(10):
                     OURS.once(call)
             events = [e for e in trace.events() if e.device_type.name == "CUDA"]

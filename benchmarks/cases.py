@@ -79,8 +79,8 @@ AWKWARD = [
     Case("cumsum, 8192², axis 1", along("cumsum", 1), SQUARE, None, traffic=2),
     Case("(2^23, 7) times a row", lambda xp, a, b: a * b, [(2**23, 7), (7,)], None, traffic=2),
     Case(
-        "sin(a[:, 0]) / a[:, 1], (2^25, 3)",
-        lambda xp, a: xp.sin(a[:, 0]) / a[:, 1],
+        "sin(a[:, 0]) * a[:, 1], (2^25, 3)",
+        lambda xp, a: xp.sin(a[:, 0]) * a[:, 1],
         POINTS,
         None,
         traffic=4 / 3,

@@ -76,6 +76,13 @@ def test_a_device_full_of_cached_blocks_serves_a_large_array():
     assert_same(kept, np.arange(1000) * 2)
 
 
+@pytest.mark.only("simulator", "cuda")
+def test_a_large_transfer_works_once_executors_have_shut_down(monkeypatch):
+    host = sample(5 * MIB, "u1")
+    monkeypatch.setattr("concurrent.futures.thread._shutdown", True)
+    assert np.array_equal(gl.give_cuda(host).get(), host)
+
+
 WORK = {
     "sort": lambda xp, a: xp.sort(a, axis=None),
     "mask": lambda xp, a: a[a > 0],

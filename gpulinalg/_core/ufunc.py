@@ -70,6 +70,8 @@ def as_mask(where: Any) -> Array:
 
 def single_out(out: Any) -> Any:
     """Unwrap an ``out`` that came as a tuple of one, and check that it can be written."""
+    if out is None:
+        return None
     if type(out) is tuple:
         if len(out) != 1:
             raise ValueError("The 'out' tuple must have exactly one entry")

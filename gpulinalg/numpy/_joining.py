@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -62,7 +62,7 @@ def _copy_step(source: Layout, result: Layout) -> tuple[Layout, steps.Step]:
     return result.view(source.shape, result.strides), step
 
 
-def _fill(result: Array, placed: Sequence[tuple[int, Any]]) -> Array:
+def _fill(result: Array, placed: Iterable[tuple[int, Any]]) -> Array:
     """Write each piece at its byte offset. The host's pieces travel together."""
     target = result._value
     waiting = []
@@ -155,7 +155,7 @@ def _joined_layout(
 def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
     if not pieces:
         raise ValueError("need at least one array to concatenate")
-    layouts, out = tuple([_layout(piece) for piece in pieces]), single_out(out)
+    layouts, out = tuple(map(_layout, pieces)), single_out(out)
     dtype = None if dtype is None else device_dtype(dtype)
     axis = axis if isinstance(axis, int) else operator.index(axis)
     axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
@@ -178,8 +178,8 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
     )
     result = out if direct else new_empty(layout)
     stride = result.strides[axis]
-    offsets = itertools.accumulate([piece.shape[axis] * stride for piece in pieces], initial=0)
-    _fill(result, list(zip(offsets, pieces, strict=False)))
+    offsets = itertools.accumulate((piece.shape[axis] * stride for piece in pieces), initial=0)
+    _fill(result, zip(offsets, pieces, strict=False))
     return result if direct else deliver(result, out)
 
 

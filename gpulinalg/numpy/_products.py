@@ -143,9 +143,7 @@ def matmul(
         given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
         how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
         return never_scalar(matmul(x1, x2, **given_axes, **how))
-    a, b = as_array(x1), as_array(x2)
-    if out is not None:
-        out = single_out(out)
+    a, b, out = as_array(x1), as_array(x2), single_out(out)
     if dtype is not None:
         signature = signature_of(dtype, signature)
     if axis is not MISSING or keepdims is not MISSING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from nvmath.bindings import cublas
 
 from ..._counters import counters
 from ..._ir.dtypes import DType
+from ..._ir.layout import CACHE_SIZE
 from ..._options import settings
 from ..base import Product
 
@@ -45,6 +47,25 @@ def zero_of(dtype: DType) -> int:
     return _ADDRESSES[_TYPES[dtype.char][1]][1]
 
 
+@lru_cache(CACHE_SIZE)
+def _gemm_call(product: Product, precision: str) -> tuple[Any, ...]:
+    """Return the routine, and its arguments before, between and after the three addresses."""
+    dtype, pairs, m, n, k, left, right, result = product
+    kind, compute = _TYPES[dtype.char]
+    one, zero = _ADDRESSES[compute]
+    if precision == "tf32" and dtype.char in "fF":
+        compute = _COMPUTE.COMPUTE_32F_FAST_TF32
+    if not result.transposed:
+        # cuBLAS reads row-major memory as the transpose, so it is asked for b.T @ a.T.
+        m, n, left, right = n, m, right, left
+    operations = (_OPERATIONS[x.transposed != result.transposed] for x in (left, right))
+    is_stack = pairs > 1
+    a, b, c = ((kind, x.leading, *[x.stack_step] * is_stack) for x in (left, right, result))
+    gemm = cublas.gemm_strided_batched_ex_64 if is_stack else cublas.gemm_ex_64
+    tail = (*c, *[pairs] * is_stack, compute, cublas.GemmAlgo.DFALT)
+    return gemm, (*operations, m, n, k, one), a, (*b, zero), tail
+
+
 class Blas:
     """One handle serves all threads, since calls come under the evaluation lock."""
 
@@ -54,36 +75,14 @@ class Blas:
         cublas.set_math_mode(self.handle, cublas.Math.DISALLOW_REDUCED_PRECISION_REDUCTION)
 
     def matmul(self, product: Product, a: int, b: int, out: int) -> None:
-        dtype, pairs, m, n, k, left, right, result = product
-        if k >= _LONG_DOT and pairs * m * n == 1:
+        if product.k >= _LONG_DOT and product.pairs * product.m * product.n == 1:
             self._dot(product, a, b, out)
             return
-        kind, compute = _TYPES[dtype.char]
-        one, zero = _ADDRESSES[compute]
-        if settings.matmul_precision == "tf32" and dtype.char in "fF":
-            compute = _COMPUTE.COMPUTE_32F_FAST_TF32
-        if not result.transposed:
-            # cuBLAS reads row-major memory as the transpose, so it is asked for b.T @ a.T.
-            m, n, a, b, left, right = n, m, b, a, right, left
-        first = _OPERATIONS[left.transposed != result.transposed]
-        second = _OPERATIONS[right.transposed != result.transposed]
+        gemm, head, first, second, tail = _gemm_call(product, settings.matmul_precision)
+        if not product.out.transposed:
+            a, b = b, a
         counters.launches += 1
-        # fmt: off
-        if pairs == 1:
-            cublas.gemm_ex_64(
-                self.handle, first, second, m, n, k, one,
-                a, kind, left.leading,
-                b, kind, right.leading, zero,
-                out, kind, result.leading, compute, cublas.GemmAlgo.DFALT,
-            )
-        else:
-            cublas.gemm_strided_batched_ex_64(
-                self.handle, first, second, m, n, k, one,
-                a, kind, left.leading, left.stack_step,
-                b, kind, right.leading, right.stack_step, zero,
-                out, kind, result.leading, result.stack_step, pairs, compute, cublas.GemmAlgo.DFALT,
-            )
-        # fmt: on
+        gemm(self.handle, *head, a, *first, b, *second, out, *tail)
 
     def _dot(self, product: Product, a: int, b: int, out: int) -> None:
         kind, work = (data_type(x) for x in (product.dtype, np.promote_types(product.dtype, "f4")))

@@ -95,8 +95,7 @@ class Transfers:
         self, copy: Callable[[_Stage, Iterator[_Piece]], None], data: Any, address: int
     ) -> bool:
         """Copy on the worker threads, and return whether it did."""
-        # Once the main thread has ended, as in atexit handlers, executors take no more work.
-        if data.nbytes < _STAGED_BYTES or not threading.main_thread().is_alive():
+        if data.nbytes < _STAGED_BYTES:
             return False
         starts = range(0, data.nbytes, _PIECE_BYTES)
         host = data.ctypes.data
@@ -114,7 +113,11 @@ class Transfers:
                 copy(stage, (piece for piece in pieces[start:end] if not is_over))
 
         try:
-            list(self._workers.map(work, self._stages, bounds, bounds[1:]))
+            try:
+                results = self._workers.map(work, self._stages, bounds, bounds[1:])
+            except RuntimeError:  # executors take no more work once the interpreter begins to exit
+                return False
+            list(results)
         finally:
             # The workers hold bare addresses, so after Ctrl-C too none may be left copying.
             is_over = True
