@@ -48,8 +48,8 @@ def zero_of(dtype: DType) -> int:
 
 
 @lru_cache(CACHE_SIZE)
-def _gemm_call(product: Product, precision: str) -> tuple[Any, ...]:
-    """Return the routine, and its arguments before, between and after the three addresses."""
+def _gemm_arguments(product: Product, precision: str) -> tuple[Any, ...]:
+    """Return the arguments of gemm before, between and after the three addresses."""
     dtype, pairs, m, n, k, left, right, result = product
     kind, compute = _TYPES[dtype.char]
     one, zero = _ADDRESSES[compute]
@@ -61,9 +61,8 @@ def _gemm_call(product: Product, precision: str) -> tuple[Any, ...]:
     operations = (_OPERATIONS[x.transposed != result.transposed] for x in (left, right))
     is_stack = pairs > 1
     a, b, c = ((kind, x.leading, *[x.stack_step] * is_stack) for x in (left, right, result))
-    gemm = cublas.gemm_strided_batched_ex_64 if is_stack else cublas.gemm_ex_64
     tail = (*c, *[pairs] * is_stack, compute, cublas.GemmAlgo.DFALT)
-    return gemm, (*operations, m, n, k, one), a, (*b, zero), tail
+    return (*operations, m, n, k, one), a, (*b, zero), tail
 
 
 class Blas:
@@ -78,7 +77,8 @@ class Blas:
         if product.k >= _LONG_DOT and product.pairs * product.m * product.n == 1:
             self._dot(product, a, b, out)
             return
-        gemm, head, first, second, tail = _gemm_call(product, settings.matmul_precision)
+        gemm = cublas.gemm_strided_batched_ex_64 if product.pairs > 1 else cublas.gemm_ex_64
+        head, first, second, tail = _gemm_arguments(product, settings.matmul_precision)
         if not product.out.transposed:
             a, b = b, a
         counters.launches += 1
