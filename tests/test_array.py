@@ -85,7 +85,7 @@ def test_transfers_are_copies():
     assert x.tolist() == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("nbytes", [(4 << 20) - 1, 4 << 20, (31 << 20) + 13])
+@pytest.mark.parametrize("nbytes", [(4 << 20) - 1, 4 << 20, (31 << 20) + 13, (97 << 20) + 1])
 def test_large_transfers_are_whole_and_have_read_their_input(nbytes):
     host = np.random.default_rng(0).integers(0, 256, nbytes, np.uint8)
     expected = host.copy()

@@ -23,8 +23,9 @@ from .errors import check
 _QUEUED_BYTES = 64 << 10
 # Below this, waking threads costs more than they gain.
 _STAGED_BYTES = 4 << 20
-# Pieces small enough to stay in the processor's cache between the two copies.
-_PIECE_BYTES = 2 << 20
+# Each piece costs driver calls, at which the threads take turns. Pieces are half this size where
+# there would be fewer than two for each thread.
+_PIECE_BYTES = 4 << 20
 _THREADS = min(12, os.cpu_count() or 1)
 
 #: A host address, a device address and a length.
@@ -97,24 +98,23 @@ class Transfers:
         """Copy on the worker threads, and return whether it did."""
         if data.nbytes < _STAGED_BYTES:
             return False
-        starts = range(0, data.nbytes, _PIECE_BYTES)
-        host = data.ctypes.data
-        pieces = [(host + at, address + at, min(_PIECE_BYTES, data.nbytes - at)) for at in starts]
-        count = min(_THREADS, len(pieces))
+        size = _PIECE_BYTES if data.nbytes >= 2 * _THREADS * _PIECE_BYTES else _PIECE_BYTES // 2
+        host, starts = data.ctypes.data, range(0, data.nbytes, size)
+        # The workers take pieces as they come free, so that a slow one holds up no other.
+        pieces = iter([(host + at, address + at, min(size, data.nbytes - at)) for at in starts])
+        count = min(_THREADS, len(starts))
         self._stages += [_Stage() for _ in range(count - len(self._stages))]
         # The stages' streams do not wait for the default one by themselves.
         check(driver.cuStreamSynchronize(0))
-        # Each worker takes a run of neighbouring pieces, so that no two fault in the same page.
-        bounds = [len(pieces) * n // count for n in range(count + 1)]
         is_over = False
 
-        def work(stage: _Stage, start: int, end: int) -> None:
+        def work(stage: _Stage) -> None:
             with stage.busy:
-                copy(stage, (piece for piece in pieces[start:end] if not is_over))
+                copy(stage, (piece for piece in pieces if not is_over))
 
         try:
             try:
-                results = self._workers.map(work, self._stages, bounds, bounds[1:])
+                results = self._workers.map(work, self._stages[:count])
             except RuntimeError:  # executors take no more work once the interpreter begins to exit
                 return False
             list(results)
