@@ -5,15 +5,16 @@
 """
 
 from importlib import import_module as _import_module
-from typing import Any
+from typing import Any as _Any
 
-from ._core.array import Array
+from . import _pickles, numpy
 from ._core.control import benchmark, device_cuda, explain, synchronize
-from ._core.protocols import HostFallbackWarning
-from ._core.registry import load as _load
-from ._core.transfer import get_cuda, give_cuda
+from ._core.fallback import HostFallbackWarning
 from ._counters import stats
+from ._methods import Array
 from ._options import options, set_options
+from ._transfer import get_cuda, give_cuda
+from .numpy._namespace import FUNCTIONS as _FUNCTIONS
 
 __version__ = "0.1.0"
 _OWN = [
@@ -40,34 +41,36 @@ _KERNELS = [
     "ufunc",
 ]
 
-# Pickles name these by their public home, so that the private modules are free to change.
-give_cuda.__module__ = HostFallbackWarning.__module__ = __name__
+# A name in linalg gives way to the same one at the top level.
+_DERIVED = {
+    f"{short}_cuda": _FUNCTIONS.get(short, function)
+    for name, function in _FUNCTIONS.items()
+    if "." not in (short := name.removeprefix("linalg."))
+}
+__all__ = _OWN + _KERNELS + sorted(_DERIVED)
+
+_pickles.claim_names(globals())
+_pickles.add_old_modules()
+globals().update(_DERIVED)
 
 
-def load_ipython_extension(shell: Any) -> None:
+def load_ipython_extension(shell: _Any) -> None:
     """Add ``%gpu_timeit``. IPython calls this for ``%load_ext gpulinalg``."""
-    _import_module(f"{__name__}.interop._magic").register(shell)
+    from .interop._magic import register
+
+    register(shell)
 
 
-def __getattr__(name: str) -> Any:
-    """Load the functions at first use, and give each its ``_cuda`` name."""
+def __getattr__(name: str) -> object:
+    """Load at first use the parts that most programs do not need."""
     if name in _ON_DEMAND:
         return _import_module(f"{__name__}.{name}")
-    if name in _KERNELS:
-        globals()[name] = getattr(_import_module(f"{__name__}._kernels"), name)
-    elif name in ("numpy", "__all__") or name.endswith("_cuda"):
-        functions = _load()
-        names = {key.removeprefix("linalg."): key for key in functions}
-        derived = {
-            f"{short}_cuda": functions[short if short in functions else key]
-            for short, key in names.items()
-            if "." not in short
-        }
-        globals().update(derived, __all__=_OWN + _KERNELS + sorted(derived))
-    if name not in globals():
+    if name not in _KERNELS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals()[name]
+    from . import _kernels
+
+    return globals().setdefault(name, getattr(_kernels, name))
 
 
 def __dir__() -> list[str]:
-    return [*__getattr__("__all__"), "numpy", *_ON_DEMAND]
+    return [*__all__, "numpy", *_ON_DEMAND]

@@ -3,24 +3,24 @@ from . import geometry as geometry
 from . import numpy as numpy
 from . import scipy as scipy
 from . import vec as vec
-from ._core.array import Array as Array
-from ._core.protocols import HostFallbackWarning as HostFallbackWarning
+from ._methods import Array as Array
+from ._core.fallback import HostFallbackWarning as HostFallbackWarning
 from ._core.control import benchmark as benchmark
 from ._core.control import device_cuda as device_cuda
 from ._core.control import explain as explain
-from ._core.transfer import get_cuda as get_cuda
-from ._core.transfer import give_cuda as give_cuda
+from ._transfer import get_cuda as get_cuda
+from ._transfer import give_cuda as give_cuda
 from ._options import options as options
 from ._options import set_options as set_options
 from ._counters import stats as stats
 from ._core.control import synchronize as synchronize
-from ._kernels import CompileError as CompileError
+from ._codegen.kernel import CompileError as CompileError
 from ._kernels.loops import ElementwiseKernel as ElementwiseKernel
 from ._kernels.raw import RawKernel as RawKernel
 from ._kernels.loops import ReductionKernel as ReductionKernel
 from ._kernels.mapped import mapped_empty as mapped_empty
 from ._ir.c_types import register_dtype as register_dtype
-from ._kernels import ufunc as ufunc
+from ._kernels.ufuncs import ufunc as ufunc
 
 __version__: str
 abs_cuda = numpy.abs

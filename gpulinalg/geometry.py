@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from . import numpy as np
-from ._core.array import Array
+from ._core.array.array import Array
 
 __all__ = [
     "angles",

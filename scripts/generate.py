@@ -1,5 +1,6 @@
 """``python -m scripts.generate``: rewrites the files that derive from the table of functions."""
 
+import inspect
 import re
 import sys
 from pathlib import Path
@@ -8,9 +9,9 @@ from types import ModuleType
 import numpy as np
 
 import gpulinalg as gl
-from gpulinalg._core.registry import FUNCTIONS
-from gpulinalg._core.ufunc import Ufunc
-from gpulinalg.numpy._namespace import COMPUTING, original, runs_on_host
+from gpulinalg._core.calls import ufuncs
+from gpulinalg._core.calls.ufunc import Ufunc
+from gpulinalg.numpy._namespace import COMPUTING, FUNCTIONS, original, runs_on_host
 from gpulinalg.numpy.random import Generator
 
 ROOT = Path(__file__).parent.parent
@@ -48,11 +49,26 @@ are NumPy's own. So are `ma`, `rec`, `char`, `strings` and classes such as `ndit
 arrays. None of these counts as a fallback."""
 
 
+def _home(item):
+    """Return the private module that defines a function, a class or an object's class."""
+    if item is gl.Array:
+        return gl._methods
+    if inspect.isfunction(item):
+        return sys.modules[inspect.unwrap(item).__globals__["__name__"]]
+    kind = item if isinstance(item, type) else type(item)
+    source = re.compile(rf"^class {kind.__name__}\b", re.MULTILINE)
+    own = (module for name, module in sys.modules.items() if name.startswith("gpulinalg."))
+    return next(
+        module
+        for module in own
+        if vars(module).get(kind.__name__) is kind
+        and "__file__" in vars(module)
+        and source.search(inspect.getsource(module))
+    )
+
+
 def _import_of(item, name, package):
-    module = item.__module__
-    if module == "gpulinalg":  # renamed for pickle's sake
-        homes = {"Array": "array", "give_cuda": "transfer", "HostFallbackWarning": "protocols"}
-        module += f"._core.{homes[item.__name__]}" if item.__name__ in homes else "._kernels"
+    module = _home(item).__name__
     relative = module.removeprefix(package) if module.startswith(f"{package}.") else module
     return f"from {relative} import {item.__name__} as {name}"
 
@@ -67,8 +83,26 @@ def _numpy_names(path=""):
 
 
 def _is_importable(item):
-    module = sys.modules[item.__module__]
-    return getattr(module, getattr(item, "__name__", ""), None) is item
+    is_defined = inspect.isfunction(item) or inspect.isclass(item)
+    return is_defined and getattr(_home(item), item.__name__, None) is item
+
+
+def ufunc_stub():
+    lines = [
+        f"# {NOTICE}",
+        "from typing import Any",
+        "",
+        "from ..array.array import Array",
+        "from .ufunc import Ufunc",
+        "",
+        "class _TwoResults(Ufunc):",
+        "    def __call__(self, *args: Any, **kwargs: Any) -> tuple[Array, Array]: ...  # type: ignore[override]",
+        "",
+    ]
+    for name in ufuncs.__all__:
+        kind = "Ufunc" if getattr(np, name).nout == 1 else "_TwoResults"
+        lines += [f"{name}: {kind}", f'"""``numpy.{name}`` on the device, element by element."""']
+    return lines
 
 
 def numpy_stub():
@@ -78,7 +112,7 @@ def numpy_stub():
     for name in sorted({*theirs, *(name for name in FUNCTIONS if "." not in name)}):
         item = getattr(gl.numpy, name)
         if isinstance(item, ModuleType):
-            if (ROOT / "gpulinalg" / "numpy" / f"{name}.py").exists():
+            if (ROOT / "gpulinalg" / "numpy" / name).is_dir():
                 imports.append(f"from . import {name} as {name}")
             else:
                 lines.append(f"{name}: Any")
@@ -87,7 +121,7 @@ def numpy_stub():
         elif item is theirs.get(name):
             imports.append(f"from numpy import {name} as {name}")
         elif isinstance(item, Ufunc):
-            lines.append(f"{name}: ufunc")
+            imports.append(f"from .._core.calls.ufuncs import {name} as {name}")
         elif not callable(item):  # such as mgrid, which is indexed
             lines.append(f"{name}: Any")
         elif not _is_importable(item):
@@ -133,9 +167,14 @@ def _table(heading, rows):
 def _native_rows():
     chapters = {}
     for name, item in FUNCTIONS.items():
-        module = "gpulinalg.numpy.random" if name.startswith("random.") else item.__module__
-        title = "Ufuncs" if isinstance(item, Ufunc) else sys.modules[module].__doc__
+        if isinstance(item, Ufunc):
+            title = "Ufuncs"
+        else:
+            title = (gl.numpy.random if name.startswith("random.") else _home(item)).__doc__
         chapters.setdefault(re.split(r"[.:]\s|\.$", title)[0], []).append(name)
+    chapters["Methods of ufuncs"] = [
+        f"ufunc.{name}" for name in vars(np.ufunc) if name[0] != "_" and name in vars(Ufunc)
+    ]
     chapters["Methods of random generators"] = [
         f"Generator.{name}" for name in _generator_methods() if hasattr(Generator, name)
     ]
@@ -167,6 +206,7 @@ def function_page():
 
 def files():
     contents = {
+        "gpulinalg/_core/calls/ufuncs.pyi": ufunc_stub(),
         "gpulinalg/__init__.pyi": package_stub(),
         "gpulinalg/numpy/__init__.pyi": numpy_stub(),
         "docs/functions.md": function_page(),

@@ -16,6 +16,7 @@ import numpy as np
 
 import gpulinalg as gl
 from gpulinalg._ir.dtypes import NUMBERS
+from gpulinalg.numpy.linalg._routines import elimination, orthogonal, runner, spectral
 
 ROOT = Path(__file__).parent.parent
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
@@ -184,6 +185,15 @@ def compare_lines(text, **tolerance):
     with Batch() as batch:
         for line in text.strip().splitlines():
             batch.run(line.strip(), **tolerance)
+
+
+def run(name, *args, **kwargs):
+    """Run the row of the routine table that has this name."""
+    if name == "matmul":  # it has a kernel for small matrices only, in their own precision
+        with gl.options(linalg_precision="input"):
+            return runner.run(runner.Routine(name, None), *args, **kwargs)
+    routines = vars(elimination) | vars(orthogonal) | vars(spectral)
+    return runner.run(routines[name.upper()], *args, **kwargs)
 
 
 @contextmanager

@@ -216,7 +216,7 @@ def test_ctrl_c_at_any_moment_leaves_arrays_usable():
 
 FORK = """
     import multiprocessing, os, sys, threading, warnings, gpulinalg as gl
-    from gpulinalg._lazy.node import lock
+    from gpulinalg._backends.base import lock
     warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
     x = gl.ones_cuda(3)
     x.sum().item()

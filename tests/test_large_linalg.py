@@ -5,9 +5,8 @@ import pytest
 
 import gpulinalg as gl
 from gpulinalg._backends import backend
-from gpulinalg._core.linalg import run
 
-from .support import counted, sample
+from .support import counted, run, sample
 
 N = 66
 KINDS = pytest.mark.parametrize("dtype", ["f8", "c16"])

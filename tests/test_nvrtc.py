@@ -11,8 +11,8 @@ from gpulinalg._codegen import HEADERS, generate, reduce_kernel
 from gpulinalg._codegen.kernel import Unit
 from gpulinalg._codegen.scan_kernel import scan_kernel
 from gpulinalg._codegen.sort_kernel import radix_kernels, short_rows_kernel
-from gpulinalg._core.handle import bind, new_result
-from gpulinalg._core.reduce import reduce
+from gpulinalg._core.array.results import bind, new_result
+from gpulinalg._core.calls.reduce import reduce
 from gpulinalg._ir import ops, reductions
 
 from .support import DTYPES, outcome, sample

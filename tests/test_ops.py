@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from gpulinalg._core.ufunc import UFUNCS
+from gpulinalg._core.calls.ufunc import UFUNCS
 from gpulinalg._ir import ops
 
 from .support import DTYPES, Batch, assert_values, compare_lines, hard_values, quiet, sample

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from gpulinalg._core.registry import load
-from gpulinalg._core.ufunc import Ufunc
+from gpulinalg._core.calls.ufunc import Ufunc
+from gpulinalg.numpy._namespace import FUNCTIONS
 
 from . import test_ops, test_reductions
 from .support import ROOT, counted, run_python
@@ -54,9 +54,7 @@ def test_importing_loads_no_gpu_stack_and_no_scipy():
 
 
 @once
-def test_importing_loads_no_chapter():
-    code = "import sys, gpulinalg; print([n for n in sys.modules if 'gpulinalg.numpy' in n])"
-    assert run_python(code).stdout == "[]\n"
+def test_importing_loads_none_of_numpys_slow_modules():
     code = "import sys, gpulinalg.numpy; print({'numpy.testing', 'numpy.ma'} & set(sys.modules))"
     assert run_python(code).stdout == "set()\n"
 
@@ -137,7 +135,7 @@ def test_every_function_has_its_names_and_a_docstring():
     names = {}
     exec("from gpulinalg import *", names)
     assert "numpy" not in names
-    for name, function in load().items():
+    for name, function in FUNCTIONS.items():
         assert function.__doc__ and member(np, name) is not None, name
         assert name.startswith("ufunc.") or member(gl.numpy, name) is function
         assert "." in name or names[f"{name}_cuda"] is function
@@ -154,7 +152,7 @@ def test_every_native_function_has_a_comparison_test():
         spelling = re.escape(name).replace(r"ufunc\.", r"\w+\.")
         return re.search(rf"\bnp\.{spelling}\b", text)
 
-    assert [name for name, function in load().items() if not is_tested(name, function)] == []
+    assert [name for name, function in FUNCTIONS.items() if not is_tested(name, function)] == []
 
 
 def keywords(function):
@@ -170,7 +168,7 @@ def keywords(function):
 def test_every_native_function_has_numpys_parameters():
     missing = {
         name: keywords(member(np, name)) - keywords(function)
-        for name, function in load().items()
+        for name, function in FUNCTIONS.items()
         if not isinstance(function, Ufunc)
     }
     assert {name: lacking for name, lacking in missing.items() if lacking} == {}
@@ -179,7 +177,7 @@ def test_every_native_function_has_numpys_parameters():
 @once
 def test_every_ufunc_takes_numpys_keywords():
     given = {"out": None, "where": True, "casting": "same_kind", "order": "K", "subok": True}
-    for name, function in load().items():
+    for name, function in FUNCTIONS.items():
         if isinstance(function, Ufunc):
             inputs = [gl.ones_cuda(0, "i1")] * function.nin
             common = {**given, "out": (None,) * function.nout}

@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 import gpulinalg as gl
-from gpulinalg._core.handle import bind, new_result
+from gpulinalg._core.array.results import bind, new_result
 from gpulinalg._ir import random_ops
 from gpulinalg._ir.ops import Op
 from gpulinalg._ir.random_ops import RECORD, WORD

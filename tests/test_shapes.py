@@ -142,7 +142,7 @@ def test_concatenate_reads_its_inputs_before_it_writes_over_them():
 
 
 def test_narrow_pieces_of_a_large_array_are_joined_by_one_kernel(monkeypatch):
-    monkeypatch.setattr("gpulinalg.numpy._joining._LARGE", 1000)
+    monkeypatch.setattr("gpulinalg.numpy._shapes.joining._LARGE", 1000)
     hosts = [sample((301, n), dtype) for n, dtype in [(3, "f4"), (0, "f4"), (1, "i1"), (7, "f8")]]
     pieces = [gl.give_cuda(host) for host in hosts]
     with counted() as change:

@@ -8,10 +8,9 @@ import scipy.linalg
 
 import gpulinalg as gl
 from gpulinalg._codegen.small import small_kernel
-from gpulinalg._core.linalg import run
 from gpulinalg._ir.linalg import ROOMY_BYTES, Job, is_small
 
-from .support import BACKEND, counted, memory_within, quiet, sample
+from .support import BACKEND, counted, memory_within, quiet, run, sample
 from .test_nvrtc import assert_compiles
 
 # Each kind of crew: one thread, part of a warp, a warp, and a block.

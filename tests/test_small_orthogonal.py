@@ -7,10 +7,9 @@ import pytest
 
 import gpulinalg as gl
 from gpulinalg._codegen.small import small_kernel
-from gpulinalg._core.linalg import run
 from gpulinalg._ir.linalg import ROOMY_BYTES, Job, is_small
 
-from .support import BACKEND, sample
+from .support import BACKEND, run, sample
 from .test_nvrtc import assert_compiles
 
 VARIANTS = {

@@ -14,10 +14,9 @@ import scipy.sparse
 
 import gpulinalg as gl
 from gpulinalg._backends import backend
-from gpulinalg._core.linalg import run
 from gpulinalg.scipy import sparse
 
-from .support import sample
+from .support import run, sample
 
 N = 66
 
@@ -60,8 +59,8 @@ def narrow_lu(monkeypatch):
         assert stack.m * stack.n < most
         getrf(stack, *addresses)
 
-    monkeypatch.setattr("gpulinalg._core.linalg.elimination.INT_MAX", most)
-    monkeypatch.setattr("gpulinalg._core.linalg.elimination._PANEL_SHARE", 2)
+    monkeypatch.setattr("gpulinalg.numpy.linalg._routines.elimination.INT_MAX", most)
+    monkeypatch.setattr("gpulinalg.numpy.linalg._routines.elimination._PANEL_SHARE", 2)
     monkeypatch.setattr(lapack, "getrf", checked)
 
 
@@ -93,7 +92,7 @@ def test_lu_refuses_rows_that_its_pivots_cannot_count():
 
 @pytest.mark.only("simulator")
 def test_qr_leaves_room_for_the_workspace_that_orgqr_counts(monkeypatch):
-    monkeypatch.setattr("gpulinalg._core.linalg.orthogonal.INT_MAX", N * N + 53_508)
+    monkeypatch.setattr("gpulinalg.numpy.linalg._routines.orthogonal.INT_MAX", N * N + 53_508)
     monkeypatch.setattr("nvmath.bindings.cusolverDn.dorgqr", None)
     a = sample((N, N))
     q, _ = run("qr", gl.give_cuda(a), variant="reduced")

@@ -6,7 +6,7 @@ import os
 import threading
 import warnings
 
-from .base import Backend
+from .base import Backend, GpuUnavailableError
 
 _chosen: Backend | None = None
 _choosing = threading.Lock()
@@ -22,7 +22,7 @@ def backend() -> Backend:
 
 def _choose() -> Backend:
     from .cpu import CpuBackend
-    from .cuda import GpuUnavailableError, open_backend
+    from .cuda import open_backend
 
     name = os.environ.get("GPULINALG_BACKEND") or "auto"
     if name not in ("auto", "cuda", "cpu"):

@@ -1,12 +1,14 @@
-"""The seam: the few primitives that a backend provides. Memory is named by integer addresses."""
+"""The few primitives that a backend provides. Memory is named by integer addresses."""
 
 from __future__ import annotations
 
-import importlib
 import os
+import sys
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -15,8 +17,12 @@ from .._ir.dtypes import DType
 from .._ir.linalg import Job
 from .._ir.program import Program
 from .._ir.reductions import Reduction
+from .._markup import heading, size_text, text
 from .._options import settings
+from .blas import Blas
+from .fft import Fft
 from .lapack import Lapack
+from .sparse import Sparse
 
 if TYPE_CHECKING:
     from .._codegen.kernel import Unit
@@ -28,6 +34,11 @@ DLPACK_HOST = (1, 0)
 DLPACK_CUDA = (2, 13)
 
 Extent = tuple[int, int, int]
+
+#: Held while work is recorded or given to the backend.
+lock = threading.RLock()
+if sys.platform != "win32":  # the thread that holds it at a fork does not exist in the child
+    os.register_at_fork(after_in_child=lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,10 @@ class Device:
         return f"{self.name} ({', '.join(parts)})"
 
     def _repr_html_(self) -> str:
-        return importlib.import_module("gpulinalg.interop._html").device_html(self)
+        facts = [f"{self.backend} backend", size_text(self.memory)]
+        if self.compute_capability:
+            facts.append("compute capability {}.{}".format(*self.compute_capability))
+        return heading(text(self.name), facts)
 
 
 class Block:
@@ -63,6 +77,10 @@ class Block:
 
     def __del__(self) -> None:
         counters.bytes_in_use -= self.nbytes
+
+
+class GpuUnavailableError(RuntimeError):
+    """Names the missing piece and the fix, as the end of a sentence."""
 
 
 def host_memory() -> int:
@@ -83,77 +101,24 @@ def out_of_memory(nbytes: int, bound: str) -> MemoryError:
     )
 
 
-class Matrices(NamedTuple):
-    """How a stack of matrices lies in memory, in elements. One of a matrix's two steps is 1."""
-
-    stack_step: int
-    #: Between rows, or between columns if `transposed`.
-    leading: int
-    transposed: bool
-
-
-class Product(NamedTuple):
-    """``out = a @ b`` for `pairs` of (m, k) and (k, n) matrices."""
-
-    dtype: DType
-    pairs: int
-    m: int
-    n: int
-    k: int
-    a: Matrices
-    b: Matrices
-    out: Matrices
-
-
-class Compressed(NamedTuple):
-    """An (m, n) CSR matrix of floats, by the addresses of its arrays. It has at least one entry."""
-
-    dtype: DType
-    index_dtype: DType
-    m: int
-    n: int
-    entries: int
-    starts: int
-    columns: int
-    data: int
-
-
-class Transform(NamedTuple):
-    """An unnormalised Fourier transform over the middle axes of a dense (outer, *lengths, inner).
-
-    It is out of place, between addresses aligned to `dtype`, and `outer` or `inner` is 1.
-    "to_real" has one length, needs real values at frequencies 0 and n / 2, and spoils its source.
-    """
-
-    #: "forward", "inverse", "from_real" or "to_real".
-    kind: str
-    #: The complex dtype.
-    dtype: DType
-    #: One to three, each at least 2. A real transform's spectrum holds only half of the last.
-    lengths: tuple[int, ...]
-    outer: int
-    inner: int
-
-    def sides(self) -> tuple[tuple[tuple[int, ...], DType], ...]:
-        """Return the stored lengths and the dtype of the source, and of the target."""
-        if self.kind in ("forward", "inverse"):
-            return ((self.lengths, self.dtype),) * 2
-        signal = self.lengths, np.dtype(self.dtype.char.lower())
-        spectrum = (*self.lengths[:-1], self.lengths[-1] // 2 + 1), self.dtype
-        return (signal, spectrum) if self.kind == "from_real" else (spectrum, signal)
-
-
 class UserFunction(Protocol):
     """A kernel that a user wrote."""
 
     def check(self, grid: Extent, block: Extent, shared: int) -> None:
         """Raise ValueError if the device cannot launch it in this shape."""
 
-    def launch(self, grid: Extent, block: Extent, arguments: bytes, shared: int = 0) -> None: ...
+    def launch(
+        self,
+        shape: tuple[Extent, Extent, int],
+        arguments: bytes,
+        places: Sequence[int],
+        *addresses: int,
+    ) -> None:
+        """Launch a grid of blocks with shared bytes. Each address goes to its place in `arguments`."""
 
 
 class Backend(Protocol):
-    """Callers hold the evaluation lock. Work runs in the order given, and may finish later."""
+    """Callers hold `lock`. Work runs in the order given, and may finish later."""
 
     device: Device
     #: Further base classes of the array type.
@@ -168,8 +133,22 @@ class Backend(Protocol):
     dlpack_device: tuple[int, int]
 
     @property
-    def lapack(self) -> Lapack:
-        """The routines for large matrices, whose library is loaded on first use."""
+    def context(self) -> AbstractContextManager[None]:
+        """Makes the device current on this thread, and names the cause if a call finds it lost."""
+
+    # Each vendor library is loaded on first use.
+
+    @property
+    def blas(self) -> Blas: ...
+
+    @property
+    def lapack(self) -> Lapack: ...
+
+    @property
+    def fft(self) -> Fft: ...
+
+    @property
+    def sparse(self) -> Sparse: ...
 
     def allocate(self, nbytes: int) -> Block: ...
 
@@ -182,7 +161,7 @@ class Backend(Protocol):
     def hand_over(self, stream: int) -> None:
         """Make later work on another library's stream wait for all of ours so far."""
 
-    def upload(self, address: int, data: np.ndarray[Any, Any]) -> None:
+    def upload(self, data: np.ndarray[Any, Any], address: int) -> None:
         """Copy from a contiguous host array of bytes, which may change once this returns."""
 
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
@@ -198,23 +177,14 @@ class Backend(Protocol):
         self,
         reduction: Reduction,
         shape: tuple[int, int, int],
-        source: tuple[int, DType],
-        target: tuple[int, DType],
+        dtypes: tuple[DType, DType],
+        source: int,
+        target: int,
     ) -> None:
-        """Accumulate along the middle axis of a C-ordered array, given by address and dtype."""
+        """Accumulate along the middle axis of a C-ordered array. `dtypes` are the two arrays'."""
 
-    def matmul(self, product: Product, a: int, b: int, out: int) -> None: ...
-
-    def gram(self, product: Product, a: int, out: int) -> None:
-        """Write the lower triangle of ``a @ a.T`` to a dense matrix, for a real `product.a`."""
-
-    def sparse_product(self, a: Compressed, x: int, out: int, k: int) -> None:
-        """Write ``a @ x``, where `x` and `out` are in C order and have `k` columns."""
-
-    def factorise(self, job: Job, count: int, addresses: Sequence[int], check: bool) -> int | None:
+    def small_matrices(self, job: Job, count: int, check: bool, *addresses: int) -> int | None:
         """Run a small job on its inputs and results. With `check`, wait and return the first failure."""
-
-    def fft(self, transform: Transform, source: int, target: int) -> None: ...
 
     def sort(
         self, dtype: DType, shape: tuple[int, int], source: int, keys: int, order: int

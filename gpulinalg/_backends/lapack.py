@@ -1,4 +1,4 @@
-"""The seam for large factorisations: LAPACK's routines, in place, on stacks of matrices.
+"""The interface to LAPACK: large factorisations, in place, on stacks of matrices.
 
 Matrices are dense and column-major, one after another, and so are vectors. `info` is an int32 for
 each matrix, which is written on the device and is 0 unless that matrix failed.
@@ -42,10 +42,10 @@ class Lapack(Protocol):
     def getrf(self, stack: Stack, a: int, pivots: int, info: int) -> None:
         """Replace `a` by L and U. A zero pivot is a failure, though the factors are complete."""
 
-    def getrs(self, stack: Stack, a: int, pivots: int, b: int, columns: int) -> None:
+    def getrs(self, stack: Stack, columns: int, a: int, pivots: int, b: int) -> None:
         """Replace `b` by the solution, given what `getrf` left."""
 
-    def trsm(self, stack: Stack, triangle: Triangle, a: int, b: int, columns: int) -> None:
+    def trsm(self, stack: Stack, triangle: Triangle, columns: int, a: int, b: int) -> None:
         """Replace `b` by the solution of a triangular system. `a` is only read."""
 
     def potrf(self, stack: Stack, a: int, info: int) -> None:
@@ -54,17 +54,17 @@ class Lapack(Protocol):
     def geqrf(self, stack: Stack, a: int, tau: int) -> None:
         """Replace `a` by R and the reflectors below it, whose factors go to `tau`."""
 
-    def orgqr(self, stack: Stack, a: int, tau: int, reflectors: int) -> None:
+    def orgqr(self, stack: Stack, reflectors: int, tau: int, a: int) -> None:
         """Replace `a`, whose first columns hold reflectors, by the first n columns of Q."""
 
-    def syevd(self, stack: Stack, a: int, values: int, vectors: bool, info: int) -> None:
+    def syevd(self, stack: Stack, vectors: bool, a: int, values: int, info: int) -> None:
         """Replace Hermitian `a`, with both triangles filled, by its eigenvectors, or spoil it."""
 
-    def gesvd(self, stack: Stack, a: int, s: int, u: int, vh: int, columns: int, info: int) -> None:
+    def gesvd(self, stack: Stack, columns: int, a: int, s: int, u: int, vh: int, info: int) -> None:
         """Spoil `a`, which has m >= n. `u` has n or m `columns`, or 0 for no vectors at all."""
 
     def gesvdp(
-        self, stack: Stack, a: int, s: int, u: int, v: int, columns: int, info: int
+        self, stack: Stack, columns: int, a: int, s: int, u: int, v: int, info: int
     ) -> float:
         """As `gesvd`, by polar decomposition, always with vectors, and giving V, not its adjoint.
 

@@ -1,1 +1,3 @@
-"""The array type, ufuncs and reductions, indexing, and NumPy's protocols."""
+"""What every function is made from. Each folder imports only those before it:
+`array`, `exchange`, `calls`, `indexing`, `primitives`.
+"""

@@ -9,11 +9,10 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from .._backends import backend
-from .._backends.base import Device
+from .._backends.base import Device, lock
 from .._lazy import explain as explaining
-from .._lazy.node import lock
 from .._lazy.record import address_of, compute_everything
-from .handle import Handle
+from .array.array import Array
 
 # With no count given, `benchmark` repeats for about this long, within these bounds.
 _BENCHMARK_SECONDS = 0.2
@@ -31,8 +30,8 @@ def device_cuda() -> Device:
     return backend().device
 
 
-def arrays_in(item: Any) -> Iterator[Handle]:
-    if isinstance(item, Handle):
+def arrays_in(item: Any) -> Iterator[Array]:
+    if isinstance(item, Array):
         yield item
     elif isinstance(item, list | tuple | dict):
         for part in item.values() if isinstance(item, dict) else item:
@@ -69,7 +68,7 @@ def explain(x: Any) -> explaining.Explanation:
     kernel 1: sin, multiply -> (2,)
       stored because it is the result
     """
-    if not isinstance(x, Handle):
+    if not isinstance(x, Array):
         raise TypeError(f"explain takes a device array, not {type(x).__name__}")
     return explaining.explain(x._value.base)
 

@@ -184,6 +184,10 @@ def host_view(
     return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner)).view(dtype)
 
 
+def dense_view(address: int, shape: Shape, dtype: DType) -> np.ndarray[Any, Any]:
+    return host_view(address, shape, dense(shape, dtype).strides, dtype)
+
+
 @lru_cache(CACHE_SIZE)
 def may_overlap(a: Layout, b: Layout, distance: int) -> bool:
     """Whether `a` may share a byte with `b`, which starts `distance` bytes after it."""

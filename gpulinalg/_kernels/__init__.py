@@ -1,5 +1,6 @@
 """Users' own CUDA. The names are public as ``gpulinalg.<name>``."""
 
+from .. import _pickles
 from .._codegen.kernel import CompileError
 from .._ir.c_types import register_dtype
 from .loops import ElementwiseKernel, ReductionKernel
@@ -17,5 +18,4 @@ __all__ = [
     "ufunc",
 ]
 
-# Pickles and tracebacks name these by their public home.
-CompileError.__module__ = ufunc.__module__ = "gpulinalg"
+_pickles.claim_names({**globals(), "__name__": "gpulinalg"})

@@ -1,18 +1,18 @@
-"""Checking what a user's kernel is given, and lending it the arrays' addresses."""
+"""Checking what a user's kernel is given, and launching it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.transfer import ours
+from .._backends.base import Extent, UserFunction
+from .._core.array.array import Array
+from .._core.exchange.inputs import ours
 from .._ir.dtypes import DType
-from .._lazy import gate
-from .._lazy.record import address_of
+from .._lazy.submit import submit
 
 _WHY = "a user's kernel takes it"
 # The kinds of scalar that each kind of parameter takes.
@@ -62,10 +62,22 @@ def scalar(value: Any, label: object, dtype: DType) -> np.ndarray[Any, Any]:
         return np.asarray(value, dtype)
 
 
-def addresses(arrays: Sequence[Array], is_const: Sequence[bool]) -> list[int]:
-    """Compute the arrays, and whatever reads those that may be written. The caller holds the lock."""
-    found = [address_of(array._value, _WHY) for array in arrays]
-    for array, const in zip(arrays, is_const, strict=True):
-        if not const:
-            gate.address_to_write(array._value)
-    return found
+class Pointer(NamedTuple):
+    """An array among a kernel's packed arguments, whose address goes at byte `place`."""
+
+    array: Array
+    is_const: bool
+    place: int
+
+
+def launch(
+    function: UserFunction,
+    shape: tuple[Extent, Extent, int],
+    arguments: bytes,
+    pointers: Sequence[Pointer],
+) -> None:
+    """Launch a grid of blocks with so many bytes of shared memory."""
+    read, written = ([x for x in pointers if x.is_const is const] for const in (True, False))
+    places = [x.place for x in read + written]
+    reads, writes = [x.array for x in read], [x.array for x in written]
+    submit(function.launch, shape, arguments, places, reads=reads, writes=writes, why=_WHY)

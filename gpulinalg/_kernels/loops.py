@@ -7,22 +7,20 @@ import itertools
 import re
 import struct
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._backends import backend
-from .._backends.base import UserFunction
+from .._backends.base import UserFunction, lock
 from .._codegen.kernel import MAX_BLOCKS, CompileError, Unit, ceil_div
 from .._codegen.user import loops
 from .._codegen.user.context import c_name, opening, without_comments
 from .._codegen.user.loops import THREADS, Variant
-from .._core.array import Array
-from .._core.handle import copy_into, new_empty
+from .._core.array.array import Array
+from .._core.array.results import copy_into, new_empty
 from .._ir.c_types import c_alignment
 from .._ir.dtypes import device_dtype, to_argument
 from .._ir.layout import CACHE_SIZE, Layout, copy_axes, dense
 from .._lazy import gate
-from .._lazy.node import lock
-from .._lazy.record import address_of
 from . import arguments as given
 
 _BLOCK = (THREADS, 1, 1)
@@ -45,6 +43,22 @@ def _walk(layout: Layout, axes: tuple[int, ...] | None) -> tuple[int, ...]:
     return () if steps in ([], [layout.dtype.itemsize]) or not layout.size else (*lengths, *steps)
 
 
+class _Compiled(NamedTuple):
+    function: UserFunction
+    packing: struct.Struct
+    #: The byte at which each packed value starts.
+    places: list[int]
+
+
+def _places(packing: struct.Struct) -> list[int]:
+    places, size = [], 0
+    for count, code in re.findall(r"(\d*)([a-zA-Z?])", packing.format):
+        for part in [count + code] if code in "sx" else [code] * int(count or 1):
+            places += [size] * (code != "x")
+            size += struct.calcsize(f"={part}")
+    return places
+
+
 class _Loop:
     """Binds arguments, and compiles a kernel for each way that the arrays can lie in memory."""
 
@@ -64,7 +78,7 @@ class _Loop:
             if not all(self._is_const[k] for k in pair)
         ]
         self._opening = opening("preamble", preamble, f"{arguments}\n{code}\n{more}")
-        self._kernels: dict[Any, tuple[UserFunction, struct.Struct]] = {}
+        self._kernels: dict[Any, _Compiled] = {}
 
         code = without_comments(code)
         names = "|".join(parameter.name for parameter in self._arrays)
@@ -110,8 +124,8 @@ class _Loop:
 
     def _prepare(
         self, scalars: list[Any], arrays: list[Array], ranged: bool = False
-    ) -> tuple[UserFunction, struct.Struct, list[Any]]:
-        """Return the kernel, its packing and the user's arguments. The caller holds the lock."""
+    ) -> tuple[_Compiled, list[Any], list[given.Pointer]]:
+        """Return the kernel, the user's arguments with 0 for each address, and the arrays."""
         layouts = [array._value.layout for array in arrays]
         axes = None
         if not (layouts[0].c_contiguous or ranged) and self._is_pointwise:
@@ -125,18 +139,21 @@ class _Loop:
             ranged,
         )
         if key not in self._kernels:
-            self._kernels[key] = self._compile(Variant(*key[:3]), ranged)
-        places = zip(given.addresses(arrays, self._is_const), walks, strict=True)
-        values = []
+            with lock:
+                self._kernels[key] = self._compile(Variant(*key[:3]), ranged)
+        kernel, rest = self._kernels[key], zip(arrays, self._is_const, walks, strict=True)
+        values: list[Any] = []
+        pointers = []
         for value in scalars:
             if value is None:
-                address, walk = next(places)
-                values += [address, *walk]
+                array, is_const, walk = next(rest)
+                pointers.append(given.Pointer(array, is_const, kernel.places[len(values)]))
+                values += [0, *walk]
             else:
                 values.append(value)
-        return *self._kernels[key], values
+        return kernel, values, pointers
 
-    def _compile(self, variant: Variant, ranged: bool) -> tuple[UserFunction, struct.Struct]:
+    def _compile(self, variant: Variant, ranged: bool) -> _Compiled:
         source, packing = self._source(variant, ranged)
         try:
             (function,) = backend().load(Unit(self._opening + source, self._name, self._options))
@@ -148,7 +165,7 @@ class _Loop:
                     "but not used as a pointer: pass ascontiguousarray of it."
                 )
             raise
-        return function, packing
+        return _Compiled(function, packing, _places(packing))
 
 
 def _check_stream(stream: Any) -> None:
@@ -219,11 +236,10 @@ class ElementwiseKernel(_Loop):
         is_plain = not (self._texts[0] or self._texts[2])
         most = MAX_BLOCKS if is_plain else ceil_div(backend().resident_threads, THREADS)
         blocks = min(ceil_div(len(indices), THREADS * loops.STATEMENTS_PER_THREAD), most)
-        with lock:
-            function, packing, values = self._prepare(scalars, arrays, bool(bounds))
-            if blocks:
-                packed = packing.pack(*values, arrays[0].size, *bounds, len(indices))
-                function.launch((blocks, 1, 1), _BLOCK, packed)
+        kernel, values, pointers = self._prepare(scalars, arrays, bool(bounds))
+        if blocks:
+            packed = kernel.packing.pack(*values, arrays[0].size, *bounds, len(indices))
+            given.launch(kernel.function, ((blocks, 1, 1), _BLOCK, 0), packed, pointers)
 
 
 class ReductionKernel(_Loop):
@@ -290,16 +306,19 @@ class ReductionKernel(_Loop):
             self._check_reach(arrays, 0, n - 1)
         threads = min(ceil_div(n, loops.TERMS_PER_THREAD), backend().resident_threads)
         blocks = ceil_div(threads, THREADS)
-        with lock:
-            function, packing, values = self._prepare(scalars, arrays)
-            result = new_empty(dense((), dtype, None, True))
-            count, parts = n, 0
-            if blocks > 1:
-                memory = backend().allocate(blocks * dtype.itemsize)
-                count, parts = blocks, memory.address
-                function.launch((blocks, 1, 1), _BLOCK, packing.pack(*values, n, n, 0, parts))
-            packed = packing.pack(*values, n, count, parts, address_of(result._value))
-            function.launch((1, 1, 1), _BLOCK, packed)
+        (function, packing, places), values, pointers = self._prepare(scalars, arrays)
+        result = new_empty(dense((), dtype, None, True))
+        # The last two arguments are partial results to fold, if there are any, and the target.
+        count, source = n, []
+        if blocks > 1:
+            parts = new_empty(dense((blocks,), dtype))
+            arguments = packing.pack(*values, n, n, 0, 0)
+            into_parts = [*pointers, given.Pointer(parts, False, places[-1])]
+            given.launch(function, ((blocks, 1, 1), _BLOCK, 0), arguments, into_parts)
+            count, source = blocks, [given.Pointer(parts, True, places[-2])]
+        pointers += [*source, given.Pointer(result, False, places[-1])]
+        arguments = packing.pack(*values, n, count, 0, 0)
+        given.launch(function, ((1, 1, 1), _BLOCK, 0), arguments, pointers)
         if target is None:
             return result
         copy_into(target, result)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._backends import backend
-from .._backends.base import host_memory
-from .._core.array import Array, as_shape
-from .._core.foreign import shared_array
+from .._backends.base import host_memory, lock
+from .._core.array.array import Array, as_shape
+from .._core.exchange.export import exported_view
+from .._core.exchange.foreign import shared_array
 from .._ir.dtypes import device_dtype
-from .._ir.layout import dense, host_view, order_letter, plain_axes
-from .._lazy.node import lock
+from .._ir.layout import dense, order_letter, plain_axes
 
 
 def mapped_empty(
@@ -39,5 +39,5 @@ def mapped_empty(
         raise MemoryError(f"cannot lock {layout.nbytes:,} bytes: the host has {memory:,}")
     with lock:
         block = backend().allocate_mapped(layout.nbytes)
-    host = host_view(block.address, shape, layout.strides, layout.dtype, block)
-    return host, shared_array(block, layout.nbytes, layout)
+    array = shared_array(block, layout.nbytes, layout)
+    return exported_view(array), array

@@ -10,14 +10,12 @@ from typing import Any
 import numpy as np
 
 from .._backends import backend
-from .._backends.base import Extent, UserFunction
+from .._backends.base import Extent, UserFunction, lock
 from .._codegen.kernel import Unit
 from .._codegen.user.context import opening, quoted, structs_in, words_in
-from .._core.array import Array
+from .._core.array.array import Array
 from .._ir.c_types import SCALARS, VECTORS
 from .._ir.dtypes import DType, real_dtype
-from .._lazy.node import lock
-from .._lazy.record import address_of
 from . import arguments as given
 
 _DESCRIBE = "gl_describe"
@@ -120,8 +118,9 @@ class RawKernel:
     def _loaded(self) -> tuple[UserFunction, list[_Parameter]]:
         with lock:
             function, describe = backend().load(self._unit, _DESCRIBE)
-            listing = Array(_MOST_PARAMETERS, _DESCRIPTION)
-            describe.launch((1, 1, 1), (1, 1, 1), np.uintp(address_of(listing._value)).tobytes())
+        listing = Array(_MOST_PARAMETERS, _DESCRIPTION)
+        one_thread = (1, 1, 1), (1, 1, 1), 0
+        given.launch(describe, one_thread, bytes(8), [given.Pointer(listing, False, 0)])
         parameters: list[_Parameter] = []
         for is_pointer, is_const, size, alignment, number in listing.tolist():
             if not alignment:
@@ -142,7 +141,7 @@ class RawKernel:
         function.check(*shape, shared := operator.index(shared))
         given.check_count(self._name, len(parameters), len(args))
         packed = bytearray()
-        arrays, is_const, places = [], [], []
+        pointers = []
         for parameter, value in zip(parameters, args, strict=True):
             packed += bytes(-len(packed) % (8 if parameter.is_pointer else parameter.alignment))
             if not parameter.is_pointer:
@@ -151,11 +150,7 @@ class RawKernel:
                 packed += np.uintp(int(value)).tobytes()
             else:
                 if value is not None:
-                    arrays.append(parameter.array(value))
-                    is_const.append(parameter.is_const)
-                    places.append(len(packed))
+                    array = parameter.array(value)
+                    pointers.append(given.Pointer(array, bool(parameter.is_const), len(packed)))
                 packed += bytes(8)
-        with lock:
-            for place, address in zip(places, given.addresses(arrays, is_const), strict=True):
-                packed[place : place + 8] = np.uintp(address).tobytes()
-            function.launch(*shape, bytes(packed), shared)
+        given.launch(function, (*shape, shared), bytes(packed), pointers)

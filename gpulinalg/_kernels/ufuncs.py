@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from .._backends import backend
+from .._backends.base import lock
 from .._codegen.kernel import Unit, c_type
 from .._codegen.user.context import quoted, without_comments
-from .._core.ufunc import Ufunc
+from .._core.calls.ufunc import Ufunc
 from .._ir.dtypes import FLOAT16, FLOAT32, NUMBERS, DType, device_dtype
 from .._ir.ops import SERIES, Op
-from .._lazy.node import lock
 from .arguments import check_texts
 
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}

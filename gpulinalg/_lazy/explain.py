@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import copy
-import importlib
+import html
 from dataclasses import dataclass
 
 from .._backends import backend
+from .._backends.base import lock
 from .._ir.layout import Shape
-from .node import Node, View, lock
+from .._markup import FAINT, LINE, MONO, note, tag, text
+from .node import Node, View
 from .planner import Split, plan
 from .terms import decode, trace
 
@@ -40,7 +42,19 @@ class Explanation:
         return "\n".join(lines) or "no kernels: the array is already computed"
 
     def _repr_html_(self) -> str:
-        return importlib.import_module("gpulinalg.interop._html").explanation_html(self)
+        parts = []
+        for number, kernel in enumerate(self.kernels, 1):
+            ops = tag("span", text(f"{', '.join(kernel.ops)} → {kernel.shape}", None), MONO)
+            reasons = [f"An input was stored earlier because {why}." for why in kernel.earlier]
+            reasons.append(f"Stored because {kernel.reason}.")
+            source = tag(
+                "pre", html.escape(kernel.source), "max-height:24em;overflow:auto;margin:0"
+            )
+            fold = tag("summary", "CUDA source", f"cursor:pointer;font-size:90%;{FAINT}") + source
+            content = f"<b>Kernel {number}</b>&ensp;{ops}"
+            content += note(text(" ".join(reasons), None)) + tag("details", fold)
+            parts.append(tag("div", content, f"border-left:{LINE};padding-left:8px;margin:4px 0"))
+        return tag("div", "".join(parts) or "No kernels: the array is already computed.")
 
     @property
     def source(self) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 from weakref import ref
 
-from .._backends.base import Block
+from .._backends.base import Block, lock
 from .._ir.layout import may_overlap
 from .._ir.step import Step
 from . import policy
 from .evaluate import evaluate, launch, relieve
 from .loops import cut_before_reading
-from .node import Node, Value, View, arrays_above, lock, no_handle, store, stored_node
+from .node import Node, Value, View, arrays_above, no_handle, store, stored_node
 from .record import address_of, copy_of, record
 
 _WRITTEN = "an array that it reads was written"

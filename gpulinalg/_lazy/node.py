@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
-import threading
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 from weakref import ref
@@ -13,11 +10,6 @@ from .._backends.base import Block
 from .._ir.layout import Layout
 from .._ir.step import Step
 from . import policy
-
-#: Covers recording, the gate and the launch.
-lock = threading.RLock()
-if sys.platform != "win32":  # the thread that holds it at a fork does not exist in the child
-    os.register_at_fork(after_in_child=lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 # A list of weak references is first cleared of dead ones at this length.
 FIRST_PRUNE = 32

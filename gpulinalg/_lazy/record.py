@@ -6,6 +6,7 @@ from typing import Any
 from weakref import ref
 
 from .._backends import backend
+from .._backends.base import lock
 from .._ir import step as steps
 from .._ir.layout import Layout
 from .._ir.ops import COPY
@@ -13,7 +14,7 @@ from .._ir.step import Step
 from .._options import settings
 from .evaluate import evaluate, relieve
 from .loops import cut_before_reading, cut_below, recorded
-from .node import FIRST_PRUNE, Node, Value, View, lock, no_handle, still_pending, stored_node
+from .node import FIRST_PRUNE, Node, Value, View, no_handle, still_pending, stored_node
 from .policy import HARD_DEPTH, LARGE_BYTES, PIN_RATIO, READ_DEPTH, SOFT_DEPTH
 
 _SHARED = "it reads memory that other code can write"

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from .._backends.base import lock
 from .._ir.dtypes import BOOL
 from .._ir.layout import Layout, dense
 from .._ir.step import Formula, Step
 from .._options import fusing
 from . import record
-from .node import Node, Value, View, lock, no_handle
+from .node import Node, Value, View, no_handle
 from .planner import Split, plan
 from .terms import decode, trace
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import numpy as np
-from .._core.array import Array
+from .._core.array.array import Array
 
 
 def is_on_device(x: Any) -> bool:

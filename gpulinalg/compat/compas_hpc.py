@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from .. import _transfer
 from .. import numpy as np
 from .._backends import backend
-from .._core import transfer
-from .._core.array import Array
+from .._core.array.array import Array
+from .._core.types import HostArray
 from ._arguments import as_operand
 from .skcuda import misc
 
@@ -78,10 +79,10 @@ def give_cuda(a: Any, type: str = "real") -> Array:
     """
     if type not in ("real", "complex"):
         raise ValueError(f"type must be 'real' or 'complex', not {type!r}")
-    return transfer.give_cuda(a, np.float32 if type == "real" else np.complex64)
+    return _transfer.give_cuda(a, np.float32 if type == "real" else np.complex64)
 
 
-def get_cuda(a: Any) -> transfer.HostArray:
+def get_cuda(a: Any) -> HostArray:
     """Copy an array to the host."""
     return np.asarray(a).get()
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.handle import computed
-from .._core.registry import xp
+from .._core.array.array import Array
+from .._core.array.results import computed
 from .._options import fusing
+from ..numpy._creation.ranges import arange
 
 # A longer list or dict is a task's data, as in a bag, and looking through it would slow the task.
 _MOST_PARTS = 64
@@ -76,7 +76,7 @@ def tokenize(array: Array) -> tuple[Any, ...]:
 
 def _mixed(words: Array, spread: int) -> Any:
     """Return SplitMix64's scrambling of each word with its position."""
-    z = words + xp.arange(1, words.size + 1, dtype=np.uint64) * spread
+    z = words + arange(1, words.size + 1, dtype=np.uint64) * spread
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
     z = (z ^ z >> 27) * 0x94D049BB133111EB
     return z ^ z >> 31

@@ -8,17 +8,16 @@ import math
 import struct
 import zlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._core.handle import computed
-from .._core.printing import peeking
-from .._core.registry import xp
-from .._core.transfer import HostArray, download
-
-if TYPE_CHECKING:
-    from .._core.array import Array
+from .._core.array.array import Array
+from .._core.array.results import computed
+from .._core.calls import ufuncs
+from .._core.exchange.printing import peeking
+from .._core.exchange.transfer import download
+from .._core.types import HostArray
+from ..numpy._elementwise.selecting import where
 
 # The most cells down and across, and across a map of one row: detail against a notebook's size.
 _CELLS, _CELLS_IN_STRIP = 48, 96
@@ -78,7 +77,7 @@ def _block_totals(matrix: Array, rows: slice, columns: slice, scale: float) -> H
     """
     with peeking(matrix):
         values = abs(matrix.astype(complex)) if matrix.dtype.kind == "c" else matrix.astype(float)
-        terms = xp.where(xp.isfinite(values), values * scale, 1j)
+        terms = where(ufuncs.isfinite(values), values * scale, 1j)
         terms = terms[rows.start : rows.stop, columns.start : columns.stop]
         blocks = terms.reshape(-1, rows.step, terms.shape[1] // columns.step, columns.step)
         return download(blocks.sum(axis=(1, 3)))

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from .._backends import backend
-from .._core.array import Array
-from .._core.handle import Handle
-from .._core.transfer import PYTHON_NUMBERS, as_array, holds_arrays, ours
-from .._core.ufunc import deliver
-from .._ir.dtypes import FLOAT64, DType
+from .._core.array.array import Array
+from .._core.calls.outputs import deliver
+from .._core.exchange.inputs import as_array, holds_arrays, ours
+from .._ir.dtypes import FLOAT64
 from .._ir.layout import Shape
 
 #: Stands for an argument that was not given, where None has a meaning. It is NumPy's own, which
@@ -27,24 +25,24 @@ def check_device(device: Any) -> None:
 
 def is_array(value: Any) -> bool:
     """Whether NumPy would see an array, which it casts only safely, and not a scalar or a list."""
-    if isinstance(value, Handle):
+    if isinstance(value, Array):
         return not value._value.layout.scalar
     return isinstance(value, np.ndarray)
 
 
 def host_number(value: Any) -> Any:
     """Fetch a number that may be on the device, because it decides a shape or a branch."""
-    return np.asarray(value)[()] if isinstance(value, Handle) else value
+    return np.asarray(value)[()] if isinstance(value, Array) else value
 
 
 def on_either_side(a: Any, dtype: Any = None) -> Any:
     """Return an array on whichever side `a` is, so that checking host values needs no wait."""
-    return as_array(a, dtype) if isinstance(a := ours(a), Handle) else np.asarray(a, dtype)
+    return as_array(a, dtype) if isinstance(a := ours(a), Array) else np.asarray(a, dtype)
 
 
 def left_in_place(item: Any) -> Any:
     """Like `on_either_side`, for data: a list of device arrays is stacked there, not fetched."""
-    if isinstance(item := ours(item), Handle):
+    if isinstance(item := ours(item), Array):
         return item
     if isinstance(item, np.ma.MaskedArray) or (type(item) in (list, tuple) and holds_arrays(item)):
         return as_array(item)
@@ -55,11 +53,6 @@ def inexact(a: Any) -> Array:
     """Return `a` on the device, with integers and bools as float64."""
     array = as_array(a)
     return array if array.dtype.kind in "fc" else array.astype(FLOAT64)
-
-
-def promoted(operands: Iterable[Any]) -> DType:
-    """Return the common dtype of arrays and Python numbers, which are weakly typed."""
-    return np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in operands))
 
 
 def check_out_shape(out: Any, shape: Shape) -> None:

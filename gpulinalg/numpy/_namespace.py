@@ -11,8 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from .._core.protocols import on_host, to_host
-from .._core.registry import FUNCTIONS
+from .._core.fallback import on_host, to_host
+from .._pickles import claim_names
+from ._shapes.moving import as_strided, sliding_window_view
+
+#: The device functions by NumPy's dotted names, such as "fft.rfft", for NumPy's protocols.
+FUNCTIONS: dict[str, Any] = {
+    "lib.stride_tricks.as_strided": as_strided,
+    "lib.stride_tricks.sliding_window_view": sliding_window_view,
+}
 
 _SERIES = "chebyshev hermite hermite_e laguerre legendre polynomial".split()
 #: Submodules whose functions compute on arrays, and so run through the host. Parents come first.
@@ -109,7 +116,7 @@ def runs_on_host(name: str, item: Any) -> bool:
     return callable(item) and not isinstance(item, type)
 
 
-def mirror(path: str) -> dict[str, Any]:
+def _mirror(path: str) -> dict[str, Any]:
     """Return the members of the module ``gpulinalg.numpy.<path>``, less those it defines itself.
 
     NumPy's module is imported only when one of its names is asked for.
@@ -143,10 +150,21 @@ def mirror(path: str) -> dict[str, Any]:
     return {**members, "__getattr__": find, "__dir__": names}
 
 
+def publish(namespace: dict[str, Any]) -> None:
+    """Take a module's names as its device functions, and add the rest of NumPy's."""
+    path = namespace["__name__"].removeprefix("gpulinalg.numpy").lstrip(".")
+    claim_names(namespace)
+    for name, item in namespace.items():
+        if not (name.startswith("_") or isinstance(item, ModuleType | type) or item is frompyfunc):
+            FUNCTIONS[f"{path}.{name}".lstrip(".")] = item
+    namespace.update(_mirror(path))
+
+
 def add_submodules() -> None:
     """Make importable each of NumPy's submodules that has no file here."""
     for path in (*COMPUTING, *_UNCHANGED):
         module = ModuleType(f"gpulinalg.numpy.{path}", f"``numpy.{path}`` for device arrays.")
-        vars(module).update(mirror(path), __path__=[])
+        vars(module).update(_mirror(path), __path__=[])
         parent, _, name = module.__name__.rpartition(".")
         setattr(sys.modules[parent], name, sys.modules.setdefault(module.__name__, module))
+        claim_names(vars(module))

@@ -1,4 +1,4 @@
-"""Fitting polynomials and finding their roots."""
+"""Evaluating and fitting polynomials, and finding their roots."""
 
 from __future__ import annotations
 
@@ -7,13 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.registry import public, xp
-from .._core.transfer import as_array
-from ._arguments import inexact
-from ._linalg_least_squares import lstsq
-from ._linalg_solving import inv
-from .linalg import eigvals
+from .._core.array.array import Array
+from .._core.calls import ufuncs
+from .._core.exchange.inputs import as_array
+from ._arguments import inexact, on_either_side
+from ._creation.filling import empty, empty_like, eye, zeros, zeros_like
+from ._creation.grids import vander
+from ._elementwise.selecting import nonzero
+from ._products.tensors import outer
+from ._shapes.joining import concatenate
+from ._shapes.moving import atleast_1d
+from .linalg._factorisations import eigvals
+from .linalg._least_squares import lstsq
+from .linalg._solving import inv
 
 
 def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
@@ -25,7 +31,6 @@ def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
         raise TypeError(f"w must have shape {x.shape}, not {weights.shape}")
 
 
-@public
 def polyfit(
     x: Any, y: Any, deg: Any, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
 ) -> Any:
@@ -46,12 +51,12 @@ def polyfit(
         rcond = len(x) * np.finfo(x.dtype).eps
     # Lines up a vector with the rows of y, or of the coefficients.
     down = (slice(None), None)[: y.ndim]
-    powers = xp.vander(x, terms)
+    powers = vander(x, terms)
     if weights is not None:
         powers *= weights[:, None]
-        y = xp.multiply(y, weights[down], out=xp.empty_like(y))
+        y = ufuncs.multiply(y, weights[down], out=empty_like(y))
     # Columns of one length are far better conditioned than raw powers.
-    lengths = xp.sqrt(xp.square(powers).sum(0))
+    lengths = ufuncs.sqrt(ufuncs.square(powers).sum(0))
     powers = powers / lengths
     scaled, residuals, rank, values = lstsq(powers, y, rcond)
     coefficients = scaled / lengths[down]
@@ -67,7 +72,7 @@ def polyfit(
         warnings.warn("Polyfit may be poorly conditioned", np.exceptions.RankWarning, stacklevel=2)
     if not cov:
         return coefficients
-    covariance = inv(powers.T @ powers) / xp.outer(lengths, lengths)
+    covariance = inv(powers.T @ powers) / outer(lengths, lengths)
     if y.ndim == 2:
         covariance = covariance[..., None]
     if cov == "unscaled":
@@ -77,7 +82,6 @@ def polyfit(
     return coefficients, covariance * (residuals / (len(x) - terms))
 
 
-@public
 def roots(p: Any) -> Array:
     """Return the roots of the polynomial with coefficients `p`, highest power first.
 
@@ -86,19 +90,37 @@ def roots(p: Any) -> Array:
     >>> gl.sort_cuda(gl.roots_cuda([1, -3, 2]).real)
     array([1., 2.])
     """
-    p = xp.atleast_1d(as_array(p))
+    p = atleast_1d(as_array(p))
     if p.ndim != 1:
         raise ValueError(f"Input must be a rank-1 array, not of shape {p.shape}")
-    (present,) = xp.nonzero(p)
+    (present,) = nonzero(p)
     if not present.size:
-        return xp.empty(0)
+        return empty(0)
     first, last = int(present[0]), int(present[-1])
-    found = xp.empty(0)
+    found = empty(0)
     if last > first:
         kept = inexact(p[first : last + 1])
-        companion = xp.eye(last - first, k=-1, dtype=kept.dtype)
+        companion = eye(last - first, k=-1, dtype=kept.dtype)
         companion[0] = -kept[1:] / kept[0]
         found = eigvals(companion)
         if kept.dtype.kind == "f" and found.dtype.kind == "c" and not found.imag.any():
             found = found.real
-    return xp.concatenate([found, xp.zeros(len(p) - 1 - last, found.dtype)])
+    return concatenate([found, zeros(len(p) - 1 - last, found.dtype)])
+
+
+def polyval(p: Any, x: Any) -> Any:
+    """Evaluate a polynomial, given from its highest coefficient down, by Horner's rule.
+
+    >>> gl.polyval_cuda([1, 0, -1], [2, 3])
+    array([3, 8])
+    """
+    if isinstance(x, np.poly1d):
+        raise TypeError("x cannot be a poly1d: compose polynomials with NumPy")
+    points = as_array(x)
+    coefficients = on_either_side(p)
+    if not len(coefficients):
+        return zeros_like(points)
+    total = points.dtype.type(0)
+    for coefficient in coefficients:
+        total = points * total + coefficient
+    return total

@@ -10,23 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from .._core import advanced
-from .._core.array import Array
-from .._core.gather import gather, positions, take_valid, value_range
-from .._core.handle import Handle, converted
-from .._core.reduce import count_of, reduced_axes
-from .._core.registry import alias, xp
-from .._core.scatter import scatter
-from .._core.transfer import as_array, as_operand
-from .._core.ufunc import Ufunc, as_mask, loop_dtypes, single_out
+from .._core.array.array import Array
+from .._core.array.results import converted
+from .._core.calls import ufuncs
+from .._core.calls.outputs import as_mask, single_out
+from .._core.calls.reduce import count_of, reduced_axes
+from .._core.calls.ufunc import Ufunc, loop_dtypes
+from .._core.exchange.inputs import as_array, as_operand
+from .._core.indexing import advanced
+from .._core.indexing.gather import gather, positions, take_valid, value_range
+from .._core.indexing.scatter import scatter
 from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
 from .._lazy import gate
 from .._options import fusing
-from . import _reductions
 from ._arguments import MISSING, deliver_exactly, never_scalar
-from ._indexing import as_integers, writable, write_back
+from ._creation.filling import empty
+from ._elementwise import selecting
+from ._indexing.taking import as_integers, writable, write_back
+from ._reductions.folding import dtype_for, fold, running_fold, ufunc_axes
+from ._shapes.joining import append
+from ._shapes.moving import expand_dims, moveaxis
+from ._shapes.reshaping import broadcast_to
+from ._sorting.ordering import argsort, searchsorted
 
 _ROWS = {row.host: row for row in reductions.TABLE}
 # The order in which these take their operands changes nothing but the rounding.
@@ -71,11 +78,11 @@ def reduce(
         return never_scalar(reduce(ufunc, array, axis, dtype, None, keepdims, initial, where))
     twin = _binary(ufunc, "reduce")
     if twin in _ROWS:
-        return _reductions.fold(_ROWS[twin], array, axis, dtype, out, keepdims, initial, where)
+        return fold(_ROWS[twin], array, axis, dtype, out, keepdims, initial, where)
     array, out = as_array(array), single_out(out)
     axes, dtype = (
-        _reductions.ufunc_axes(axis, array),
-        _reductions.dtype_for(twin, array, dtype, out),
+        ufunc_axes(axis, array),
+        dtype_for(twin, array, dtype, out),
     )
     if len(axes) > 1 and twin not in _ASSOCIATIVE:
         raise ValueError(f"{twin.__name__} is not reorderable, so at most one axis may be given")
@@ -88,22 +95,22 @@ def reduce(
     kept = tuple(n for at, n in enumerate(array.shape) if at not in axes)
 
     def as_rows(x: Array) -> Array:
-        return xp.moveaxis(x, axes, range(len(axes))).reshape(count, *kept)
+        return moveaxis(x, axes, range(len(axes))).reshape(count, *kept)
 
     rows = as_rows(as_array(array, dtype))
-    mask = None if where is True else as_rows(xp.broadcast_to(as_mask(where), array.shape))
+    mask = None if where is True else as_rows(broadcast_to(as_mask(where), array.shape))
     if twin in _ASSOCIATIVE and count:
         if mask is not None:
             neutral = start if twin.identity is None else np.array(twin.identity).astype(dtype)
-            rows = xp.where(mask, rows, neutral)
+            rows = selecting.where(mask, rows, neutral)
         result = _halve(ufunc, rows)
         result = result if start is None else ufunc(start, result)
     else:
-        result = (rows[0] if start is None else xp.broadcast_to(start, kept)).copy("K")
+        result = (rows[0] if start is None else broadcast_to(start, kept)).copy("K")
         for at in range(start is None, count):
             step = ufunc(result, rows[at])
-            result = step if mask is None else xp.where(mask[at], step, result)
-    result = xp.expand_dims(result, axes) if keepdims else result
+            result = step if mask is None else selecting.where(mask[at], step, result)
+    result = expand_dims(result, axes) if keepdims else result
     return deliver_exactly(result if result.ndim else result[()], out)
 
 
@@ -122,9 +129,9 @@ def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: 
     out = None if out is ... else single_out(out)
     axis = _one_axis(array, axis, "accumulate")
     if twin in _ROWS:
-        return _reductions.accumulate(_ROWS[twin], array, axis, dtype, out)
-    result = array.astype(_reductions.dtype_for(twin, array, dtype, out))
-    rows = xp.moveaxis(result, axis, 0)
+        return running_fold(_ROWS[twin], array, axis, dtype, out)
+    result = array.astype(dtype_for(twin, array, dtype, out))
+    rows = moveaxis(result, axis, 0)
     if twin in _ASSOCIATIVE:
         for power in range(max(len(rows) - 1, 0).bit_length()):
             reach = 1 << power
@@ -142,7 +149,7 @@ def reduceat(
     twin, array = _binary(ufunc, "reduceat"), as_array(array)
     out = None if out is ... else single_out(out)
     axis, starts = _one_axis(array, axis, "reduceat"), as_array(as_integers(indices), INDEX)
-    dtype, length = _reductions.dtype_for(twin, array, dtype, out), array.shape[axis]
+    dtype, length = dtype_for(twin, array, dtype, out), array.shape[axis]
     if starts.ndim != 1:
         raise ValueError(f"indices must have one dimension, not {starts.ndim}")
     if starts.size and not 0 <= value_range(starts)[0] <= value_range(starts)[1] < length:
@@ -152,10 +159,10 @@ def reduceat(
     result = take_valid(array, starts, axis)
     if starts.size:
         # Each segment starts as its first element, and takes in the others in order.
-        others = xp.maximum(xp.append(starts[1:], length) - starts - 1, 0)
+        others = ufuncs.maximum(append(starts[1:], length) - starts - 1, 0)
         ends = others.cumsum()
         items = positions(int(ends[-1]))
-        segments = xp.searchsorted(ends, items, "right")
+        segments = searchsorted(ends, items, "right")
         sources = items + take_valid(starts + 1 - (ends - others), segments, 0)
         key = (slice(None),) * axis + (advanced.KnownIndex(segments),)
         at(ufunc, result, key, take_valid(array, sources, axis))
@@ -207,10 +214,10 @@ def _atomically(twin: np.ufunc, target: Array, offsets: Array, values: Array, wo
 def _in_rounds(ufunc: Ufunc, selection: advanced.Selection, values: list[Array]) -> None:
     """Apply the ufunc to the first occurrence of each index, then to the second, and so on."""
     ids, _ = selection.ids()
-    order = xp.argsort(ids, None)
+    order = argsort(ids, None)
     in_order = take_valid(ids.ravel(), order, 0)
-    earlier = xp.empty(ids.size, INDEX)
-    scatter(earlier, order, positions(ids.size) - xp.searchsorted(in_order, in_order))
+    earlier = empty(ids.size, INDEX)
+    scatter(earlier, order, positions(ids.size) - searchsorted(in_order, in_order))
     view, offsets = selection.view, selection.offsets()
     for number in range(value_range(earlier)[1] + 1):
         updated = ufunc(gather(view, offsets, selection.layout), *values)
@@ -228,7 +235,7 @@ def at(ufunc: Ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
     array = writable(a, "at")
     selection = _as_selection(array, indices)
     values = [] if b is None else [as_operand(b)]
-    if values and not isinstance(values[0], Handle):  # as an argument, a scalar needs no upload
+    if values and not isinstance(values[0], Array):  # as an argument, a scalar needs no upload
         values = [converted(values[0], dense((), device_dtype(np.asarray(values[0]).dtype)))]
     if values and not broadcasts_to(values[0].shape, selection.layout.shape):
         raise ValueError(f"values of shape {values[0].shape} do not fit {selection.layout.shape}")
@@ -244,7 +251,3 @@ def at(ufunc: Ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
             ):
                 _in_rounds(ufunc, selection, values)
     write_back(array, a)
-
-
-for _method in (reduce, accumulate, reduceat, outer, at):
-    alias(_method, f"ufunc.{_method.__name__}")

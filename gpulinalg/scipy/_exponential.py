@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.linalg import run
-from .._core.registry import xp
-from .._core.transfer import as_array
+from .._core.array.array import Array
+from .._core.calls import ufuncs
+from .._core.exchange.inputs import as_array
 from .._options import options
-from ..numpy._linalg_inputs import check_stack, work_dtype
+from ..numpy._creation.filling import eye
+from ..numpy._creation.grids import tril, triu
+from ..numpy._elementwise.selecting import where
+from ..numpy._shapes.moving import atleast_2d
+from ..numpy.linalg._inputs import check_stack, work_dtype
+from ..numpy.linalg._routines.elimination import SOLVE
+from ..numpy.linalg._routines.runner import run
 from ._inputs import inexact_dtype
 
 # One degree serves the whole stack, and this one needs the fewest products for large norms.
@@ -30,11 +35,13 @@ def _norm(a: Array) -> Array:
 
 def _whole(exponent: Array) -> Array:
     """Round up to a count. A matrix that is not finite gets none, and its NaN spreads anyway."""
-    return xp.where(xp.isfinite(exponent) & (exponent > 0), xp.ceil(exponent), 0).astype(np.int32)
+    return where(ufuncs.isfinite(exponent) & (exponent > 0), ufuncs.ceil(exponent), 0).astype(
+        np.int32
+    )
 
 
 def _halved(a: Array, times: Array) -> Array:
-    return a * xp.ldexp(a.real.dtype.type(1), -times)
+    return a * ufuncs.ldexp(a.real.dtype.type(1), -times)
 
 
 def _halvings(a: Array, a4: Array, a6: Array) -> Array:
@@ -44,32 +51,32 @@ def _halvings(a: Array, a4: Array, a6: Array) -> Array:
     rounding would spoil the approximant, so its leading error is also bounded from ``abs(a)``.
     """
     norm = _norm(a)
-    growth = xp.maximum(xp.log2(_norm(a4)) / 4, xp.log2(_norm(a6)) / 6)
+    growth = ufuncs.maximum(ufuncs.log2(_norm(a4)) / 4, ufuncs.log2(_norm(a6)) / 6)
     least = _whole(growth - log2(_RADIUS))
     size = abs(_halved(a, least))
     cube = size @ size @ size
     column_sums = cube.sum(-2, keepdims=True)
     for _ in range((2 * _DEGREE + 1) // 3 - 1):
         column_sums = column_sums @ cube
-    error = xp.log2(column_sums.max(-1, keepdims=True) / _halved(norm, least))
+    error = ufuncs.log2(column_sums.max(-1, keepdims=True) / _halved(norm, least))
     excess = (error + log2(_LEADING_ERROR / float(np.finfo(a.dtype).epsneg))) / (2 * _DEGREE)
-    return _whole(xp.fmin(least + xp.maximum(excess, 0), xp.log2(norm / _RADIUS)))
+    return _whole(ufuncs.fmin(least + ufuncs.maximum(excess, 0), ufuncs.log2(norm / _RADIUS)))
 
 
 def _approximant(a: Array, a2: Array, a4: Array, a6: Array) -> Array:
-    identity = xp.eye(a.shape[-1], dtype=a.dtype)
+    identity = eye(a.shape[-1], dtype=a.dtype)
 
     def in_squares(c: list[float]) -> Array:
         high = a6 @ (c[6] * a6 + c[5] * a4 + c[4] * a2)
         return high + c[3] * a6 + c[2] * a4 + c[1] * a2 + c[0] * identity
 
     even, odd = in_squares(_COEFFICIENTS[::2]), a @ in_squares(_COEFFICIENTS[1::2])
-    return run("solve", even - odd, even + odd, check=False)[0]
+    return run(SOLVE, even - odd, even + odd, check=False)[0]
 
 
 def _exponential(a: Array) -> Array:
     # Only a matrix whose sixth power could overflow is halved before its powers are known.
-    first = _whole(xp.log2(_norm(a)) - np.finfo(a.dtype).maxexp // 7)
+    first = _whole(ufuncs.log2(_norm(a)) - np.finfo(a.dtype).maxexp // 7)
     b = _halved(a, first)
     b2 = b @ b
     b4 = b2 @ b2
@@ -79,13 +86,13 @@ def _exponential(a: Array) -> Array:
     result = _approximant(*(_halved(power, k * second) for k, power in powers.items()))
 
     # A triangle's diagonal is known at every stage, which saves its small entries in stiff systems.
-    is_upper, is_lower = (~x.any((-2, -1), keepdims=True) for x in (xp.tril(a, -1), xp.triu(a, 1)))
-    is_known = (is_upper | is_lower) & xp.eye(a.shape[-1], dtype=bool)
+    is_upper, is_lower = (~x.any((-2, -1), keepdims=True) for x in (tril(a, -1), triu(a, 1)))
+    is_known = (is_upper | is_lower) & eye(a.shape[-1], dtype=bool)
     squarings = first + second
-    result = xp.where(is_known, xp.exp(_halved(a, squarings)), result)
+    result = where(is_known, ufuncs.exp(_halved(a, squarings)), result)
     for left in reversed(range(int(squarings.max()))):
-        exact = xp.exp(a * 2.0**-left)
-        result = xp.where(squarings > left, xp.where(is_known, exact, result @ result), result)
+        exact = ufuncs.exp(a * 2.0**-left)
+        result = where(squarings > left, where(is_known, exact, result @ result), result)
     return result
 
 
@@ -96,10 +103,10 @@ def expm(A: Any) -> Array:
     array([[1., 2.],
            [0., 1.]])
     """
-    a = xp.atleast_2d(A)
+    a = atleast_2d(A)
     check_stack(a.shape, square=True)
     dtype = inexact_dtype(a)
     if not a.size or a.shape[-1] == 1:
-        return xp.exp(as_array(a, dtype))
+        return ufuncs.exp(as_array(a, dtype))
     with options(matmul_precision="full"):
         return as_array(_exponential(as_array(a, work_dtype(dtype))), dtype)

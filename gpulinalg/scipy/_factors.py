@@ -7,16 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.gather import gather, offsets_in, positions
-from .._core.handle import computed
-from .._core.linalg import run
-from .._core.linalg.columns import diagonal
-from .._core.registry import xp
-from .._core.transfer import as_array
+from .._core.array.array import Array
+from .._core.array.results import computed
+from .._core.calls import ufuncs
+from .._core.exchange.inputs import as_array
+from .._core.indexing.gather import gather, offsets_in, positions
 from .._ir.dtypes import FLOAT64, real_dtype
 from .._ir.layout import dense
 from ..numpy import linalg as numpy_linalg
+from ..numpy._creation.filling import empty, eye
+from ..numpy._creation.grids import tril, triu
+from ..numpy._elementwise.selecting import where
+from ..numpy._shapes.joining import concatenate
+from ..numpy._shapes.moving import atleast_2d
+from ..numpy._shapes.reshaping import broadcast_to
+from ..numpy._sorting.ordering import argsort
+from ..numpy.linalg._routines.columns import diagonal
+from ..numpy.linalg._routines.elimination import LU
+from ..numpy.linalg._routines.runner import run
 from ._inputs import first_singular, lapack_dtype, require_finite, stack_of_matrices
 
 
@@ -25,8 +33,8 @@ def take_rows(a: Array, rows: Array) -> Array:
     stack = np.broadcast_shapes(a.shape[:-2], rows.shape[:-1])
     shape = (*stack, rows.shape[-1], a.shape[-1])
     if 0 in shape:
-        return xp.empty(shape, a.dtype)
-    table = xp.broadcast_to(computed(a, "it is indexed"), stack + a.shape[-2:])
+        return empty(shape, a.dtype)
+    table = broadcast_to(computed(a, "it is indexed"), stack + a.shape[-2:])
     picks: list[Array | int] = [*range(len(stack)), rows[..., None], len(shape) - 1]
     return gather(table, offsets_in(table, picks, shape), dense(shape, a.dtype))
 
@@ -45,22 +53,22 @@ def row_order(pivots: Array, m: int) -> Array:
     steps = positions(m)
     stack, k = pivots.shape[:-1], pivots.shape[-1]
     if not pivots.size:
-        return xp.broadcast_to(steps, (*stack, m))
+        return broadcast_to(steps, (*stack, m))
     targets = pivots.astype(steps.dtype)
     if k < m:
-        targets = xp.concatenate([targets, xp.broadcast_to(steps[k:], (*stack, m - k))], -1)
+        targets = concatenate([targets, broadcast_to(steps[k:], (*stack, m - k))], -1)
 
     def last_step_into(places: Array) -> Array:
         is_earlier = steps < steps[:, None]
         hits = is_earlier & (targets[..., None, :] == places[..., None])
-        return xp.where(hits, steps, -1).max(-1)
+        return where(hits, steps, -1).max(-1)
 
     previous = last_step_into(steps)
-    origin = xp.where(previous < 0, steps, previous)
+    origin = where(previous < 0, steps, previous)
     for _ in range(max(m - 2, 0).bit_length()):
         origin = _take(origin, origin)
     previous = last_step_into(targets)
-    return xp.where(previous < 0, targets, _take(origin, xp.maximum(previous, 0)))
+    return where(previous < 0, targets, _take(origin, ufuncs.maximum(previous, 0)))
 
 
 def _packed_lu(a: Any, check_finite: bool) -> tuple[Array, Array]:
@@ -68,8 +76,8 @@ def _packed_lu(a: Any, check_finite: bool) -> tuple[Array, Array]:
     a = as_array(a, lapack_dtype(a))
     require_finite(check_finite, a)
     if not a.size:
-        return xp.empty(a.shape, a.dtype), xp.empty((*a.shape[:-2], min(a.shape[-2:])), np.int32)
-    factors, pivots = run("lu", a)
+        return empty(a.shape, a.dtype), empty((*a.shape[:-2], min(a.shape[-2:])), np.int32)
+    factors, pivots = run(LU, a)
     return factors, pivots
 
 
@@ -107,13 +115,13 @@ def lu(
     """
     factors, pivots = _packed_lu(a, check_finite)
     m, k = factors.shape[-2], pivots.shape[-1]
-    lower = xp.where(xp.eye(m, k, dtype=bool), 1, xp.tril(factors[..., :k]))
-    upper = xp.triu(factors[..., :k, :])
+    lower = where(eye(m, k, dtype=bool), 1, tril(factors[..., :k]))
+    upper = triu(factors[..., :k, :])
     if permute_l:
-        return take_rows(lower, xp.argsort(row_order(pivots, m))), upper
+        return take_rows(lower, argsort(row_order(pivots, m))), upper
     order = row_order(pivots, m if k else 0)  # SciPy's P is empty when there are no columns
     if p_indices:
-        return xp.argsort(order).astype(np.int32), lower, upper
+        return argsort(order).astype(np.int32), lower, upper
     matrix = positions(order.shape[-1])[:, None] == order[..., None, :]
     return matrix.astype(real_dtype(factors.dtype)), lower, upper
 
@@ -127,7 +135,7 @@ def cholesky(
     array([[2., 1.],
            [0., 3.]])
     """
-    a = stack_of_matrices(xp.atleast_2d(a), square=True)
+    a = stack_of_matrices(atleast_2d(a), square=True)
     a = as_array(a, lapack_dtype(a))
     require_finite(check_finite, a)
     return numpy_linalg.cholesky(a, upper=not lower)

@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.linalg import place_in_stack
-from .._core.registry import xp
-from .._core.transfer import as_array
+from .._core.array.array import Array
+from .._core.calls import ufuncs
+from .._core.exchange.inputs import as_array
 from .._ir.dtypes import FLOAT64, DType
 from .._options import settings
+from ..numpy._creation.grids import tri
+from ..numpy._elementwise.selecting import where
+from ..numpy._reductions.folding import argmax
+from ..numpy.linalg._routines.runner import place_in_stack
 
 
 def lapack_dtype(*arrays: Array) -> DType:
@@ -42,7 +45,7 @@ def stack_of_matrices(a: Any, name: str = "a", square: bool = False) -> Array:
 def require_finite(check_finite: bool, *arrays: Array) -> None:
     """Raise ValueError for an infinity or a NaN, with one wait for all the arrays."""
     if check_finite and settings.check_linalg:
-        verdicts = [xp.isfinite(x).all() for x in arrays if x.dtype.kind in "fc"]
+        verdicts = [ufuncs.isfinite(x).all() for x in arrays if x.dtype.kind in "fc"]
         if verdicts and not functools.reduce(operator.and_, verdicts):
             raise ValueError("array must not contain infs or NaNs")
 
@@ -51,11 +54,11 @@ def first_singular(diagonals: Array) -> str | None:
     """Describe the first zero in a stack of diagonals, if there is one and checks are on."""
     if not settings.check_linalg or diagonals.all():
         return None
-    matrix, entry = divmod(int(xp.argmax(diagonals == 0)), diagonals.shape[-1])
+    matrix, entry = divmod(int(argmax(diagonals == 0)), diagonals.shape[-1])
     place = place_in_stack(matrix, diagonals.shape[:-1])
     return f"Singular matrix: diagonal entry {entry} is zero{place}"
 
 
 def symmetric(a: Array, lower: bool) -> Array:
-    below = xp.tri(a.shape[-1], dtype=bool)
-    return xp.where(below, a, a.mT) if lower else xp.where(below, a.mT, a)
+    below = tri(a.shape[-1], dtype=bool)
+    return where(below, a, a.mT) if lower else where(below, a.mT, a)

@@ -7,17 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from .._core.array import Array
-from .._core.gather import positions
-from .._core.linalg import run
-from .._core.linalg.columns import adjoint, diagonal, hermitian
-from .._core.registry import xp
-from .._core.transfer import as_array
+from .._core.array.array import Array
+from .._core.calls import ufuncs
+from .._core.exchange.inputs import as_array
+from .._core.indexing.gather import positions
 from .._ir.dtypes import DType
 from .._options import settings
 from ..numpy import linalg as numpy_linalg
-from ..numpy._linalg_inputs import work_dtype
-from ..numpy._linalg_solving import shared_axes, solve_shared
+from ..numpy._creation.filling import empty, eye
+from ..numpy._creation.grids import tril, triu
+from ..numpy._elementwise.selecting import where
+from ..numpy._shapes.moving import atleast_1d, atleast_2d
+from ..numpy._shapes.reshaping import broadcast_to, ndim
+from ..numpy._sorting.ordering import argsort
+from ..numpy.linalg._inputs import work_dtype
+from ..numpy.linalg._routines.columns import adjoint, diagonal, hermitian
+from ..numpy.linalg._routines.elimination import TRIANGULAR
+from ..numpy.linalg._routines.runner import run
+from ..numpy.linalg._solving import shared_axes, solve_shared
 from ._factors import cholesky, row_order, take_rows
 from ._inputs import (
     first_singular,
@@ -48,13 +55,13 @@ _STRUCTURES = (
 def substitute(a: Array, b: Array, lower: bool, unit: bool = False, check: bool = False) -> Array:
     """Solve with a triangle of each matrix, for columns `b` of its dtype. The stacks broadcast."""
     stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    b = xp.broadcast_to(b, stack + b.shape[-2:]) if stack != b.shape[:-2] else b
+    b = broadcast_to(b, stack + b.shape[-2:]) if stack != b.shape[:-2] else b
     if not b.size:
-        return xp.empty(b.shape, b.dtype)
+        return empty(b.shape, b.dtype)
     variant = ("L" if lower else "U") + "1" * bool(unit)
     if a.shape[:-2] == stack:
-        return run("triangular", a, b, variant, check)[0]
-    return solve_shared("triangular", a, b, shared_axes(a.shape[:-2], stack), variant, check)
+        return run(TRIANGULAR, a, b, variant, check)[0]
+    return solve_shared(TRIANGULAR, a, b, shared_axes(a.shape[:-2], stack), variant, check)
 
 
 def _columns(a: Array, b: Array, dtype: DType) -> Array:
@@ -116,7 +123,7 @@ def _valid_pivots(piv: Any, n: int) -> Array:
     if pivots.size and pivots.dtype.kind not in "iu":
         raise TypeError(f"piv must hold integers, not {pivots.dtype}")
     # They become addresses, so they are kept in range even when nothing may wait to check them.
-    valid = xp.minimum(xp.maximum(pivots.astype(np.int64), positions(n)), n - 1)
+    valid = ufuncs.minimum(ufuncs.maximum(pivots.astype(np.int64), positions(n)), n - 1)
     if settings.check_linalg and (valid != pivots).any():
         raise ValueError(f"piv[i] must be from i to {n - 1}, as lu_factor gives it")
     return valid
@@ -142,7 +149,7 @@ def lu_solve(
         x = substitute(factors, take_rows(x, order), lower=True, unit=True)
         return _shaped_like(b, substitute(factors, x, lower=False))
     x = substitute(factors, substitute(factors, x, lower=True), lower=False, unit=True)
-    return _shaped_like(b, take_rows(x, xp.argsort(order)))
+    return _shaped_like(b, take_rows(x, argsort(order)))
 
 
 def _with_cholesky(factor: Array, b: Array, lower: bool) -> Array:
@@ -161,8 +168,8 @@ def cho_solve(
     """
     (factor, lower), b = c_and_lower, as_array(b)
     factor, columns = _system(stack_of_matrices(factor, "c", True), b, check_finite)
-    if xp.ndim(lower):  # SciPy's cho_factor gives a flag for each matrix of a stack
-        factor = xp.where(as_array(lower)[..., None, None], factor, adjoint(factor))
+    if ndim(lower):  # SciPy's cho_factor gives a flag for each matrix of a stack
+        factor = where(as_array(lower)[..., None, None], factor, adjoint(factor))
         lower = True
     return _shaped_like(b, _with_cholesky(factor, columns, lower))
 
@@ -178,7 +185,7 @@ def _structure(assume_a: str | None) -> str:
 def _divided(b: Array, diagonals: Array) -> Array:
     if message := first_singular(diagonals):
         raise LinAlgError(message)
-    return xp.where(diagonals.all(-1)[..., None, None], b / diagonals[..., None], np.nan)
+    return where(diagonals.all(-1)[..., None, None], b / diagonals[..., None], np.nan)
 
 
 def _solve(a: Array, b: Array, structure: str, lower: bool, transposed: bool) -> Array:
@@ -196,7 +203,7 @@ def _solve(a: Array, b: Array, structure: str, lower: bool, transposed: bool) ->
     elif structure == "hermitian":
         a = hermitian(a, lower)
     elif structure == "tridiagonal":
-        a = xp.triu(xp.tril(a, 1), -1)
+        a = triu(tril(a, 1), -1)
     return numpy_linalg.solve(a.mT if transposed else a, b)
 
 
@@ -219,8 +226,8 @@ def solve(
     >>> gl.scipy.linalg.solve([[4, 2], [0, 10]], [8, 22], assume_a="pos")
     array([1., 2.])
     """
-    structure, b = _structure(assume_a), xp.atleast_1d(b)
-    a = stack_of_matrices(xp.atleast_2d(a), square=True)
+    structure, b = _structure(assume_a), atleast_1d(b)
+    a = stack_of_matrices(atleast_2d(a), square=True)
     dtype = inexact_dtype(a, b)
     if transposed and dtype.kind == "c":
         raise NotImplementedError("transposed=True is for real systems, as in SciPy: pass a.mT")
@@ -250,4 +257,4 @@ def inv(
     require_finite(check_finite, a)
     if structure == "general":
         return numpy_linalg.inv(a)
-    return _solve(a, xp.eye(a.shape[-1], dtype=a.dtype), structure, lower, False)
+    return _solve(a, eye(a.shape[-1], dtype=a.dtype), structure, lower, False)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._core.array import Array
-from .._core.gather import positions
-from .._core.linalg.columns import adjoint, hermitian
-from .._core.transfer import as_array
+from .._core.array.array import Array
+from .._core.exchange.inputs import as_array
+from .._core.indexing.gather import positions
 from .._ir.dtypes import real_dtype
 from .._options import options
 from ..numpy import linalg as numpy_linalg
-from ..numpy._linalg_inputs import work_dtype
+from ..numpy.linalg._inputs import work_dtype
+from ..numpy.linalg._routines.columns import adjoint, hermitian
 from ._factors import take_rows
 from ._inputs import lapack_dtype, require_finite, stack_of_matrices
 from ._solving import substitute

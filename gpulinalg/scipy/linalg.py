@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from .._core.array import Array
-from .._core.registry import xp
+from .. import _pickles
+from .._core.array.array import Array
+from ..numpy._creation.filling import zeros
+from ..numpy._shapes.moving import atleast_2d
 from ._exponential import expm
 from ._factors import cho_factor, cholesky, det, lu, lu_factor
 from ._solving import cho_solve, inv, lu_solve, solve, solve_triangular
@@ -46,10 +48,10 @@ def block_diag(*arrs: Any) -> Array:
     array([[1, 2, 0],
            [0, 0, 3]])
     """
-    blocks = [xp.atleast_2d(block) for block in arrs or ([],)]
+    blocks = [atleast_2d(block) for block in arrs or ([],)]
     stack = np.broadcast_shapes(*(block.shape[:-2] for block in blocks))
     shape = [sum(block.shape[axis] for block in blocks) for axis in (-2, -1)]
-    result = xp.zeros((*stack, *shape), np.result_type(*{block.dtype for block in blocks}))
+    result = zeros((*stack, *shape), np.result_type(*{block.dtype for block in blocks}))
     row = column = 0
     for block in blocks:
         m, n = block.shape[-2:]
@@ -65,3 +67,6 @@ def __getattr__(name: str) -> Any:
 
         return LinAlgWarning
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})

@@ -50,12 +50,12 @@ class HostLapack:
             x[...], rows[...], flag[...] = _routine(stack, "getrf")(x)
         swaps += 1  # SciPy counts from 0
 
-    def getrs(self, stack: Stack, a: int, pivots: int, b: int, columns: int) -> None:
+    def getrs(self, stack: Stack, columns: int, a: int, pivots: int, b: int) -> None:
         swaps = _vectors(stack, pivots, stack.n, _INT32) - 1
         for x, rows, y in _each(stack, a, swaps, _matrices(stack, b, stack.n, columns)):
             y[...] = _routine(stack, "getrs")(x, rows, y)[0]
 
-    def trsm(self, stack: Stack, triangle: Triangle, a: int, b: int, columns: int) -> None:
+    def trsm(self, stack: Stack, triangle: Triangle, columns: int, a: int, b: int) -> None:
         solve = get_blas_funcs("trsm", dtype=stack.dtype)
         lower, unit, transposed = triangle
         for x, y in _each(stack, a, _matrices(stack, b, stack.n, columns)):
@@ -69,17 +69,17 @@ class HostLapack:
         for x, factors in _each(stack, a, _vectors(stack, tau, min(stack.m, stack.n), stack.dtype)):
             x[...], factors[...] = _routine(stack, "geqrf")(x)[:2]
 
-    def orgqr(self, stack: Stack, a: int, tau: int, reflectors: int) -> None:
+    def orgqr(self, stack: Stack, reflectors: int, tau: int, a: int) -> None:
         for x, factors in _each(stack, a, _vectors(stack, tau, reflectors, stack.dtype)):
             x[...] = _routine(stack, "orgqr", "ungqr")(x, factors)[0]
 
-    def syevd(self, stack: Stack, a: int, values: int, vectors: bool, info: int) -> None:
+    def syevd(self, stack: Stack, vectors: bool, a: int, values: int, info: int) -> None:
         spectra = _vectors(stack, values, stack.n, real_dtype(stack.dtype))
         decompose = _routine(stack, "syevd", "heevd")
         for x, w, flag in _each(stack, a, spectra, _flags(stack, info)):
             w[...], x[...], flag[...] = decompose(x, compute_v=vectors, lower=True)
 
-    def gesvd(self, stack: Stack, a: int, s: int, u: int, vh: int, columns: int, info: int) -> None:
+    def gesvd(self, stack: Stack, columns: int, a: int, s: int, u: int, vh: int, info: int) -> None:
         _, length, m, n = stack
         spectra = _vectors(stack, s, n, real_dtype(stack.dtype))
         decompose = _routine(stack, "gesdd")
@@ -90,10 +90,10 @@ class HostLapack:
                 _matrices(stack, vh, n, n)[i] = right
 
     def gesvdp(
-        self, stack: Stack, a: int, s: int, u: int, v: int, columns: int, info: int
+        self, stack: Stack, columns: int, a: int, s: int, u: int, v: int, info: int
     ) -> float:
         """LAPACK has no polar SVD, and what stands in for it perturbs nothing."""
-        self.gesvd(stack, a, s, u, v, columns, info)
+        self.gesvd(stack, columns, a, s, u, v, info)
         right = _matrices(stack, v, stack.n, stack.n)
         right[...] = np.conjugate(right.mT)
         return 0.0

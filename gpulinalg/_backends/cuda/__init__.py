@@ -6,7 +6,7 @@ import ctypes
 import importlib.util
 import sys
 
-from ..base import Backend
+from ..base import Backend, GpuUnavailableError
 
 _INSTALL = 'From the gpulinalg folder, run: pip install ".[cuda13]" (or ".[cuda12]").'
 _PACKAGES = {
@@ -14,10 +14,6 @@ _PACKAGES = {
     "cuda.bindings": "cuda-bindings",
     "nvmath": "nvmath-python",
 }
-
-
-class GpuUnavailableError(RuntimeError):
-    """Names the missing piece and the fix, as the end of a sentence."""
 
 
 def _is_installed(module: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +21,10 @@ from ..._ir.dtypes import DType
 from ..._ir.linalg import Job
 from ..._ir.program import Program
 from ..._ir.reductions import SUM, Reduction
-from ..base import DLPACK_CUDA, Compressed, Product, Transform
+from ..base import DLPACK_CUDA, lock
+from ..fft import Fft
 from ..lapack import Lapack
+from ..sparse import Sparse
 from .context import Context
 from .errors import check, check_alive
 from .gpuarray import GPUArrayMixin
@@ -32,9 +34,7 @@ from .sharing import Sharing
 from .transfer import Transfers
 
 if TYPE_CHECKING:
-    from .blas import Blas
-    from .fft import Ffts
-    from .sparse import Sparse
+    from .blas import DeviceBlas
 
 
 class _FailureFlag:
@@ -69,7 +69,7 @@ class CudaBackend:
     array_bases: tuple[type, ...] = (GPUArrayMixin,)
 
     def __init__(self) -> None:
-        self._context = context = Context()
+        self.context = context = Context()
         self.device, self.native_device = context.device, context.native_device
         self.resident_threads = context.resident_threads
         self.shared_bytes = context.limits["MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"]
@@ -78,7 +78,7 @@ class CudaBackend:
         self.borrow, self.hand_over = sharing.borrow, sharing.hand_over
         self.allocate_mapped = sharing.allocate_mapped
         self._functions: dict[str, Any] = {}
-        self._pool = Pool(context, sharing.settle)
+        self._pool = Pool(context, sharing.return_loans)
         self._modules = Modules(context, self._pool.make_room)
         self.load = self._modules.load
         transfers = Transfers(context)
@@ -96,40 +96,40 @@ class CudaBackend:
     def _first_failure(self) -> _FailureFlag:
         return _FailureFlag(self._pool.reserve(16))
 
-    @cached_property
-    def _blas(self) -> Blas:
-        from .blas import Blas  # loads cuBLAS, which is slow
-
-        self._pool.make_room()
-        return Blas()
+    # Loading a vendor library is slow, and takes device memory from outside the pool.
 
     @cached_property
-    def _lapack(self) -> Lapack:
+    def blas(self) -> DeviceBlas:
+        from .blas import DeviceBlas
+
+        with lock, self.context:
+            self._pool.make_room()
+            return DeviceBlas()
+
+    @cached_property
+    def lapack(self) -> Lapack:
         from .lapack import DeviceLapack
 
-        self._pool.make_room()
-        return DeviceLapack(self, self._blas)
-
-    @property
-    def lapack(self) -> Lapack:
-        with self._context:
-            return self._lapack
+        with lock, self.context:
+            self._pool.make_room()
+            return DeviceLapack(self, self.blas)
 
     @cached_property
-    def _ffts(self) -> Ffts:
-        from .fft import Ffts
+    def fft(self) -> Fft:
+        from .fft import DeviceFft
 
-        return Ffts(self.allocate, self._pool.make_room)
+        return DeviceFft(self.allocate, self._pool.make_room)
 
     @cached_property
-    def _sparse(self) -> Sparse:
-        from .sparse import Sparse
+    def sparse(self) -> Sparse:
+        from .sparse import DeviceSparse
 
-        self._pool.make_room()
-        return Sparse(self.allocate)
+        with lock, self.context:
+            self._pool.make_room()
+            return DeviceSparse(self.allocate)
 
     def _launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
-        context = self._context
+        context = self.context
         if kernel.source not in self._functions:
             (function,) = self._modules.functions(Unit(kernel.source))
             if kernel.shared_bytes:
@@ -161,17 +161,18 @@ class CudaBackend:
         self,
         reduction: Reduction,
         shape: tuple[int, int, int],
-        source: tuple[int, DType],
-        target: tuple[int, DType],
+        dtypes: tuple[DType, DType],
+        source: int,
+        target: int,
     ) -> None:
-        accumulator = reduction.accumulator(target[1], True)
-        dtypes = (source[1], target[1], accumulator)
-        kernel, board_bytes = scan_kernel(reduction, dtypes, shape, self.resident_threads)
-        run, board = self._launcher(kernel), self.allocate(board_bytes)
-        if board_bytes:
-            self._context.bind()
-            check(driver.cuMemsetD8Async(board.address, 0, board_bytes, 0))
-        run([source[0], target[0], board.address])
+        accumulator = reduction.accumulator(dtypes[1], True)
+        kernel, totals_bytes = scan_kernel(
+            reduction, (*dtypes, accumulator), shape, self.resident_threads
+        )
+        run, totals = self._launcher(kernel), self.allocate(totals_bytes)
+        if totals_bytes:
+            check(driver.cuMemsetD8Async(totals.address, 0, totals_bytes, 0))
+        run([source, target, totals.address])
 
     def sort(
         self, dtype: DType, shape: tuple[int, int], source: int, keys: int, order: int
@@ -184,7 +185,6 @@ class CudaBackend:
         tallies_shape = (rows, sorting.DIGITS * -(-length // sorting.TILE), 1)
         size, passes = rows * length, dtype.itemsize
         tallies = self.allocate(math.prod(tallies_shape) * sorting.TALLY.itemsize)
-        in_place = (tallies.address, sorting.TALLY)
         # Passes go back and forth between two buffers, and the last one ends in the first.
         spare_keys = [self.allocate(size * passes * (passes > 1)) for _ in range(1 if keys else 2)]
         key_buffers = [keys or spare_keys[-1].address, spare_keys[0].address]
@@ -195,34 +195,17 @@ class CudaBackend:
             left = passes - 1 - number
             head = [8 * number, source, tallies.address]
             count(head)
-            self.scan(SUM, tallies_shape, in_place, in_place)
+            self.scan(SUM, tallies_shape, (sorting.TALLY,) * 2, tallies.address, tallies.address)
             source, next_columns = key_buffers[left % 2], column_buffers[left % 2]
             move([*head, source if left else keys, columns, next_columns, 0 if left else order])
             columns = next_columns
 
-    def matmul(self, product: Product, a: int, b: int, out: int) -> None:
-        with self._context:
-            self._blas.matmul(product, a, b, out)
-
-    def gram(self, product: Product, a: int, out: int) -> None:
-        with self._context:
-            self._blas.gram(product, a, out)
-
-    def sparse_product(self, a: Compressed, x: int, out: int, k: int) -> None:
-        with self._context:
-            self._sparse.multiply(a, x, out, k)
-
-    def factorise(self, job: Job, count: int, addresses: Sequence[int], check: bool) -> int | None:
-        self._context.bind()
+    def small_matrices(self, job: Job, count: int, check: bool, *addresses: int) -> int | None:
         flag = self._first_failure
         self._small_launcher(job, count)([flag.arm() if check else 0, *addresses])
         return flag.read() if check else None
 
-    def fft(self, transform: Transform, source: int, target: int) -> None:
-        with self._context:
-            self._ffts.run(transform, source, target)
-
     def synchronize(self) -> None:
-        self._context.bind()
+        self.context.bind()
         check_alive()
-        self._sharing.settle()
+        self._sharing.return_loans()

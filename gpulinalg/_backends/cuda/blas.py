@@ -13,7 +13,7 @@ from ..._counters import counters
 from ..._ir.dtypes import DType
 from ..._ir.layout import CACHE_SIZE
 from ..._options import settings
-from ..base import Product
+from ..blas import Product
 
 _COMPUTE = cublas.ComputeType
 _TYPES = {
@@ -65,7 +65,7 @@ def _gemm_arguments(product: Product, precision: str) -> tuple[Any, ...]:
     return (*operations, m, n, k, one), a, (*b, zero), tail
 
 
-class Blas:
+class DeviceBlas:
     """One handle serves all threads, since calls come under the evaluation lock."""
 
     def __init__(self) -> None:

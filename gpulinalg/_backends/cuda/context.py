@@ -16,8 +16,7 @@ import pycuda
 import pycuda.driver as cuda
 from cuda.bindings import driver
 
-from ..base import Device
-from . import GpuUnavailableError
+from ..base import Device, GpuUnavailableError
 from .errors import SPAWN, check, check_alive, health
 
 

@@ -10,7 +10,8 @@ from nvmath import CudaDataType
 from nvmath.bindings import cufft
 
 from ..._counters import counters
-from ..base import Block, Transform
+from ..base import Block
+from ..fft import Transform
 
 # Plans kept: their tables hold device memory that no counter sees, but each takes milliseconds.
 MAX_PLANS = 32
@@ -73,7 +74,7 @@ def _explained(error: Any, transform: Transform) -> Exception:
     return RuntimeError(f"cuFFT cannot do {job}: {error}")
 
 
-class Ffts:
+class DeviceFft:
     """The plans serve all threads, since calls come under the evaluation lock."""
 
     def __init__(self, allocate: Callable[[int], Block], make_room: Callable[[], None]) -> None:
@@ -92,7 +93,7 @@ class Ffts:
         self._plans[key] = plan
         return plan
 
-    def run(self, transform: Transform, source: int, target: int) -> None:
+    def transform(self, transform: Transform, source: int, target: int) -> None:
         try:
             handle, work_bytes = self._plan(transform)
             if work_bytes:

@@ -14,7 +14,7 @@ from ..._counters import counters
 from ..._ir.dtypes import INDEX, DType, real_dtype
 from ..base import Block
 from ..lapack import INT_MAX, Stack, Triangle
-from .blas import Blas, data_type, one_of
+from .blas import DeviceBlas, data_type, one_of
 
 if TYPE_CHECKING:
     from ..base import Backend
@@ -56,7 +56,7 @@ def _bytes(stack: Stack, rows: int | None = None, columns: int | None = None) ->
 class DeviceLapack:
     """A block that is let go may be reused at once, since later work runs later on the stream."""
 
-    def __init__(self, backend: Backend, blas: Blas) -> None:
+    def __init__(self, backend: Backend, blas: DeviceBlas) -> None:
         self._backend, self._blas = backend, blas.handle
 
     @cached_property
@@ -92,7 +92,7 @@ class DeviceLapack:
     def _pointers(self, stack: Stack, address: int, step: int) -> Block:
         table = np.arange(address, address + stack.length * step, step, dtype=INDEX)
         block = self._backend.allocate(table.nbytes)
-        self._backend.upload(block.address, table.view(np.uint8))
+        self._backend.upload(table.view(np.uint8), block.address)
         return block
 
     def _batched(self, stack: Stack, name: str, *arguments: Any) -> None:
@@ -115,7 +115,7 @@ class DeviceLapack:
         for x, rows, flag in _each(stack, *runs):
             self._call("xgetrf", m, n, kind, x, m, rows, kind, info=flag)
 
-    def getrs(self, stack: Stack, a: int, pivots: int, b: int, columns: int) -> None:
+    def getrs(self, stack: Stack, columns: int, a: int, pivots: int, b: int) -> None:
         n, kind = stack.n, data_type(stack.dtype)
         left, right = (a, _bytes(stack)), (b, _bytes(stack, n, columns))
         if self.pivot_dtype(stack) == _INFO:
@@ -129,7 +129,7 @@ class DeviceLapack:
             head = *self._solver, _PLAIN, n, columns
             cusolverDn.xgetrs(*head, kind, x, n, rows, kind, y, n, flag.address)
 
-    def trsm(self, stack: Stack, triangle: Triangle, a: int, b: int, columns: int) -> None:
+    def trsm(self, stack: Stack, triangle: Triangle, columns: int, a: int, b: int) -> None:
         n = stack.n
         head = (
             cublas.SideMode.LEFT,
@@ -163,7 +163,7 @@ class DeviceLapack:
         for x, factors in _each(stack, *runs):
             self._call("xgeqrf", m, n, kind, x, m, kind, factors, kind)
 
-    def orgqr(self, stack: Stack, a: int, tau: int, reflectors: int) -> None:
+    def orgqr(self, stack: Stack, reflectors: int, tau: int, a: int) -> None:
         dtype, _, m, n = stack
         name, handle = "ungqr" if dtype.kind == "c" else "orgqr", self._solver[0]
         flag = self._backend.allocate(_INFO.itemsize)
@@ -173,10 +173,10 @@ class DeviceLapack:
             work = self._backend.allocate(length * dtype.itemsize)
             _typed(cusolverDn, dtype, name)(*head, work.address, length, flag.address)
 
-    def syevd(self, stack: Stack, a: int, values: int, vectors: bool, info: int) -> None:
+    def syevd(self, stack: Stack, vectors: bool, a: int, values: int, info: int) -> None:
         n, real, kind = stack.n, real_dtype(stack.dtype), data_type(stack.dtype)
         runs = (a, _bytes(stack)), (values, n * real.itemsize), (info, _INFO.itemsize)
-        # A part of the stack at a time, since the workspace is up to 50 times its size.
+        # A part of the stack at a time, since the workspace is up to 32 times its size.
         part = min(max(INT_MAX // (32 * n * n), 1), _MOST_EIGH) if _is_batched(stack) else 1
         for first in range(0, stack.length, part):
             x, w, flag = (address + first * step for address, step in runs)
@@ -199,13 +199,13 @@ class DeviceLapack:
             vectors = kind, left, m, kind, right, n
             yield (m, n, kind, x, m, data_type(real), values, *vectors, kind), flag
 
-    def gesvd(self, stack: Stack, a: int, s: int, u: int, vh: int, columns: int, info: int) -> None:
+    def gesvd(self, stack: Stack, columns: int, a: int, s: int, u: int, vh: int, info: int) -> None:
         job = ord("A" if columns > stack.n else "S" if columns else "N")
         for arguments, flag in self._svds(stack, a, s, u, vh, columns, info):
             self._call("xgesvd", job, job, *arguments, info=flag)
 
     def gesvdp(
-        self, stack: Stack, a: int, s: int, u: int, v: int, columns: int, info: int
+        self, stack: Stack, columns: int, a: int, s: int, u: int, v: int, info: int
     ) -> float:
         for arguments, flag in self._svds(stack, a, s, u, v, columns, info):
             error = self._call("xgesvdp", _MODES[True], columns == stack.n, *arguments, info=flag)

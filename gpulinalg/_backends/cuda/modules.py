@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pycuda.driver as cuda
@@ -15,6 +16,8 @@ from ..base import Extent
 from .compiler import Compiler
 from .context import Context
 from .errors import health
+
+_ADDRESS = struct.Struct("Q")
 
 
 class Modules:
@@ -39,7 +42,7 @@ class Modules:
 
 class UserFunction:
     def __init__(self, context: Context, function: Any, name: str) -> None:
-        self._context, self._function, self._name = context, function, name
+        self._function, self._name = function, name
         self._allowed_shared = 0
         limits, attribute = context.limits, cuda.function_attribute
         self._most_grid, self._most_block = (
@@ -64,12 +67,20 @@ class UserFunction:
         if not 0 <= shared <= self._most_shared:
             raise ValueError(f"shared must be from 0 to {self._most_shared} bytes, not {shared}")
 
-    def launch(self, grid: Extent, block: Extent, arguments: bytes, shared: int = 0) -> None:
-        with self._context:
-            if shared > self._allowed_shared:
-                limit = cuda.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
-                self._function.set_attribute(limit, shared)
-                self._allowed_shared = shared
-            self._function._launch_kernel(grid, block, arguments, shared, None)
+    def launch(
+        self,
+        shape: tuple[Extent, Extent, int],
+        arguments: bytes,
+        places: Sequence[int],
+        *addresses: int,
+    ) -> None:
+        (grid, block, shared), packed = shape, bytearray(arguments)
+        for place, address in zip(places, addresses, strict=True):
+            _ADDRESS.pack_into(packed, place, address)
+        if shared > self._allowed_shared:
+            limit = cuda.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
+            self._function.set_attribute(limit, shared)
+            self._allowed_shared = shared
+        self._function._launch_kernel(grid, block, bytes(packed), shared, None)
         health.last_user_kernel = self._name
         counters.launches += 1

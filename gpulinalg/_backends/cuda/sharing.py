@@ -36,7 +36,7 @@ class Sharing:
         self._context = context
         flags = driver.CUevent_flags.CU_EVENT_DISABLE_TIMING
         self._link, self._last_use = (check(driver.cuEventCreate(flags)) for _ in range(2))
-        self._lock = threading.RLock()  # waits call `settle` outside the evaluation lock
+        self._lock = threading.RLock()  # waits call `return_loans` outside the evaluation lock
         self._ended: list[_Loan] = []
         self._returning: list[_Loan] = []
 
@@ -66,7 +66,7 @@ class Sharing:
     def allocate_mapped(self, nbytes: int) -> Block:
         check_limit(nbytes)
         self._context.bind()
-        self.settle()
+        self.return_loans()
         status, pointer = driver.cuMemHostAlloc(nbytes or 1, driver.CU_MEMHOSTALLOC_DEVICEMAP)
         if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
             raise out_of_memory(nbytes, "the host cannot lock so many pages")
@@ -85,7 +85,7 @@ class Sharing:
                 check(driver.cuEventRecord(self._last_use, DEFAULT_STREAM))
                 self._returning += [self._ended.pop(0) for _ in range(count)]
 
-    def settle(self) -> None:
+    def return_loans(self) -> None:
         """Return every loan that has ended, waiting for its kernels."""
         while self._ended or self._returning:
             self._advance()

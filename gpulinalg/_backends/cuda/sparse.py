@@ -8,21 +8,24 @@ from contextlib import ExitStack
 from nvmath.bindings import cusparse
 
 from ..._counters import counters
-from ..base import Block, Compressed
+from ..base import Block
+from ..sparse import Compressed
 from .blas import data_type, one_of, zero_of
 
 _PLAIN = cusparse.Operation.NON_TRANSPOSE
 _INDEX_TYPES = {4: cusparse.IndexType.INDEX_32I, 8: cusparse.IndexType.INDEX_64I}
 
 
-class Sparse:
+class DeviceSparse:
     def __init__(self, allocate: Callable[[int], Block]) -> None:
         self._allocate, self._handle = allocate, cusparse.create()
 
-    def multiply(self, a: Compressed, x: int, out: int, k: int) -> None:
+    def multiply(
+        self, a: Compressed, k: int, starts: int, columns: int, data: int, x: int, out: int
+    ) -> None:
         kind, index = data_type(a.dtype), _INDEX_TYPES[a.index_dtype.itemsize]
         with ExitStack() as descriptors:
-            arrays = a.starts, a.columns, a.data
+            arrays = starts, columns, data
             matrix = cusparse.create_csr(
                 a.m, a.n, a.entries, *arrays, index, index, cusparse.IndexBase.ZERO, kind
             )

@@ -78,7 +78,7 @@ class Transfers:
         self._workers = ThreadPoolExecutor(_THREADS, "gpulinalg-transfer", context.bind)
         self._stages: list[_Stage] = []
 
-    def upload(self, address: int, data: np.ndarray[Any, Any]) -> None:
+    def upload(self, data: np.ndarray[Any, Any], address: int) -> None:
         self._context.bind()
         if data.nbytes <= _QUEUED_BYTES:
             # The driver has read pageable memory by the time it returns, but `data` may be pinned.

@@ -10,7 +10,7 @@ import math
 from typing import Any
 
 from ... import numpy as np
-from ..._core.array import Array
+from ..._core.array.array import Array
 from ...numpy.linalg import LinAlgError
 from ...scipy import linalg as scipy_linalg
 from .._arguments import as_matrix, as_vector, destination, is_on_device

@@ -14,7 +14,7 @@ from typing import Any
 
 from ... import numpy as np
 from ..._backends import backend
-from ..._core.array import Array
+from ..._core.array.array import Array
 from ..._core.control import device_cuda, synchronize
 from .._arguments import as_matrix, as_operand, as_vector, destination
 

@@ -1,5 +1,6 @@
 """``scipy.sparse`` on the device: two-dimensional CSR and COO arrays, and iterative solvers."""
 
+from ... import _pickles
 from . import linalg
 from ._base import issparse, sparray
 from ._construct import diags_array, eye_array, kron
@@ -15,3 +16,5 @@ __all__ = [
     "linalg",
     "sparray",
 ]
+
+_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})

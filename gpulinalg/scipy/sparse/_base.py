@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.registry import xp
-from ..._core.scatter import scatter
-from ..._core.transfer import as_array, as_operand
-from ..._core.ufunc import deliver, single_out
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.calls.outputs import deliver, single_out
+from ..._core.exchange.inputs import as_array, as_operand
+from ..._core.indexing.scatter import scatter
 from ..._ir.dtypes import BOOL, FLOAT16, INDEX, DType, device_dtype
 from ...numpy._arguments import deliver_exactly
+from ...numpy._creation.filling import ones, zeros
+from ...numpy._reductions import folding
+from ...numpy._shapes.reshaping import broadcast_to
+from ._indexing import select
 
 if TYPE_CHECKING:
     from ._formats import coo_array, csr_array
@@ -40,14 +44,14 @@ def issparse(x: Any) -> bool:
 
 
 def as_csr(other: Any) -> csr_array:
-    from ._formats import csr_array
-
-    return other.tocsr() if isinstance(other, sparray) else csr_array(other)
+    return other.tocsr() if isinstance(other, sparray) else sparray._csr_type(other)
 
 
 class sparray:
     """The base of `csr_array` and `coo_array`. As in SciPy's arrays, ``*`` is elementwise."""
 
+    #: The format that other arrays are converted to. Its module sets this.
+    _csr_type: ClassVar[type[csr_array]]
     format: ClassVar[str]
     ndim = 2
     _data: Array
@@ -147,7 +151,7 @@ class sparray:
             raise ValueError("order cannot be specified if out is not None")
         if out is not None and (single_out(out).shape, out.dtype) != (self.shape, self.dtype):
             raise ValueError("out array must be same dtype and shape as sparse array")
-        matrix, result = self._canonical(), xp.zeros(self.shape, self.dtype, order or "C")
+        matrix, result = self._canonical(), zeros(self.shape, self.dtype, order or "C")
         if matrix.nnz:
             rows, columns = matrix._coordinates()
             down, across = (stride // result.itemsize for stride in result.strides)
@@ -175,11 +179,11 @@ class sparray:
 
     def diagonal(self, k: int = 0) -> Array:
         (m, n), k = self.shape, operator.index(k)
-        result = xp.zeros(max(min(m + min(k, 0), n - max(k, 0)), 0), self.dtype)
+        result = zeros(max(min(m + min(k, 0), n - max(k, 0)), 0), self.dtype)
         matrix = self._canonical()
         if matrix.nnz and result.size:
             rows, columns = matrix._coordinates()
-            scatter(result, xp.minimum(rows, columns), matrix._data, columns - rows == k)
+            scatter(result, ufuncs.minimum(rows, columns), matrix._data, columns - rows == k)
         return result
 
     def trace(self, offset: int = 0) -> Array:
@@ -194,10 +198,10 @@ class sparray:
         # Duplicates must add up before they wrap or are truncated.
         matrix = self if {self.dtype.kind, work.kind} <= {"f", "c"} else self._canonical()
         if len(axes) == 2:
-            return xp.sum(matrix._data, dtype=work, out=out)
+            return folding.sum(matrix._data, dtype=work, out=out)
         matrix = matrix._with(matrix._data.astype(work, copy=False))
         matrix = matrix if axes == (1,) else matrix.T
-        return deliver_exactly(matrix @ xp.ones(matrix.shape[1], work), single_out(out))
+        return deliver_exactly(matrix @ ones(matrix.shape[1], work), single_out(out))
 
     def mean(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Array:
         wanted = np.ones(1, self.dtype).mean(dtype=dtype).dtype
@@ -224,7 +228,7 @@ class sparray:
 
     def conjugate(self, copy: bool = True) -> Self:
         if self.dtype.kind == "c":
-            return self._with(xp.conjugate(self._data))
+            return self._with(ufuncs.conjugate(self._data))
         return self.copy() if copy else self
 
     conj = conjugate
@@ -248,32 +252,32 @@ class sparray:
         """Add or subtract a sparse array, a dense one or zero."""
         if issparse(other):
             pair = self._canonical(), as_csr(other)._canonical()
-            if function is xp.subtract and pair[0].dtype == pair[1].dtype == BOOL:
-                function = xp.not_equal  # SciPy's answer, where NumPy has none
+            if function is ufuncs.subtract and pair[0].dtype == pair[1].dtype == BOOL:
+                function = ufuncs.not_equal  # SciPy's answer, where NumPy has none
             return pair[reflected]._merge(function, pair[not reflected])
         if not isinstance(other, Array | np.ndarray | np.generic | int | float | complex | list):
             return NotImplemented
         if not np.ndim(other):
             if other != 0:
                 raise NotImplementedError("a sparse array plus or minus a nonzero scalar is dense")
-            return -self if reflected and function is xp.subtract else self.copy()
-        terms = self.toarray(), xp.broadcast_to(other, self.shape)
+            return -self if reflected and function is ufuncs.subtract else self.copy()
+        terms = self.toarray(), broadcast_to(other, self.shape)
         return function(*terms[:: -1 if reflected else 1])
 
     def __add__(self, other: Any) -> Any:
-        return self._combine(xp.add, other)
+        return self._combine(ufuncs.add, other)
 
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return self._combine(xp.subtract, other)
+        return self._combine(ufuncs.subtract, other)
 
     def __rsub__(self, other: Any) -> Any:
-        return self._combine(xp.subtract, other, True)
+        return self._combine(ufuncs.subtract, other, True)
 
     def __ne__(self, other: Any) -> Any:
         if issparse(other):
-            return self._combine(xp.not_equal, other)
+            return self._combine(ufuncs.not_equal, other)
         return self.toarray() != other if np.ndim(other) else self._refuse_comparison()
 
     def __eq__(self, other: Any) -> Any:
@@ -293,14 +297,14 @@ class sparray:
         if np.broadcast_shapes(factor.shape, self.shape) != self.shape:
             raise ValueError(f"inconsistent shapes {self.shape} and {factor.shape}")
         entries = self._canonical().tocoo()
-        data = function(entries._data, xp.broadcast_to(factor, self.shape)[entries.coords])
+        data = function(entries._data, broadcast_to(factor, self.shape)[entries.coords])
         return entries._with(data.astype(product_dtype(data.dtype, data.dtype), copy=False))
 
     def multiply(self, other: Any) -> Any:
         """Multiply elementwise by a scalar, a sparse array, or a dense one that broadcasts."""
         if issparse(other):
-            return self._combine(xp.multiply, other)
-        return self._scale(xp.multiply, other)
+            return self._combine(ufuncs.multiply, other)
+        return self._scale(ufuncs.multiply, other)
 
     def __mul__(self, other: Any) -> Any:
         return self.multiply(other)
@@ -310,7 +314,7 @@ class sparray:
     def __truediv__(self, other: Any) -> Any:
         if issparse(other):
             return self.toarray() / as_csr(other).toarray()
-        return self._scale(xp.divide, other)
+        return self._scale(ufuncs.divide, other)
 
     def _in_place(self, function: Any, other: Any) -> Any:
         if issparse(other) or np.ndim(other):
@@ -319,10 +323,10 @@ class sparray:
         return self
 
     def __imul__(self, other: Any) -> Any:
-        return self._in_place(xp.multiply, other)
+        return self._in_place(ufuncs.multiply, other)
 
     def __itruediv__(self, other: Any) -> Any:
-        return self._in_place(xp.divide, other)
+        return self._in_place(ufuncs.divide, other)
 
     # --- Products
 
@@ -342,7 +346,5 @@ class sparray:
         return self @ other if issparse(other) or np.ndim(other) else self * other
 
     def __getitem__(self, key: Any) -> Any:
-        from ._indexing import select
-
         result = select(self.tocsr(), key)
         return self._like(result) if issparse(result) else result

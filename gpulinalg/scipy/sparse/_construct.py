@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.exchange.inputs import as_array
 from ..._ir.dtypes import INDEX
+from ...numpy._creation.ranges import arange
+from ...numpy._shapes.joining import concatenate
+from ...numpy._shapes.moving import atleast_1d
+from ...numpy._shapes.reshaping import broadcast_to
 from ._formats import coo_array
 
 
@@ -26,7 +29,7 @@ def diags_array(
     """
     if not np.ndim(offsets):
         diagonals, offsets = [diagonals], [offsets]
-    vectors = [xp.atleast_1d(as_array(diagonal)) for diagonal in diagonals]
+    vectors = [atleast_1d(as_array(diagonal)) for diagonal in diagonals]
     offsets = [operator.index(k) for k in offsets]
     if len(vectors) != len(offsets) or any(vector.ndim > 1 for vector in vectors):
         raise ValueError("Different number of diagonals and offsets.")
@@ -44,10 +47,10 @@ def diags_array(
             raise ValueError(f"Offset {k} is out of bounds for shape {(m, n)}")
         if len(vector) < length and len(vector) != 1:
             raise ValueError(f"diagonal {k} has {len(vector)} values, and {(m, n)} needs {length}")
-        values = xp.broadcast_to(vector if len(vector) == 1 else vector[:length], length)
-        rows = xp.arange(length) + max(-k, 0)
+        values = broadcast_to(vector if len(vector) == 1 else vector[:length], length)
+        rows = arange(length) + max(-k, 0)
         parts.append((values.astype(dtype), rows, rows + k))
-    data, rows, columns = map(xp.concatenate, zip(*parts, strict=True))
+    data, rows, columns = map(concatenate, zip(*parts, strict=True))
     result = coo_array((data, (rows, columns)), (m, n))
     result.eliminate_zeros()
     return result.asformat(format or "csr")

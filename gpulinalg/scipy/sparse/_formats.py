@@ -9,11 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.gather import value_range
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import value_range
 from ..._ir.dtypes import INDEX
+from ...numpy._creation.filling import empty
+from ...numpy._rearranging.padding import pad
+from ...numpy._reductions import folding
+from ...numpy._shapes.joining import concatenate
 from ._base import issparse, product_dtype, sparray, sparse_dtype
 from ._pattern import Assembly, Pattern, frozen, index_dtype, picked, starts_of
 
@@ -76,7 +80,7 @@ def _from_any(source: Any, shape: Any, dtype: Any, copy: bool) -> sparray:
             raise ValueError(f"a sparse array has two dimensions, not shape {array.shape}")
         result = _from_any((array[array != 0], array.nonzero()), array.shape, dtype, False)
     elif not any(map(np.iterable, source)):
-        result = _from_any((xp.empty(0, dtype or float), ([], [])), source, None, False)
+        result = _from_any((empty(0, dtype or float), ([], [])), source, None, False)
     elif len(source) == 2 and hasattr(source[1], "__len__") and len(source[1]) == 2:
         data = _values(source[0], dtype, copy)
         rows, m = _indices(source[1][0], "row indices", len(data), m)
@@ -86,7 +90,7 @@ def _from_any(source: Any, shape: Any, dtype: Any, copy: bool) -> sparray:
         data = _values(source[0], dtype, copy)
         columns, n = _indices(source[1], "column indices", len(data), n)
         starts, _ = _indices(source[2], "indptr", None if m is None else m + 1, len(data) + 1)
-        if not starts.size or (starts[0] != 0) | xp.any(starts[1:] < starts[:-1]):
+        if not starts.size or (starts[0] != 0) | folding.any(starts[1:] < starts[:-1]):
             raise ValueError("indptr must start with 0 and never decrease")
         count = int(starts[-1])
         result = csr_array._make(
@@ -117,7 +121,6 @@ class csr_array(sparray):
     """
 
     format = "csr"
-    __module__ = "gpulinalg.scipy.sparse"
     _pattern: Pattern
 
     def __init__(self, arg1: Any, shape: Any = None, dtype: Any = None, copy: bool = False) -> None:
@@ -196,9 +199,9 @@ class csr_array(sparray):
             result = self._with(function(self._data, other._data))
         else:
             pairs = zip(self._coordinates(), other._coordinates(), strict=True)
-            union = Assembly(self._shape, *map(xp.concatenate, pairs))
-            left = union(xp.pad(self._data, (0, other.nnz)))
-            right = union(xp.pad(other._data, (self.nnz, 0)))
+            union = Assembly(self._shape, *map(concatenate, pairs))
+            left = union(pad(self._data, (0, other.nnz)))
+            right = union(pad(other._data, (self.nnz, 0)))
             result = self._make(function(left, right), union.pattern)
         result.eliminate_zeros()
         return result
@@ -212,12 +215,12 @@ class csr_array(sparray):
         lengths = other._pattern.starts[1:] - other._pattern.starts[:-1]
         if m > 1 and picked(lengths, columns).sum() > _MOST_TERMS:
             top, bottom = (self[half]._multiply(other) for half in np.s_[: m // 2, m // 2 :])
-            starts = xp.concatenate([top.indptr[:-1], bottom.indptr.astype(INDEX) + top.nnz])
-            pattern = Pattern((m, n), starts, xp.concatenate([top.indices, bottom.indices]), True)
-            return self._make(xp.concatenate([top.data, bottom.data]), pattern)
+            starts = concatenate([top.indptr[:-1], bottom.indptr.astype(INDEX) + top.nnz])
+            pattern = Pattern((m, n), starts, concatenate([top.indices, bottom.indices]), True)
+            return self._make(concatenate([top.data, bottom.data]), pattern)
         # Each entry meets one row of the other matrix, and the terms are then assembled.
         _, owner, places = other._pattern.select_rows(columns)
-        terms = xp.multiply(picked(self._data, owner), picked(other._data, places), dtype=dtype)
+        terms = ufuncs.multiply(picked(self._data, owner), picked(other._data, places), dtype=dtype)
         assembly = Assembly((m, n), picked(rows, owner), picked(other._pattern.columns, places))
         result = self._assembled(assembly, terms)
         result.eliminate_zeros()
@@ -234,7 +237,6 @@ class coo_array(sparray):
     """
 
     format = "coo"
-    __module__ = "gpulinalg.scipy.sparse"
     _coords: tuple[Array, Array]
     #: For this array and for its transpose, each made on first use and shared by their copies.
     _assemblies: tuple[Callable[[], Assembly], Callable[[], Assembly]]
@@ -308,3 +310,6 @@ class coo_array(sparray):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return coo_array, (self._parts(), self._shape)
+
+
+sparray._csr_type = csr_array

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.registry import xp
+from ..._core.array.array import Array
+from ...numpy._creation.filling import empty, zeros
+from ...numpy._elementwise.selecting import where
 from ._system import as_system, norm, progress_bar
 
 # Columns of the basis that are queued between waits.
@@ -22,7 +23,7 @@ _RESTART = 20
 def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[np.ndarray[Any, Any]]:
     """Extend an orthonormal first row, and yield each column of the Hessenberg matrix."""
     steps, eps = len(basis) - 1, float(np.finfo(basis.dtype).eps)
-    columns = xp.zeros((steps, steps + 1), basis.dtype)
+    columns = zeros((steps, steps + 1), basis.dtype)
     for first in range(0, steps, _STRETCH):
         end = min(first + _STRETCH, steps)
         for j in range(first, end):
@@ -33,8 +34,8 @@ def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[np.ndarr
                 w = w - parts @ known
                 columns[j, : j + 1] += parts
             after = norm(w)
-            columns[j, j + 1] = xp.where(after <= eps * before, 0, after)
-            basis[j + 1] = xp.where(after <= eps * before, 0, w / after)
+            columns[j, j + 1] = where(after <= eps * before, 0, after)
+            basis[j + 1] = where(after <= eps * before, 0, w / after)
         for j, column in enumerate(columns[first:end].get(), first):
             yield column[: j + 2]
 
@@ -110,7 +111,7 @@ def gmres(
     if b_norm == 0:
         return x, 0
     apply = precondition or (lambda v: v)
-    basis = xp.empty((min(restart or _RESTART, len(b)) + 1, len(b)), b.dtype)
+    basis = empty((min(restart or _RESTART, len(b)) + 1, len(b)), b.dtype)
     # A cycle sees the preconditioned residual, so its goal is adjusted by how the true one fares.
     caution, steps = 1.0, 0
     goal = float(norm(apply(b))) * min(1, tolerance / b_norm)

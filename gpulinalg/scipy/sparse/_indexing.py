@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..._core.array import Array
-from ..._core.gather import in_bounds, positions
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.array.array import Array
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import in_bounds, positions
 from ..._ir.dtypes import INDEX
-from ._formats import csr_array
+from ...numpy._creation.filling import empty, ones
+from ...numpy._creation.ranges import arange
+from ...numpy._elementwise.selecting import flatnonzero, where
+from ...numpy._shapes.moving import broadcast_arrays
 from ._pattern import Pattern, picked
+
+if TYPE_CHECKING:
+    from ._formats import csr_array
 
 
 def _is_whole(item: Any, n: int) -> bool:
@@ -19,9 +24,9 @@ def _is_whole(item: Any, n: int) -> bool:
 
 def _positions(item: Any, n: int, axis: int) -> Array:
     if _is_whole(item, n):
-        return xp.empty(0, INDEX)  # it is never looked at, and a row may be very long
+        return empty(0, INDEX)  # it is never looked at, and a row may be very long
     if isinstance(item, slice):
-        return xp.arange(*item.indices(n))
+        return arange(*item.indices(n))
     if item is None:
         raise IndexError("a sparse array has two dimensions, and cannot be given another")
     try:
@@ -31,7 +36,7 @@ def _positions(item: Any, n: int, axis: int) -> Array:
     if index.dtype.kind == "b":
         if index.shape != (n,):
             raise IndexError(f"a mask for axis {axis} must have shape ({n},), not {index.shape}")
-        return xp.flatnonzero(index)
+        return flatnonzero(index)
     if index.size and index.dtype.kind not in "iu":
         raise IndexError(f"indices must be integers, slices or masks, not {index.dtype}")
     return in_bounds(index, n, axis)
@@ -40,20 +45,20 @@ def _positions(item: Any, n: int, axis: int) -> Array:
 def _rows(a: csr_array, rows: Array) -> csr_array:
     starts, _, places = a._pattern.select_rows(rows)
     pattern = Pattern((len(rows), a.shape[1]), starts, picked(a._pattern.columns, places))
-    return csr_array._make(picked(a.data, places), pattern)
+    return a._make(picked(a.data, places), pattern)
 
 
 def _entries(a: csr_array, rows: Array, columns: Array) -> Array:
     try:
-        rows, columns = xp.broadcast_arrays(rows, columns)
+        rows, columns = broadcast_arrays(rows, columns)
     except ValueError as error:
         raise IndexError(f"shape mismatch: the indexing arrays' {error}") from None
     # Each pair's row is laid out in turn, and the entries in its column are added up.
     starts, owner, places = a._pattern.select_rows(rows.ravel())
     is_wanted = picked(a._pattern.columns, places) == picked(columns.ravel(), owner)
-    values = xp.where(is_wanted, picked(a.data, places), a.dtype.type(0))
+    values = where(is_wanted, picked(a.data, places), a.dtype.type(0))
     sums = Pattern((rows.size, len(places)), starts, positions(len(places)))
-    return sums.multiply(values, xp.ones(len(places), a.dtype), a.dtype).reshape(rows.shape)[()]
+    return sums.multiply(values, ones(len(places), a.dtype), a.dtype).reshape(rows.shape)[()]
 
 
 def select(a: csr_array, key: Any) -> Any:

@@ -11,16 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.formula import formula
-from ..._core.registry import xp
+from ..._core.array.array import Array
+from ..._core.array.templates import template
+from ...numpy._creation.filling import full, ones
+from ...numpy._elementwise.selecting import where
 from ._system import as_system, inner, next_wait, progress_bar, squared_norm, stored
 
 # A solver's state on the device. All but the first are SciPy's values of `info`.
 _RUNNING, _CONVERGED, _RHO_BREAKDOWN, _OMEGA_BREAKDOWN = 1, 0, -10, -11
 
 
-@formula
+@template
 def _stepped(
     base: Array,
     direction: Array,
@@ -30,7 +31,7 @@ def _stepped(
     goal: Array,
     sign: int,
 ) -> Array:
-    step = xp.where(residual <= goal, 0, over / under) * direction
+    step = where(residual <= goal, 0, over / under) * direction
     return base + step if sign > 0 else base - step
 
 
@@ -60,7 +61,7 @@ def cg(
         return x, 0
     r = b - multiply(x)
     residual = squared_norm(r)
-    goal = xp.full((), tolerance * tolerance, residual.dtype)
+    goal = full((), tolerance * tolerance, residual.dtype)
     p = rho = b
     wait = 0
     with progress_bar("cg", maxiter, progress) as report:
@@ -86,14 +87,14 @@ def cg(
     return x, maxiter
 
 
-@formula
+@template
 def _ended(state: Array, value: Array, bound: float, code: int) -> Array:
-    return xp.where((state == _RUNNING) & (abs(value) <= bound), code, state)
+    return where((state == _RUNNING) & (abs(value) <= bound), code, state)
 
 
-@formula
+@template
 def _ratio(state: Array, over: Array, under: Array) -> Array:
-    return xp.where(state == _RUNNING, over / under, 0)
+    return where(state == _RUNNING, over / under, 0)
 
 
 def bicgstab(
@@ -124,8 +125,8 @@ def bicgstab(
     precondition = precondition or (lambda v: v)
     goal, tiny = tolerance * tolerance, float(np.finfo(b.dtype).eps) ** 2
     shadow = r = p = v = b - multiply(x)
-    rho = alpha = omega = xp.ones((), b.dtype)
-    state, wait = xp.full((), _RUNNING), 0
+    rho = alpha = omega = ones((), b.dtype)
+    state, wait = full((), _RUNNING), 0
     with progress_bar("bicgstab", maxiter, progress) as report:
         for iteration in range(maxiter):
             residual, earlier, rho = squared_norm(r), rho, inner(shadow, r)

@@ -8,9 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ...numpy._creation.filling import zeros
+from ...numpy._elementwise.selecting import where
+from ...numpy._shapes.joining import stack
+from ...numpy._shapes.moving import atleast_1d
 from ._operator import LinearOperator, aslinearoperator
 from ._system import as_vector, norm, progress_bar, stored, work_dtype
 
@@ -22,8 +26,8 @@ _EPS = float(np.finfo(float).eps)
 def _unit(vector: Array) -> tuple[Array, Array]:
     length = norm(vector)
     # Dividing by a length that overflowed would give zeros, which pass for an exact solution.
-    length = xp.where(xp.isinf(length), np.nan, length)
-    return xp.where(length == 0, vector, vector / length), length
+    length = where(ufuncs.isinf(length), np.nan, length)
+    return where(length == 0, vector, vector / length), length
 
 
 def _bidiagonal(a: LinearOperator, u: Array) -> Iterator[tuple[float, float, Array]]:
@@ -36,7 +40,7 @@ def _bidiagonal(a: LinearOperator, u: Array) -> Iterator[tuple[float, float, Arr
             v, alpha = _unit(a.rmatvec(u) if v is None else a.rmatvec(u) - beta * v)
             lengths += [beta, alpha]
             vectors.append(v)
-        found = xp.stack(lengths).tolist()
+        found = stack(lengths).tolist()
         while vectors:
             yield found.pop(0), found.pop(0), vectors.pop(0)
 
@@ -64,11 +68,11 @@ def lsqr(
     array([1.5])
     """
     a = aslinearoperator(A)
-    n, b = a.shape[1], as_vector(xp.atleast_1d(as_array(b).squeeze()), "b", a, 0)
-    x = xp.zeros(n, b.dtype) if x0 is None else as_vector(x0, "x0", a, 1)
+    n, b = a.shape[1], as_vector(atleast_1d(as_array(b).squeeze()), "b", a, 0)
+    x = zeros(n, b.dtype) if x0 is None else as_vector(x0, "x0", a, 1)
     dtype = work_dtype(a.dtype, b.dtype, x.dtype)
     b, x = b.astype(dtype, copy=False), x.astype(dtype)
-    variances = xp.zeros(n, b.real.dtype)
+    variances = zeros(n, b.real.dtype)
     limit = 2 * n if iter_lim is None else iter_lim
     b_norm = float(norm(b))
     steps = _bidiagonal(a, b if x0 is None else b - a.matvec(x))

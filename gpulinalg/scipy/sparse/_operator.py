@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.array.array import Array
+from ..._core.exchange.inputs import as_array
+from ...numpy._creation.filling import zeros
+from ...numpy._shapes.joining import stack
+from ...numpy._shapes.moving import atleast_2d
 from ._base import as_csr, issparse
 
 
@@ -66,10 +68,10 @@ class LinearOperator:
         return self._rmatmat(x.reshape(-1, 1))
 
     def _matmat(self, x: Array) -> Any:
-        return xp.stack([self.matvec(column) for column in x.T], 1)
+        return stack([self.matvec(column) for column in x.T], 1)
 
     def _rmatmat(self, x: Array) -> Any:
-        return xp.stack([self.rmatvec(column) for column in x.T], 1)
+        return stack([self.rmatvec(column) for column in x.T], 1)
 
     def _adjoint(self) -> LinearOperator:
         products = self.rmatvec, self.matvec, self.rmatmat
@@ -187,7 +189,7 @@ class _FromFunctions(LinearOperator):
         given = {"_matvec": matvec, "_rmatvec": rmatvec, "_matmat": matmat, "_rmatmat": rmatmat}
         vars(self).update({name: x for name, x in given.items() if x is not None})
         if dtype is None:
-            self.dtype = self.matvec(xp.zeros(self.shape[1], np.int8)).dtype
+            self.dtype = self.matvec(zeros(self.shape[1], np.int8)).dtype
 
 
 def _composed(shape: Any, forward: Any, back: Any, *kinds: Any) -> LinearOperator:
@@ -204,7 +206,7 @@ def aslinearoperator(A: Any) -> LinearOperator:
         return _FromFunctions(A.shape, A.matvec, **extras)
     if not (issparse(A) or hasattr(A, "shape") or isinstance(A, list)):
         raise TypeError(f"a {type(A).__name__} is not a matrix or an operator")
-    matrix: Any = as_csr(A) if issparse(A) else xp.atleast_2d(A)
+    matrix: Any = as_csr(A) if issparse(A) else atleast_2d(A)
     if matrix.ndim > 2:
         raise ValueError(f"array must have ndim <= 2, not shape {matrix.shape}")
     adjoint = functools.cache(lambda: matrix.T.conj() if matrix.dtype.kind == "c" else matrix.T)

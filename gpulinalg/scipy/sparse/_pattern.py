@@ -8,17 +8,23 @@ from typing import Any
 import numpy as np
 
 from ..._backends import backend
-from ..._backends.base import Compressed
-from ..._core.array import Array
-from ..._core.formula import formula
-from ..._core.gather import positions, take_valid
-from ..._core.handle import bind, computed, new_empty, new_result
-from ..._core.registry import xp
+from ..._backends.sparse import Compressed
+from ..._core.array.array import Array
+from ..._core.array.results import bind, computed, new_empty, new_result
+from ..._core.array.templates import template
+from ..._core.indexing.gather import positions, take_valid
 from ..._ir.dtypes import FLOAT16, INDEX, DType
 from ..._ir.layout import dense
 from ..._ir.lookups import ROW_DOT
-from ..._lazy.node import lock
-from ..._lazy.record import address_of
+from ..._lazy.submit import submit
+from ...numpy._calculus.differences import cumulative_sum
+from ...numpy._creation.converting import ascontiguousarray
+from ...numpy._creation.filling import empty, ones, zeros
+from ...numpy._creation.ranges import arange
+from ...numpy._elementwise.selecting import flatnonzero
+from ...numpy._reductions import folding
+from ...numpy._shapes.joining import append
+from ...numpy._sorting.ordering import argsort, lexsort, searchsorted
 
 _INT32 = np.dtype(np.int32)
 # Up to this many entries in the longest row, one thread takes a row, and the product fuses.
@@ -44,19 +50,19 @@ def frozen(array: Array, dtype: DType) -> Array:
 
 
 def _aligned(array: Array) -> Array:
-    return array.copy() if address_of(array._value, _WHY) % _ALIGNMENT else array
+    return array.copy() if array._value.offset % _ALIGNMENT else array
 
 
 def starts_of(lengths: Array) -> Array:
-    return xp.cumulative_sum(lengths, dtype=INDEX, include_initial=True)
+    return cumulative_sum(lengths, dtype=INDEX, include_initial=True)
 
 
 def owners(starts: Array, count: int) -> Array:
     """Return which run each of `count` items is in, given where the runs start."""
-    return xp.searchsorted(starts[1:], positions(count).astype(starts.dtype), "right")
+    return searchsorted(starts[1:], positions(count).astype(starts.dtype), "right")
 
 
-@formula
+@template
 def _row_dots(starts: Array, columns: Array, data: Array, x: Array, dtype: DType) -> Array:
     rows, step = positions(len(starts) - 1), x.strides[0] // x.itemsize
     offsets: Any = 0
@@ -87,11 +93,11 @@ class Pattern:
     def is_canonical(self) -> bool:
         """Whether each row's columns strictly increase."""
         rows, columns = self.rows(), self.columns
-        return bool(xp.all((rows[1:] != rows[:-1]) | (columns[1:] > columns[:-1])))
+        return bool(folding.all((rows[1:] != rows[:-1]) | (columns[1:] > columns[:-1])))
 
     @cached_property
     def longest_row(self) -> int:
-        return int(xp.max(self.starts[1:] - self.starts[:-1], initial=0))
+        return int(folding.max(self.starts[1:] - self.starts[:-1], initial=0))
 
     @cached_property
     def transposition(self) -> Assembly:
@@ -101,7 +107,7 @@ class Pattern:
         """Return the matrix of this pattern and `data`, times a vector or matrix."""
         m, n = self.shape
         if not (self.count and x.size):
-            return xp.zeros((m, *x.shape[1:]), dtype)
+            return zeros((m, *x.shape[1:]), dtype)
         k = x.size // n
         # With duplicates there may be more entries than places, which cuSPARSE refuses.
         suits_library = dtype.kind in "fc" and self.count <= m * n and k <= _MOST_COLUMNS
@@ -111,15 +117,13 @@ class Pattern:
             return _row_dots(
                 self.starts, self.columns, computed(data, _WHY), computed(x, _WHY), dtype
             )
-        data, x = xp.ascontiguousarray(data, dtype), xp.ascontiguousarray(x, dtype)
-        with lock:
-            if k > 1:
-                data, x = _aligned(data), _aligned(x)
-            out = new_empty(dense((m, *x.shape[1:]), dtype))
-            arrays = (self.starts, self.columns, data, x, out)
-            *parts, source, target = (address_of(array._value, _WHY) for array in arrays)
-            matrix = Compressed(dtype, self.starts.dtype, m, n, self.count, *parts)
-            backend().sparse_product(matrix, source, target, k)
+        data, x = ascontiguousarray(data, dtype), ascontiguousarray(x, dtype)
+        if k > 1:
+            data, x = _aligned(data), _aligned(x)
+        out = new_empty(dense((m, *x.shape[1:]), dtype))
+        matrix = Compressed(dtype, self.starts.dtype, m, n, self.count)
+        reads = [self.starts, self.columns, data, x]
+        submit(backend().sparse.multiply, matrix, k, reads=reads, writes=[out], why=_WHY)
         return out
 
     def select_rows(self, rows: Array) -> tuple[Array, Array, Array]:
@@ -128,7 +132,7 @@ class Pattern:
         starts = starts_of(take_valid(self.starts[1:], rows, 0) - first)
         count = int(starts[-1])
         if not count:
-            return starts, xp.empty(0, INDEX), xp.empty(0, INDEX)
+            return starts, empty(0, INDEX), empty(0, INDEX)
         owner = owners(starts, count)
         return starts, owner, positions(count) + take_valid(first - starts[:-1], owner, 0)
 
@@ -143,26 +147,26 @@ class Assembly:
     def __init__(self, shape: tuple[int, int], rows: Array, columns: Array) -> None:
         (m, n), count = shape, len(rows)
         if m * n < 2**63:
-            order = xp.argsort((rows.astype(INDEX) * n + columns).astype(index_dtype(m * n)))
+            order = argsort((rows.astype(INDEX) * n + columns).astype(index_dtype(m * n)))
         else:
-            order = xp.lexsort((columns, rows))
+            order = lexsort((columns, rows))
         rows, columns = picked(rows, order), picked(columns, order)
-        is_first = xp.ones(count, bool)
+        is_first = ones(count, bool)
         is_first[1:] = (rows[1:] != rows[:-1]) | (columns[1:] != columns[:-1])
-        firsts = xp.flatnonzero(is_first)
+        firsts = flatnonzero(is_first)
         self._sums = None
         if len(firsts) < count:
             # Adding up is itself a sparse product, which takes the same order on every run.
-            self._sums = Pattern((len(firsts), count), xp.append(firsts, count), order)
+            self._sums = Pattern((len(firsts), count), append(firsts, count), order)
             rows, columns = picked(rows, firsts), picked(columns, firsts)
         self._order = self._sums.columns if self._sums else frozen(order, index_dtype(count))
-        self.pattern = Pattern(shape, xp.searchsorted(rows, xp.arange(m + 1)), columns, True)
+        self.pattern = Pattern(shape, searchsorted(rows, arange(m + 1)), columns, True)
 
     def __call__(self, values: Array) -> Array:
         if self._sums is None:
             return picked(values, self._order)
         if values.dtype.kind == "c":  # a complex product with 1 would turn infinities into NaN
-            result = xp.empty(self.pattern.count, values.dtype)
+            result = empty(self.pattern.count, values.dtype)
             result.real, result.imag = self(values.real), self(values.imag)
             return result
-        return self._sums.multiply(xp.ones(len(values), values.dtype), values, values.dtype)
+        return self._sums.multiply(ones(len(values), values.dtype), values, values.dtype)

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._core.array import Array
-from ..._core.formula import formula
-from ..._core.handle import computed, store_when_computed
-from ..._core.reduce import reduce
-from ..._core.registry import xp
-from ..._core.transfer import as_array
+from ..._core.array.array import Array
+from ..._core.array.results import computed, store_when_computed
+from ..._core.array.templates import template
+from ..._core.calls import ufuncs
+from ..._core.calls.reduce import reduce
+from ..._core.exchange.inputs import as_array
 from ..._ir.dtypes import FLOAT64, DType
 from ..._ir.reductions import SUM
+from ...numpy._creation.filling import zeros
 from ._operator import LinearOperator, aslinearoperator
 
 # Iterations between waits grow to this: idle time at each wait against iterations past the end.
@@ -61,10 +62,10 @@ def as_system(A: Any, b: Any, x0: Any, M: Any, rtol: Any, atol: Any, maxiter: An
         if x0 != "Mb":
             raise ValueError(f"x0 must be an array or 'Mb', not {x0!r}")
         x0 = b if m is None else m.matvec(b)
-    x = xp.zeros(len(b), dtype) if x0 is None else as_vector(x0, "x0", a, 1).astype(dtype)
+    x = zeros(len(b), dtype) if x0 is None else as_vector(x0, "x0", a, 1).astype(dtype)
     b_norm = float(norm(b))
     if b_norm == 0:
-        x = xp.zeros(len(b), dtype)
+        x = zeros(len(b), dtype)
     limit = 10 * len(b) if maxiter is None else operator.index(maxiter)
     # An infinite tolerance would pass any residual, and NaN passes none.
     tolerance = max(float(atol), float(rtol) * b_norm) if math.isfinite(b_norm) else math.nan
@@ -79,12 +80,12 @@ def _total(terms: Array) -> Array:
     return reduce(SUM, terms, terms.dtype, (0,), False)
 
 
-@formula
+@template
 def _products(a: Array, b: Array) -> Array:
     return a.conj() * b
 
 
-@formula
+@template
 def _squares(a: Array) -> Array:
     return a.real * a.real + a.imag * a.imag if a.dtype.kind == "c" else a * a
 
@@ -99,7 +100,7 @@ def squared_norm(a: Array) -> Array:
 
 
 def norm(a: Array) -> Array:
-    return xp.sqrt(squared_norm(a))
+    return ufuncs.sqrt(squared_norm(a))
 
 
 def stored(result: Array, *inputs: Array) -> Array:

@@ -1,0 +1,1 @@
+"""An array's state, and the ways to make and write one."""

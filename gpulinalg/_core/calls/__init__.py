@@ -1,0 +1,1 @@
+"""Ufuncs, operators and reductions, as pending work."""

@@ -1,0 +1,302 @@
+"""Ufuncs: broadcasting, promotion, ``out`` and ``where`` for every row of the op table."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..._ir import ops
+from ..._ir.dtypes import BOOL, FLOAT64, NUMBERS, DType, device_dtype
+from ..._ir.layout import (
+    CACHE_SIZE,
+    Layout,
+    broadcast_shapes,
+    broadcasts_to,
+    dense,
+    order_letter,
+    result_axes,
+)
+from ..._ir.reductions import ANY
+from ..._ir.step import Step
+from ..._lazy import gate
+from ..._lazy.record import record
+from ..array.array import Array
+from ..array.casts import warn_if_discarding
+from ..array.results import bind, new_result
+from ..exchange.inputs import PYTHON_NUMBERS, as_operand
+from .outputs import as_mask, deliver, single_out
+from .reduce import reduce
+
+if TYPE_CHECKING:
+    from ...numpy import _ufunc_methods as ufunc_methods
+
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
+_SIMPLE_POWERS: dict[Any, np.ufunc] = {2: np.square, 0.5: np.sqrt, -1: np.reciprocal}
+# Scalars of these types go to a kernel as they are, if they are in range.
+_PLAIN_SCALARS = (int, float, np.float64)
+
+#: A step, and the range in which its scalar operand needs no conversion.
+Shortcut = tuple[Step, float, float]
+
+
+def kind_of(operand: Any) -> Any:
+    """Return what promotion goes by: a dtype, or a Python number's type."""
+    return type(operand) if type(operand) in PYTHON_NUMBERS else operand.dtype
+
+
+@lru_cache(CACHE_SIZE)
+def loop_dtypes(
+    ufunc: np.ufunc, kinds: tuple[Any, ...], signature: Any, casting: Any
+) -> tuple[DType, ...]:
+    """Ask NumPy for the dtypes that it would compute in, inputs then outputs."""
+    extra = {} if signature is None else {"signature": signature}
+    loop = ufunc.resolve_dtypes(kinds, casting=casting, **extra)
+    return tuple(map(device_dtype, loop))
+
+
+def _plain_range(dtype: DType) -> tuple[float, float]:
+    if dtype.kind in "iu":
+        return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+    largest = float(np.finfo(dtype).max) if dtype.kind == "f" else -math.inf
+    return -largest, largest
+
+
+class Ufunc:
+    """An elementwise function with the signature and promotion rules of its NumPy twin."""
+
+    def __init__(self, twin: np.ufunc, row: tuple[ops.Op, ...]) -> None:
+        self._twin = twin
+        self._ops = row
+        self.__name__ = twin.__name__
+        self.__module__ = "gpulinalg.numpy"  # where pickle finds it
+        self.__doc__ = _docstring(twin)
+        self.nin, self.nout, self.nargs, self.identity = (
+            twin.nin,
+            twin.nout,
+            twin.nargs,
+            twin.identity,
+        )
+        #: Calls seen before that had no keywords, by each input's layout or scalar type.
+        self._shortcuts: dict[Any, Shortcut] = {}
+
+    def __repr__(self) -> str:
+        return f"<gpulinalg ufunc {self.__name__!r}>"
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        """What ``help`` and editors show, in place of the fast path's ``*args, **kwargs``."""
+        names = ["x"] if self.nin == 1 else [f"x{n + 1}" for n in range(self.nin)]
+        inputs = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
+        _, out, *keywords = (
+            parameter.replace(annotation=parameter.empty)
+            for parameter in inspect.signature(self._call).parameters.values()
+        )
+        return inspect.Signature([*inputs, out.replace(kind=out.POSITIONAL_OR_KEYWORD), *keywords])
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Array:
+        if not kwargs:
+            key = tuple([x._value.layout if isinstance(x, Array) else type(x) for x in args])
+            shortcut = self._shortcuts.get(key)
+            if shortcut is not None:
+                step, low, high = shortcut
+                operands = []
+                for x in args:
+                    if isinstance(x, Array):
+                        operands.append(x._value)
+                        result = object.__new__(type(x))
+                    elif low <= x <= high:
+                        operands.append(x)
+                    else:
+                        break
+                else:
+                    result._base = None
+                    result._value = record(step, tuple(operands), result)
+                    return result
+        return self._call(*args, **kwargs)
+
+    def _call(
+        self,
+        *args: Any,
+        out: Any = None,
+        where: Any = True,
+        casting: Any = "same_kind",
+        order: Any = "K",
+        dtype: Any = None,
+        subok: bool = True,
+        signature: Any = None,
+    ) -> Any:
+        if out is ...:  # asks for arrays where there would be scalars
+            result = self._call(
+                *args, where=where, casting=casting, order=order, dtype=dtype, signature=signature
+            )
+            return result[...] if self.nout == 1 else tuple(x[...] for x in result)
+        outs = self._outs(args, out)
+        inputs = [as_operand(x) for x in args[: self.nin]]
+        if self.nin == 1 and type(inputs[0]) is int:  # alone, it has nothing to be weak against
+            inputs = [as_operand(np.asarray(inputs[0]))]
+        mask = None if where is True else as_mask(where)
+        order = order_letter(order, "K")
+        if dtype is not None:
+            if signature is not None:
+                raise TypeError("cannot specify both 'signature' and 'dtype'")
+            signature = (None,) * self.nin + (device_dtype(dtype),) * self.nout
+        if self._twin in _COMPARISONS:
+            inputs = _comparable(inputs)
+        kinds = (*map(kind_of, inputs), *(None if x is None else x.dtype for x in outs))
+        loop = loop_dtypes(self._twin, kinds, signature, casting)
+        dtypes, results = loop[: self.nin], loop[self.nin :]
+        for source, target in zip(
+            (*kinds[: self.nin], *results), (*dtypes, *kinds[self.nin :]), strict=True
+        ):
+            if isinstance(source, np.dtype) and target is not None:
+                warn_if_discarding(source, target)
+
+        own_ops = self._ops
+        if self._twin is np.power:
+            own_ops, inputs, dtypes = _power(inputs, dtypes, mask)
+        plain = mask is None and all(x is None for x in outs)
+        layouts = results if plain else _result_layouts(inputs, mask, outs, results, order)
+        calls = [bind(op, inputs, dtypes, x, order) for op, x in zip(own_ops, layouts, strict=True)]
+        if self.nout == 1 and mask is None:
+            if signature is None and order == "K" and casting == "same_kind":
+                self._remember(args[: self.nin], inputs, calls[0][0], outs[0])
+            if isinstance(outs[0], Array):
+                gate.write(outs[0]._value, *calls[0])
+                return outs[0]
+        # Every output is recorded before any is written, since one may overwrite an input.
+        values = [new_result(*call) for call in calls]
+        if self.nout == 1:
+            return deliver(values[0], outs[0], mask)
+        mask = None if mask is None else mask.copy()
+        return tuple(deliver(value, x, mask) for value, x in zip(values, outs, strict=True))
+
+    if TYPE_CHECKING:  # `gpulinalg._methods` adds these
+        reduce = ufunc_methods.reduce
+        accumulate = ufunc_methods.accumulate
+        reduceat = ufunc_methods.reduceat
+        outer = ufunc_methods.outer
+        at = ufunc_methods.at
+
+    def _outs(self, args: tuple[Any, ...], out: Any) -> list[Any]:
+        if not self.nin <= len(args) <= self.nargs:
+            raise TypeError(
+                f"{self.__name__}() takes from {self.nin} to {self.nargs} positional arguments "
+                f"but {len(args)} were given"
+            )
+        outs = args[self.nin :]
+        if outs and out is not None:
+            raise TypeError("cannot specify 'out' as both a positional and keyword argument")
+        if type(out) is tuple:
+            if len(out) != self.nout:
+                raise ValueError("The 'out' tuple must have exactly one entry per ufunc output")
+            outs = out
+        elif out is not None:
+            if self.nout > 1:
+                raise TypeError("'out' must be a tuple of arrays")
+            outs = (out,)
+        return [single_out(x) for x in outs] + [None] * (self.nout - len(outs))
+
+    def _remember(self, given: tuple[Any, ...], inputs: list[Any], step: Step, out: Any) -> None:
+        """Let the next call like this one skip all the checks that cannot come out differently."""
+        if out is not None and out is not given[0]:
+            return
+        key: list[Any] = []
+        low, high = -math.inf, math.inf
+        for original, operand, dtype in zip(given, inputs, step.dtypes, strict=False):
+            if original is not operand and type(original) is not np.float64:
+                return
+            if isinstance(operand, Array):
+                key.append(operand._value.layout)
+            elif type(original) in _PLAIN_SCALARS:
+                key.append(type(original))
+                bounds = _plain_range(dtype)
+                low, high = max(low, bounds[0]), min(high, bounds[1])
+            else:
+                return
+        if self._twin is np.power:
+            # What it does depends on the exponent, so the range stops short of the special ones.
+            exponent = inputs[-1]
+            if step.dtypes[0].kind != "f" or len(step.dtypes) == 1:
+                return
+            if not isinstance(exponent, Array):
+                below = max((x for x in _SIMPLE_POWERS if x < exponent), default=-math.inf)
+                above = min((x for x in _SIMPLE_POWERS if x > exponent), default=math.inf)
+                low = max(low, math.nextafter(below, above))
+                high = min(high, math.nextafter(above, below))
+        if any(isinstance(part, Layout) for part in key):
+            if len(self._shortcuts) >= CACHE_SIZE // 8:
+                self._shortcuts.clear()
+            self._shortcuts[tuple(key) if out is None else (*key, "in place")] = (step, low, high)
+
+
+def _comparable(inputs: list[Any]) -> list[Any]:
+    """NumPy compares a Python int by value, however far it is outside the other's range."""
+    if all(type(x) is int for x in inputs):
+        return [np.int8((inputs[0] > inputs[1]) - (inputs[0] < inputs[1])), np.int8(0)]
+    for place, (number, other) in enumerate([inputs, inputs[::-1]]):
+        if type(number) is int and type(other) not in PYTHON_NUMBERS and other.dtype.kind in "iu":
+            low, high = _plain_range(other.dtype)
+            if not low <= number <= high:
+                inputs[place] = FLOAT64.type(math.inf if number > 0 else -math.inf)
+    return inputs
+
+
+def _power(
+    inputs: list[Any], dtypes: tuple[DType, ...], mask: Array | None
+) -> tuple[tuple[ops.Op, ...], list[Any], tuple[DType, ...]]:
+    """Refuse a negative integer exponent, and turn the simplest real powers into cheaper ops."""
+    base, exponent = inputs
+    if dtypes[1].kind == "i" and np.dtype(kind_of(exponent)).kind not in "bu":
+        shape = broadcast_shapes(*(x.shape for x in inputs if isinstance(x, Array)))
+        negative = exponent < 0 if mask is None else mask & (exponent < 0)
+        if isinstance(negative, Array):
+            negative = reduce(ANY, negative, BOOL, tuple(range(negative.ndim)), False)
+        if all(shape) and negative:
+            raise ValueError("Integers to negative integer powers are not allowed.")
+    if dtypes[0].char in "fd" and not isinstance(exponent, Array) and exponent in _SIMPLE_POWERS:
+        return ops.TABLE[_SIMPLE_POWERS[exponent]], [base], dtypes[:1]
+    return ops.TABLE[np.power], inputs, dtypes
+
+
+def _result_layouts(
+    inputs: list[Any], mask: Array | None, outs: list[Any], dtypes: tuple[DType, ...], order: str
+) -> list[Any]:
+    """Check the shapes. Return a dtype for each given output, and a layout for each new one."""
+    arrays = [x._value.layout for x in (*inputs, mask) if isinstance(x, Array)]
+    given = [x for x in outs if x is not None]
+    shape = broadcast_shapes(*(x.shape for x in (*arrays, *given)))
+    for out in given:
+        if not broadcasts_to(shape, out.shape):
+            raise ValueError(
+                f"non-broadcastable output operand with shape {out.shape} "
+                f"doesn't match the broadcast shape {shape}"
+            )
+    return [
+        dense(shape, dtype, result_axes(shape, arrays, order), True) if out is None else dtype
+        for out, dtype in zip(outs, dtypes, strict=True)
+    ]
+
+
+def _docstring(twin: np.ufunc) -> str:
+    name = twin.__name__
+    inputs = "x" if twin.nin == 1 else ", ".join(f"x{n + 1}" for n in range(twin.nin))
+    loops = {types.split("->")[0][0] for types in twin.types}
+    names = ", ".join(dtype.name for dtype in NUMBERS if dtype.char in loops)
+    return (
+        f"{name}({inputs}, /, out=None, *, where=True, casting='same_kind', order='K', dtype=None)\n\n"
+        f"``numpy.{name}`` on the device, element by element.\n\n"
+        f"Parameters\n----------\n{inputs} : array_like\n"
+        f"    Broadcast and promoted as in NumPy, then computed in one of: {names}.\n"
+        "out : Array or numpy.ndarray, optional\n    Receives the result. It may overlap the inputs.\n"
+        "where : array_like of bool, optional\n    Elements of `out` where this is False are kept.\n"
+    )
+
+
+UFUNCS = {twin: Ufunc(twin, row) for twin, row in ops.TABLE.items()}

@@ -1,0 +1,93 @@
+"""Taking any input as a device array."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._ir.dtypes import DType, device_dtype
+from ..._ir.layout import dense
+from ..array.array import Array
+from ..array.results import converted, new_empty
+from ..types import DTypeLike
+from .foreign import adopt, is_foreign
+from .pieces import fill_pieces
+from .transfer import packed_layout, upload
+
+PYTHON_NUMBERS = (int, float, complex)
+
+
+def holds_arrays(items: Any) -> bool:
+    """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
+    while items:
+        kinds = set(map(type, items))
+        if any(issubclass(x, Array) for x in kinds) or is_foreign(items[0]):
+            return True
+        if kinds.isdisjoint((list, tuple)):
+            break
+        items = [part for item in items if type(item) in (list, tuple) for part in item]
+    return False
+
+
+def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
+    """Each item is cast on its own, since a common dtype on the way could change its value."""
+    pieces = [
+        as_array(item, dtype)
+        if holds_arrays([item]) or isinstance(item, np.ma.MaskedArray)
+        else np.asarray(item, dtype)
+        for item in items
+    ]
+    shape = pieces[0].shape
+    if odd := {piece.shape for piece in pieces} - {shape}:
+        raise ValueError(f"the items of a list must have one shape, not {shape} and {odd.pop()}")
+    dtype = device_dtype(np.result_type(*{piece.dtype for piece in pieces}))
+    result = new_empty(dense((len(pieces), *shape), dtype))
+    return fill_pieces(
+        result, [(n * result.strides[0], piece[None]) for n, piece in enumerate(pieces)]
+    )
+
+
+def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
+    """Return `a` as a device array, which is `a` itself where that will do."""
+    dtype = None if dtype is None else device_dtype(dtype)
+    if not isinstance(a, Array):
+        if is_foreign(a):
+            return as_array(adopt(a), dtype)
+        if isinstance(a, np.ma.MaskedArray) and np.ma.is_masked(a):
+            raise TypeError("a device array has no mask: pass a.filled(value)")
+        if type(a) in (list, tuple) and holds_arrays(a):
+            return _stacked(a, dtype)
+        return upload(np.asarray(a, dtype))
+    array: Array = a
+    return array if dtype is None or dtype == array.dtype else array.astype(dtype)
+
+
+def ours(a: Any) -> Any:
+    """Return another library's device array as one of ours, and anything else as it is."""
+    return adopt(a) if not isinstance(a, Array) and is_foreign(a) else a
+
+
+def as_operand(a: Any) -> Any:
+    """Return `a` as a device array, a Python number (weakly typed) or a NumPy scalar."""
+    if type(a) in PYTHON_NUMBERS or isinstance(a, Array):
+        return a
+    if isinstance(a, (*PYTHON_NUMBERS, np.generic)) or (type(a) is np.ndarray and not a.shape):
+        host = np.asarray(a)
+        return host.astype(device_dtype(host.dtype))[()]
+    return as_array(a)
+
+
+def device_copy(a: Any, dtype: Any = None) -> Array:
+    """Return a dense array that shares no memory with `a`."""
+    array = as_array(a, dtype)
+    layout = array._value.layout
+    if array is a or layout.scalar or array._value.base.shared:
+        return converted(array, packed_layout(layout))
+    return array
+
+
+def promoted(operands: Iterable[Any]) -> DType:
+    """Return the common dtype of arrays and Python numbers, which are weakly typed."""
+    return np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in operands))

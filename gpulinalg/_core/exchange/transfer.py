@@ -1,0 +1,64 @@
+"""Moving data between the host and the device."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..._backends import backend
+from ..._counters import counters
+from ..._ir.dtypes import device_dtype
+from ..._ir.layout import CACHE_SIZE, Layout, copy_axes, dense, layout_of
+from ..._lazy.submit import submit
+from ..array.array import Array
+from ..array.results import computed, converted, new_empty
+from ..types import HostArray
+
+
+def _bytes_of(host: HostArray) -> HostArray:
+    """Return a dense array's memory, in order."""
+    return host.ravel("K").view(np.uint8)
+
+
+def _layout_of(host: HostArray) -> Layout:
+    return layout_of(host.shape, host.strides, host.dtype, False, True)
+
+
+def upload(host: HostArray) -> Array:
+    """Return a copy on the device, in the host array's memory order."""
+    dtype = device_dtype(host.dtype)
+    layout = _layout_of(host)
+    array = new_empty(dense(host.shape, dtype, copy_axes(layout)))
+    if host.size:
+        if dtype != host.dtype or not layout.dense:
+            host = host.astype(dtype, "K")
+        submit(backend().upload, _bytes_of(host), writes=[array])
+        counters.bytes_to_device += host.nbytes
+    return array
+
+
+@lru_cache(CACHE_SIZE)
+def packed_layout(layout: Layout) -> Layout:
+    return dense(layout.shape, layout.dtype, copy_axes(layout))
+
+
+def download(array: Array, out: HostArray | None = None) -> HostArray:
+    """Return the values in a new host array of the same memory order, or in `out`."""
+    given, base = array._value.layout, array._value.base
+    layout = packed_layout(given)
+    if not given.dense or (base.address is None and 2 * layout.nbytes < base.layout.nbytes):
+        array = converted(array, layout)
+    direct = out is not None and out.dtype == layout.dtype and layout.same_elements(_layout_of(out))
+    computed(array)  # if it is too large, the device is what says so
+    host = (
+        np.asarray(out)
+        if direct
+        else np.ndarray(layout.shape, layout.dtype, strides=layout.strides)
+    )
+    if layout.size:
+        submit(backend().download, _bytes_of(host), reads=[array])
+        counters.bytes_to_host += layout.nbytes
+    if out is not None and not direct:
+        out[...] = host
+    return host if out is None else out

@@ -1,0 +1,256 @@
+"""Indexing with integer arrays and masks."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..._ir import views
+from ..._ir.dtypes import BOOL, INDEX
+from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
+from ..._options import fusing
+from ..array.array import Array
+from ..array.results import computed, new_view
+from ..array.templates import template
+from ..calls import ufuncs
+from ..exchange.inputs import as_array, ours
+from .gather import gather, in_bounds, offsets_in, positions, weighted_sum
+from .scatter import compact, last_of_each, scatter
+
+_WHOLE = (None, None, None)
+INVALID_INDEX = (
+    "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or "
+    "boolean arrays are valid indices"
+)
+
+
+@dataclass(frozen=True)
+class KnownIndex:
+    """An int64 index array that lies in bounds by construction, and so needs no check."""
+
+    array: Array
+    dtype = INDEX
+
+
+def _as_index(item: Any) -> Any:
+    """Return a slice, None, Ellipsis, or a host or device array of integers or bools."""
+    if item is None or item is ... or type(item) in (slice, KnownIndex):
+        return item
+    if not isinstance(item := ours(item), (Array, np.ndarray)):
+        if isinstance(item, (list, tuple)) and any(isinstance(x, Array) for x in item):
+            item = as_array(item)
+        elif hasattr(item, "__index__") and not isinstance(item, (bool, np.bool_)):
+            item = np.asarray(operator.index(item))
+        else:
+            item = np.asarray(item)
+            item = item if item.size else item.astype(INDEX)
+    if item.dtype.kind not in "biu":
+        raise IndexError(f"{INVALID_INDEX}, not {item.dtype}")
+    return item
+
+
+def is_array(item: Any) -> bool:
+    return isinstance(item, (Array, np.ndarray, KnownIndex))
+
+
+def _axes_taken(item: Any) -> int:
+    if is_array(item) and item.dtype == BOOL:
+        return item.ndim
+    return int(item is not None and item is not ...)
+
+
+def as_items(key: Any) -> list[Any]:
+    return [_as_index(item) for item in (key if isinstance(key, tuple) else (key,))]
+
+
+def _check_mask(mask: Any, array: Array, first: int) -> None:
+    for axis, n in enumerate(mask.shape, first):
+        if n != array.shape[axis] and n:
+            raise IndexError(
+                f"boolean index did not match indexed array along axis {axis}; size of axis is "
+                f"{array.shape[axis]} but size of corresponding boolean axis is {n}"
+            )
+
+
+def nonzero(mask: Array) -> tuple[Array, ...]:
+    """Return the indices at which a bool array holds, one array for each axis."""
+    with fusing():
+        flat = positions(mask.size).reshape(mask.shape)
+    return unravel(compact(flat, mask), mask.shape)
+
+
+def unravel(flat: Array, shape: Shape) -> tuple[Array, ...]:
+    indices = []
+    for n in shape[:0:-1]:
+        indices.append(flat % (n or 1))
+        flat = flat // (n or 1)
+    return (flat, *indices[::-1])
+
+
+@dataclass(frozen=True, eq=False)
+class _Geometry:
+    """All that follows from an index without looking at its arrays' values."""
+
+    view: views.Selection
+    layout: Layout
+    #: For each index array, its axis of the view and of the indexed array.
+    axes: list[tuple[int, int]]
+    #: For each other axis of the view, its axis of the result.
+    others: dict[int, int]
+    #: How many axes of the result follow those of the index arrays.
+    trailing: int
+    picks_any: bool
+
+    def spread(self, indices: Sequence[Array]) -> list[Array]:
+        return [index[(..., *[None] * self.trailing)] for index in indices]
+
+    def offsets(self, indices: Sequence[Array]) -> Array:
+        picks = self.others | dict(
+            zip((at for at, _ in self.axes), self.spread(indices), strict=True)
+        )
+        return offsets_in(self.view.layout, [picks[at] for at in sorted(picks)], self.layout.shape)
+
+
+@lru_cache(CACHE_SIZE)
+def _geometry(layout: Layout, key: tuple[Any, ...]) -> _Geometry:
+    """`key` is as `views.select` takes it, with a layout for each index array.
+
+    A 0-d mask, which indexes a new axis of length 1, is its index array's layout in a frozenset.
+    """
+    is_index = [isinstance(item, (Layout, frozenset)) for item in key]
+    basic = [
+        _WHOLE if isinstance(x, Layout) else None if isinstance(x, frozenset) else x for x in key
+    ]
+    view = views.select(layout, tuple(basic))
+    skipped = len(layout.shape) - sum(type(item) is tuple for item in basic)
+    layouts: list[Layout] = []
+    axes, axis, view_axis = [], 0, 0
+    for item, plain, indexes in zip(key, basic, is_index, strict=True):
+        if indexes:
+            axes.append((view_axis, axis))
+            layouts += [item] if isinstance(item, Layout) else item
+        axis += skipped if plain is ... else plain is not None
+        view_axis += skipped if plain is ... else 1
+    try:
+        picked = broadcast_shapes(*(index.shape for index in layouts))
+    except ValueError as error:
+        raise IndexError(f"shape mismatch: the indexing arrays' {error}") from None
+
+    # The index arrays' axes take their place if they are neighbours, and otherwise come first.
+    start = is_index.index(True)
+    first = axes[0][0] if all(is_index[start : start + len(axes)]) else 0
+    rest = [a for a in range(len(view.layout.shape)) if a not in dict(axes)]
+    others = {a: at + len(picked) * (at >= first) for at, a in enumerate(rest)}
+    lengths = [view.layout.shape[a] for a in rest]
+    shape, trailing = (*lengths[:first], *picked, *lengths[first:]), len(rest) - first
+
+    # In memory NumPy puts the index arrays' axes outermost wherever they are in the shape.
+    inner = result_axes(view.layout.shape, [view.layout])
+    order = (*range(first, first + len(picked)), *(others[a] for a in inner if a in others))
+    if math.prod(lengths) == 1:
+        order = result_axes(
+            shape, [views.select(x, (..., *[None] * trailing)).layout for x in layouts]
+        )
+    result = dense(shape, layout.dtype, order, ... not in basic)
+    return _Geometry(view, result, axes, others, trailing, math.prod(picked) > 0)
+
+
+@template
+def _gather(geometry: _Geometry, view: Array, *indices: Array) -> Array:
+    return gather(view, geometry.offsets(indices), geometry.layout)
+
+
+@template
+def _offsets(geometry: _Geometry, *indices: Array) -> Array:
+    return ufuncs.positive(geometry.offsets(indices))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The elements that an advanced index picks from `view`."""
+
+    view: Array
+    geometry: _Geometry
+    #: As int64, all within bounds.
+    indices: list[Array]
+    #: Whether no element can be picked twice.
+    is_unique: bool
+
+    @property
+    def layout(self) -> Layout:
+        return self.geometry.layout
+
+    def offsets(self) -> Array:
+        with fusing():
+            return _offsets(self.geometry, *self.indices)
+
+    def ids(self) -> tuple[Array, int]:
+        """Return a number for each combination of the index arrays' values, and their bound."""
+        lengths = [self.view.shape[at] for at, _ in self.geometry.axes]
+        weights = [math.prod(lengths[place + 1 :]) for place in range(len(lengths))]
+        return weighted_sum(self.geometry.spread(self.indices), weights), math.prod(lengths)
+
+    def read(self) -> Array:
+        return _gather(self.geometry, computed(self.view, "it is indexed"), *self.indices)
+
+    def write(self, values: Any) -> None:
+        """Assign a host scalar or an array that broadcasts. Among repeats, the last wins."""
+        if self.layout.size:
+            mask: Any = True
+            if not self.is_unique and values.size > 1 and (ids := self.ids())[0].size > 1:
+                mask = last_of_each(*ids)
+            scatter(self.view, self.offsets(), values, mask)
+
+
+def locate(array: Array, items: list[Any]) -> Selection:
+    """Check an index that holds at least one array, and work out what it picks."""
+    counts = [_axes_taken(item) for item in items]
+    if sum(counts) > array.ndim:
+        raise IndexError(
+            f"too many indices for array: array is {array.ndim}-dimensional, "
+            f"but {sum(counts)} were indexed"
+        )
+    key: list[Any] = []
+    # Each index array, and its original if that is still to be checked.
+    found: list[tuple[Array, Any]] = []
+    axis = masks = 0
+    for item, count in zip(items, counts, strict=True):
+        if not is_array(item):
+            key.append(views.slice_bounds(item) if type(item) is slice else item)
+        elif item.dtype != BOOL:
+            found.append((item.array, None) if type(item) is KnownIndex else (as_array(item), item))
+            key.append(found[-1][0]._value.layout)
+        else:
+            _check_mask(item, array, axis)
+            mask, masks = item if count else item.reshape(1), masks + 1
+            for index in (
+                map(as_array, mask.nonzero()) if isinstance(mask, np.ndarray) else nonzero(mask)
+            ):
+                found.append((index, None))
+                key.append(index._value.layout if count else frozenset([index._value.layout]))
+        axis += array.ndim - sum(counts) if item is ... else count
+    geometry = _geometry(array._value.layout, tuple(key))
+    view, offset, _ = geometry.view
+    indices = []
+    for (index, original), (at, own_axis) in zip(found, geometry.axes, strict=True):
+        if original is not None and (geometry.picks_any or not index.ndim):
+            index = in_bounds(index, view.shape[at], own_axis, original)
+        indices.append(index if index.dtype == INDEX else index.astype(INDEX))
+    is_unique = masks == 1 == sum(map(is_array, items))
+    return Selection(new_view(array, view, offset), geometry, indices, is_unique)
+
+
+def whole_mask(array: Array, items: list[Any]) -> Array | None:
+    """Return the index if it is one mask over the leading axes, with an axis for each of the rest."""
+    mask = items[0]
+    if len(items) > 1 or not is_array(mask) or mask.dtype != BOOL or not mask.ndim:
+        return None
+    if mask.shape != array.shape[: mask.ndim]:
+        return None
+    return as_array(mask)[(..., *[None] * (array.ndim - mask.ndim))]

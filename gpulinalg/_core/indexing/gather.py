@@ -1,0 +1,151 @@
+"""Reading at computed positions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..._backends.base import lock
+from ..._ir import step as steps
+from ..._ir.dtypes import INDEX, DType
+from ..._ir.layout import Layout, Shape, dense
+from ..._ir.lookups import GATHER
+from ..._ir.ops import Op
+from ..._ir.reductions import MAX, MIN
+from ..._options import fusing
+from ..array.array import Array
+from ..array.results import bind, computed, new_result, new_view, store_when_computed
+from ..array.templates import template
+from ..calls import ufuncs
+from ..calls.reduce import reduce
+from ..calls.select import select
+from ..exchange.transfer import download
+
+T = TypeVar("T")
+
+# Facts kept about the views of one array.
+_REMEMBERED = 64
+
+
+def positions(n: int) -> Array:
+    """Return 0, 1, ..., n - 1, pending, so that it costs no memory where it fuses."""
+    return new_result(steps.counting(n), ())
+
+
+def along(vector: Array, axis: int, ndim: int) -> Array:
+    """Return a view of `vector` that broadcasts along one of `ndim` axes."""
+    after = ndim - 1 - axis
+    return vector[(..., *[None] * after)] if after else vector
+
+
+def remembered(array: Array, find: Callable[[], T], what: str) -> T:
+    """Return something found from an array's values, which its next write forgets.
+
+    Meshes are indexed with the same arrays at every step, and this spares those steps a wait.
+    """
+    with lock:
+        value = computed(array, "it is used as an index")._value
+        known, key = value.base.facts or {}, (what, value.layout, value.offset)
+        if key in known:
+            return known[key]
+        found = find()
+        if not value.base.shared:
+            value.base.facts = {**(known if len(known) < _REMEMBERED else {}), key: found}
+        return found
+
+
+def value_range(array: Array) -> tuple[int, int]:
+    """Return the least and greatest of some integers."""
+
+    def find() -> tuple[int, int]:
+        axes = tuple(range(array.ndim))
+        with fusing():
+            low, high = (reduce(row, array, array.dtype, axes, False) for row in (MIN, MAX))
+            store_when_computed(low)  # so that one pass finds both
+            greatest = download(ufuncs.maximum(low, high)).item()
+        return download(low).item(), greatest
+
+    return remembered(array, find, "range")
+
+
+def in_bounds(indices: Array, length: int, axis: int, original: Any = None) -> Array:
+    """Return integer `indices` as int64 in [0, length), or raise IndexError.
+
+    If they were uploaded from `original`, that is what is checked.
+    """
+    low = 0
+    if indices.size:
+        is_host = isinstance(original, np.ndarray)
+        low, high = (int(original.min()), int(original.max())) if is_host else value_range(indices)
+        if low < -length or high >= length:
+            worst = high if high >= length else low
+            raise IndexError(f"index {worst} is out of bounds for axis {axis} with size {length}")
+    if low >= 0 and indices.dtype == INDEX:
+        return indices
+    with fusing():
+        indices = indices.astype(INDEX, copy=False)
+        return select(indices < 0, indices + length, indices) if low < 0 else indices
+
+
+def look_up(
+    op: Op, table: Array, inputs: Sequence[Any], dtypes: Sequence[DType], layout: Layout
+) -> Array:
+    """Apply an op that indexes `table`."""
+    # As a view, a large table makes a small result be computed at once.
+    table = new_view(
+        computed(table, "it is indexed"), table._value.layout.view(table.shape, table.strides)
+    )
+    return new_result(*bind(op, [table, *inputs], (table.dtype, *dtypes), layout))
+
+
+def gather(table: Array, offsets: Array, layout: Layout) -> Array:
+    """Return the elements at `offsets` from the table's first, broadcast to `layout`."""
+    return look_up(GATHER, table, [offsets], [INDEX], layout)
+
+
+def weighted_sum(indices: Sequence[Array], weights: Sequence[int]) -> Array:
+    total = None
+    with fusing():
+        for index, weight in zip(indices, weights, strict=True):
+            term = index if weight == 1 else index * weight
+            total = term if total is None else total + term
+    assert total is not None
+    return total
+
+
+def offsets_in(table: Array | Layout, indices: Sequence[Array | int], shape: Shape) -> Array:
+    """Return the element offsets that an index for each axis of `table` picks, over `shape`.
+
+    An int stands for the position along that axis of `shape`.
+    """
+    if any(stride % table.dtype.itemsize for stride in table.strides):
+        raise ValueError(
+            "records that lie inside other records cannot be indexed with an array: "
+            "index the outer array, one field or a copy"
+        )
+    with fusing():
+        arrays = [
+            along(positions(shape[index]), index, len(shape)) if isinstance(index, int) else index
+            for index in indices
+        ]
+        if not arrays:
+            return positions(1)[0]
+    return weighted_sum(arrays, [stride // table.dtype.itemsize for stride in table.strides])
+
+
+def take_valid(array: Array, indices: Array, axis: int) -> Array:
+    """Do ``take`` for integer indices that are known to lie in [0, n)."""
+    # As a view, a large table makes a small result be computed at once.
+    return _take(computed(array, "it is indexed")[...], indices, axis % array.ndim)
+
+
+@template
+def _take(array: Array, indices: Array, axis: int) -> Array:
+    after = array.ndim - 1 - axis
+    shape = (*array.shape[:axis], *indices.shape, *array.shape[axis + 1 :])
+    with fusing():
+        spread = indices.astype(INDEX, copy=False)[(..., *[None] * after)]
+    picks = [*range(axis), spread, *range(len(shape) - after, len(shape))]
+    return gather(array, offsets_in(array, picks, shape), dense(shape, array.dtype, None, True))

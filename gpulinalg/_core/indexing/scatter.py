@@ -1,0 +1,83 @@
+"""Writing at computed positions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..._ir import ops
+from ..._ir.dtypes import BOOL, INDEX, DType
+from ..._ir.layout import dense
+from ..._ir.lookups import FEW_BINS, Scattering
+from ..._ir.reductions import SUM
+from ..._lazy import gate
+from ..._options import fusing
+from ..array.array import Array
+from ..array.results import bind, copy_into, new_empty, new_result
+from ..calls.reduce import scan
+from .gather import gather, positions, remembered
+
+_INT32 = np.dtype(np.int32)
+
+
+def _counter_for(n: int) -> DType:
+    return _INT32 if n < 2**31 else INDEX
+
+
+def scatter(
+    target: Array, offsets: Any, values: Any, mask: Any = True, combine: np.ufunc | None = None
+) -> None:
+    """Write `values` at `offsets` from the target's first element, where `mask` holds.
+
+    Without `combine`, repeated offsets must have equal values. With it, `values` has the dtype that
+    the ufunc works in, and the target's elements are real and of at most 8 bytes.
+    """
+    with fusing():
+        inputs = [
+            x.copy("K") if isinstance(x, Array) and gate.overlap(x._value, target._value) else x
+            for x in (offsets, values, mask)
+        ]
+    how = Scattering(target.dtype, combine and ops.TABLE[combine][0])
+    dtypes = (INDEX, values.dtype if combine else target.dtype, BOOL)
+    gate.scatter(target._value, *bind(how, inputs, dtypes, BOOL, "C"))
+
+
+def last_of_each(ids: Array, count: int) -> Array:
+    """Return which of `ids`, all in [0, count), are the last with their value in C order."""
+    winners = new_empty(dense((count,), _counter_for(ids.size)))
+    with fusing():
+        order = positions(ids.size).reshape(ids.shape).astype(winners.dtype)
+        scatter(winners, ids, 0)
+        scatter(winners, ids, order, combine=np.maximum)
+        return gather(winners, ids, dense(ids.shape, winners.dtype)) == order
+
+
+def compact(values: Array, mask: Array) -> Array:
+    """Return the values where a bool mask of the same shape holds, in C order."""
+    if not mask.size:
+        return new_empty(dense((0,), values.dtype))
+    flat = mask.ravel()
+    through = scan(SUM, flat, _counter_for(mask.size), 0)
+    result = new_empty(dense((remembered(flat, through[-1:].item, "count"),), values.dtype))
+    if result.size:
+        with fusing():
+            scatter(result, through.reshape(mask.shape) - 1, values, mask)
+    return result
+
+
+def count_into(n: int, indices: Array, weights: Any = None) -> Array:
+    """Sum 1 or the weights into `n` bins. Indices are below `n`, and negative ones are skipped."""
+    values = np.int64(1) if weights is None else weights
+    if values.dtype.kind == "c":
+        parts = [count_into(n, indices, part) for part in (values.real, values.imag)]
+        return new_result(*bind(ops.COMPLEX, parts, (parts[0].dtype,) * 2, values.dtype))
+    bins = new_empty(dense((n,), values.dtype))
+    copy_into(bins, 0)
+    how = Scattering(bins.dtype, ops.TABLE[np.add][0])
+    if n <= FEW_BINS and bins.itemsize >= 4:
+        how = Scattering(bins.dtype, how.combine, n, weights is None)
+    with fusing():
+        inputs = [indices, values, indices >= 0]
+    gate.scatter(bins._value, *bind(how, inputs, (INDEX, bins.dtype, BOOL), BOOL, "C"))
+    return bins

@@ -1,0 +1,1 @@
+"""Products and Fourier transforms, which the backend runs whole."""

@@ -1,0 +1,510 @@
+"""Gives `Array` and `Ufunc` their methods, most of which are functions of the layers below."""
+
+from __future__ import annotations
+
+import operator
+import pickle
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import GenericAlias
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from . import numpy
+from ._backends import backend
+from ._backends.base import Device
+from ._core.array.array import Array as CoreArray
+from ._core.array.array import Handle, as_shape
+from ._core.array.casts import check_cast
+from ._core.array.flags import Flags
+from ._core.array.reinterpret import view_as
+from ._core.array.results import (
+    check_writeable,
+    computed,
+    converted,
+    copy_into,
+    new_empty,
+    new_view,
+    relayout,
+)
+from ._core.calls import operators, ufuncs
+from ._core.calls.ufunc import Ufunc
+from ._core.exchange import number
+from ._core.exchange.export import dlpack
+from ._core.exchange.printing import text_of
+from ._core.exchange.transfer import download
+from ._core.fallback import on_host
+from ._core.indexing.basic import assign, assignable, get_item, set_item
+from ._core.types import HostArray
+from ._ir import views
+from ._ir.dtypes import device_dtype, real_dtype
+from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
+from ._lazy import gate
+from ._transfer import get_cuda, give_cuda
+from .interop._numpy import ArrayUfunc, array_function
+from .numpy import _ufunc_methods
+from .numpy._creation.filling import empty_like
+from .numpy._elementwise import arithmetic, selecting
+from .numpy._elementwise.selecting import where
+from .numpy._indexing import taking
+from .numpy._indexing.flat import FlatIterator
+from .numpy._products import matrices, tensors
+from .numpy._products.matrices import matmul
+from .numpy._rearranging import repeating
+from .numpy._reductions import folding, moments
+from .numpy._reductions.comparing import checked_cast
+from .numpy._shapes import moving, reshaping
+from .numpy._sorting import ordering
+
+_C = TypeVar("_C", bound=type)
+
+
+def _extends(original: type) -> Callable[[_C], _C]:
+    """Move a class's members to `original`, which the layers below have already imported."""
+
+    def move(cls: _C) -> _C:
+        for name, member in vars(cls).items():
+            if name not in ("__module__", "__slots__"):
+                setattr(original, name, member)
+        return cast(_C, original)
+
+    return move
+
+
+@_extends(CoreArray)
+class Array(Handle):
+    """An array on the device that behaves as a ``numpy.ndarray`` does.
+
+    Make one with `give_cuda` or a function such as `zeros_cuda`. On a GPU it is also a
+    ``pycuda.gpuarray.GPUArray``. Where NumPy returns a scalar, the result is a 0-d Array that acts
+    as one.
+
+    Examples
+    --------
+    >>> x = gl.give_cuda([[1.0, 2.0], [3.0, 4.0]])
+    >>> (x @ x.T)[0]
+    array([ 5., 11.])
+    """
+
+    __slots__ = ()
+
+    def __new__(
+        cls, shape: Any, dtype: Any = float, allocator: Any = None, order: Any = "C"
+    ) -> Array:
+        """Make an uninitialised array. `allocator` is for PyCUDA's sake, and is not used."""
+        shape = as_shape(shape)
+        axes = plain_axes(len(shape), order_letter(order, "C", "CF") == "F")
+        return new_empty(dense(shape, device_dtype(dtype), axes))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """Keep GPUArray's initialiser from running."""
+
+    def __class_getitem__(cls, parameters: Any) -> GenericAlias:
+        """Allow annotations such as ``np.ndarray[Any, np.dtype[np.float64]]``."""
+        return GenericAlias(cls, parameters)
+
+    # --- Arithmetic
+
+    __add__, __radd__, __iadd__ = operators.family(np.add)
+    __sub__, __rsub__, __isub__ = operators.family(np.subtract)
+    __mul__, __rmul__, __imul__ = operators.family(np.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = operators.family(np.divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = operators.family(np.floor_divide)
+    __mod__, __rmod__, __imod__ = operators.family(np.remainder)
+    __and__, __rand__, __iand__ = operators.family(np.bitwise_and)
+    __or__, __ror__, __ior__ = operators.family(np.bitwise_or)
+    __xor__, __rxor__, __ixor__ = operators.family(np.bitwise_xor)
+    __lshift__, __rlshift__, __ilshift__ = operators.family(np.left_shift)
+    __rshift__, __rrshift__, __irshift__ = operators.family(np.right_shift)
+    __pow__ = operators.power(operators.forward(np.power), False)
+    __rpow__ = operators.reflected(np.power)
+    __ipow__ = operators.power(operators.in_place(np.power), True)
+    __divmod__ = operators.forward(np.divmod)
+    __rdivmod__ = operators.reflected(np.divmod)
+    __eq__ = operators.equality(np.equal)
+    __hash__ = number.hashed
+    __ne__ = operators.equality(np.not_equal)
+    __lt__ = operators.forward(np.less)
+    __le__ = operators.forward(np.less_equal)
+    __gt__ = operators.forward(np.greater)
+    __ge__ = operators.forward(np.greater_equal)
+    __neg__ = operators.unary(np.negative)
+    __pos__ = operators.unary(np.positive)
+    __abs__ = operators.unary(np.absolute)
+    __invert__ = operators.unary(np.invert)
+
+    def __matmul__(self, other: Any) -> Any:
+        return NotImplemented if operators.defers_to(other) else matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return matmul(other, self)
+
+    def __imatmul__(self, other: Any) -> Any:
+        if np.ndim(other) < 2:
+            raise ValueError("inplace matrix multiplication needs a matrix on the right")
+        return matmul(self, other, out=self)
+
+    # --- Methods that are public functions
+
+    all = folding.all
+    any = folding.any
+    argmax = folding.argmax
+    argmin = folding.argmin
+    argpartition = ordering.argpartition
+    argsort = ordering.argsort
+    choose = taking.choose
+    diagonal = taking.diagonal
+    nonzero = selecting.nonzero
+    put = taking.put
+    repeat = repeating.repeat
+    searchsorted = ordering.searchsorted
+    squeeze = moving.squeeze
+    swapaxes = moving.swapaxes
+    take = taking.take
+    trace = tensors.trace
+    cumprod = folding.cumprod
+    cumsum = folding.cumsum
+    dot = matrices.dot
+    max = folding.max
+    mean = moments.mean
+    min = folding.min
+    prod = folding.prod
+    ravel = reshaping.ravel
+    round = arithmetic.round
+    std = moments.std
+    sum = folding.sum
+    var = moments.var
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+        """Limit the values to an interval."""
+        return arithmetic.clip(self, min, max, out, **kwargs)
+
+    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+        """Return the slices along an axis for which `condition` holds."""
+        return taking.compress(condition, self, axis, out)
+
+    def sort(self, axis: Any = -1, *args: Any, **kwargs: Any) -> None:
+        """Sort in place along an axis."""
+        self[...] = ordering.sort(self, operator.index(axis), *args, **kwargs)
+
+    def partition(self, kth: Any, axis: Any = -1, *args: Any, **kwargs: Any) -> None:
+        """Partition in place along an axis."""
+        self[...] = ordering.partition(self, kth, operator.index(axis), *args, **kwargs)
+
+    def conjugate(self) -> Any:
+        """Return the complex conjugate, which for a real array is the array itself."""
+        return ufuncs.conjugate(self) if self.dtype.kind == "c" else self
+
+    conj = conjugate
+
+    # --- Views and copies
+
+    __getitem__ = get_item
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        layout = self._value.layout
+        if layout.scalar and isinstance(key, Array) and key.dtype == bool and not key.ndim:
+            # Dask's nanvar does ``n[n < 0] = nan`` to any sum that is not a ``numbers.Number``.
+            changed = where(key, assignable(value, (), layout.dtype), self)
+            self._value = computed(converted(changed, layout))._value
+        else:
+            set_item(self, key, value)
+
+    def __delitem__(self, key: Any) -> None:
+        raise ValueError("cannot delete array elements")
+
+    @property
+    def shape(self) -> Shape:
+        return self._value.layout.shape
+
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        layout = views.reshaped(self._value.layout, self.reshape(shape).shape, False)
+        if layout is None or self._value.layout.scalar:
+            raise AttributeError("Incompatible shape for in-place modification. Use `.reshape()`.")
+        relayout(self, layout)
+
+    @property
+    def flags(self) -> Flags:
+        return Flags(self)
+
+    def setflags(self, write: Any = None, align: Any = None, uic: Any = None) -> None:
+        """Make the array read-only, or writeable again."""
+        if uic or align is False:
+            raise ValueError("only the write flag of a device array can be set")
+        if write is not None:
+            self.flags.writeable = write
+
+    @property
+    def flat(self) -> FlatIterator:
+        return FlatIterator(self)
+
+    @flat.setter
+    def flat(self, value: Any) -> None:
+        self.flat[:] = value
+
+    def flatten(self, order: Any = "C") -> Array:
+        """Return a copy of the elements as a vector."""
+        return self.ravel(order).copy()
+
+    def view(self, dtype: Any = None, type: Any = None) -> Array:
+        """Return a view of the same bytes, as another dtype if one is given."""
+        if dtype in (Array, np.ndarray):
+            dtype = None
+        if type not in (None, Array, np.ndarray):
+            raise TypeError(f"a device array cannot be viewed as {type!r}")
+        return view_as(self, self.dtype if dtype is None else dtype)
+
+    @property
+    def T(self) -> Array:
+        layout = self._value.layout
+        if layout.scalar:
+            return self
+        return new_view(self, views.transposed(layout, plain_axes(len(layout.shape), True)))
+
+    @property
+    def mT(self) -> Array:
+        if self.ndim < 2:
+            raise ValueError("matrix transpose with ndim < 2 is undefined")
+        return self.transpose(*range(self.ndim - 2), -1, -2)
+
+    def transpose(self, *axes: Any) -> Array:
+        """Return a view with the axes reversed, or in the order given."""
+        one_sequence = len(axes) == 1 and (axes[0] is None or np.iterable(axes[0]))
+        result: Array = reshaping.transpose(self, axes[0] if one_sequence else axes or None)
+        return result
+
+    def reshape(self, *shape: Any, order: Any = "C", copy: bool | None = None) -> Array:
+        """Return the elements in a new shape, as a view where the strides allow it."""
+        if not shape:
+            raise TypeError("reshape() needs a shape")
+        result: Array = reshaping.reshape(
+            self, shape[0] if len(shape) == 1 else shape, order, copy=copy
+        )
+        return result
+
+    def _part(self, number: int) -> Array:
+        layout, dtype = self._value.layout, real_dtype(self.dtype)
+        part = layout_of(layout.shape, layout.strides, dtype, False, layout.writeable)
+        view = new_view(self, part, number * dtype.itemsize)
+        return view[()] if layout.scalar else view
+
+    @property
+    def real(self) -> Array:
+        return self._part(0) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> Array:
+        if self.dtype.kind == "c":
+            return self._part(1)
+        layout = self._value.layout
+        zeros = dense(layout.shape, layout.dtype, copy_axes(layout, "A"), layout.scalar)
+        return converted(0, zeros.readonly())
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        self.imag[...] = value
+
+    def astype(
+        self,
+        dtype: Any,
+        order: Any = "K",
+        casting: Any = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+    ) -> Array:
+        """Return the values cast to `dtype`."""
+        layout, dtype, order = self._value.layout, device_dtype(dtype), order_letter(order, "K")
+        if casting == "same_value":
+            return checked_cast(self, self.astype(dtype, order, copy=copy))
+        check_cast(layout.dtype, dtype, casting)
+        if not copy and dtype == layout.dtype:
+            c, f = layout.c_contiguous, layout.f_contiguous
+            if {"K": True, "C": c, "F": f, "A": c or f}[order]:
+                return self
+        return converted(self, dense(layout.shape, dtype, copy_axes(layout, order), layout.scalar))
+
+    def copy(self, order: Any = "C") -> Array:
+        """Return a copy."""
+        return self.astype(self.dtype, order_letter(order, "C"))
+
+    def __copy__(self) -> Array:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: Any) -> Array:
+        return self.copy("K")
+
+    def fill(self, value: Any) -> None:
+        """Set every element to one value."""
+        check_writeable(self)
+        if isinstance(value, Array):
+            if value.ndim:
+                raise ValueError("setting an array element with a sequence.")
+            assign(self, value)
+        else:
+            holder = np.empty((), self.dtype)
+            holder.fill(value)
+            copy_into(self, holder)
+
+    # --- Leaving the device
+
+    def get(self, out: HostArray | None = None) -> HostArray:
+        """The same as ``get_cuda(self, out)``."""
+        return get_cuda(self, out)
+
+    def to_numpy(self) -> HostArray:
+        """The same as ``get()``, under the name that Matplotlib looks for."""
+        return download(self)
+
+    def item(self, *index: Any) -> Any:
+        """Return one element as a Python number."""
+        if not index and self.size != 1:
+            raise ValueError("can only convert an array of size 1 to a Python scalar")
+        if len(index) == 1:
+            (only,) = index
+            if isinstance(only, tuple):
+                index = only
+            else:
+                index = np.unravel_index(range(self.size)[only], self.shape)
+        if index and len(index) != self.ndim:
+            raise ValueError("incorrect number of indices for array")
+        return download(self[(*index, ...)] if index else self).item()
+
+    def tolist(self) -> Any:
+        """Return the elements as nested lists of Python numbers."""
+        return download(self).tolist()
+
+    def tobytes(self, order: Any = "C") -> bytes:
+        """Return the elements' bytes."""
+        return download(self).tobytes(order)
+
+    def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
+        """Write the elements to a file, as ``numpy.ndarray.tofile`` does."""
+        download(self).tofile(fid, sep, format)
+
+    def dump(self, file: Any) -> None:
+        """Pickle the array to a file or a path."""
+        if hasattr(file, "write"):
+            file.write(self.dumps())
+        else:
+            Path(file).write_bytes(self.dumps())
+
+    def dumps(self) -> bytes:
+        """Return the array's pickle."""
+        return pickle.dumps(self)
+
+    def byteswap(self, inplace: bool = False) -> Array:
+        """Reverse the bytes of each element, through the host."""
+        return on_host("ndarray.byteswap", np.ndarray.byteswap, (self[...], inplace), {})
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
+        if copy is False:
+            raise ValueError("a device array cannot become a NumPy array without a copy")
+        return np.asarray(download(self), dtype)
+
+    __dlpack__ = dlpack
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return backend().dlpack_device
+
+    __array_ufunc__ = ArrayUfunc()
+    __array_function__ = array_function
+    __array_priority__ = 0.0
+
+    def __dask_tokenize__(self) -> Any:
+        from .interop._dask import tokenize
+
+        return tokenize(self)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        np.empty(0).__array_namespace__(api_version=api_version)  # type: ignore[arg-type]
+        return numpy
+
+    @property
+    def device(self) -> Device:
+        return backend().device
+
+    def to_device(self, device: Any, /, *, stream: Any = None) -> Array:
+        """Return the array itself, as there is one device."""
+        if device != self.device or stream is not None:
+            raise ValueError(f"the only device is {self.device}, and it has one stream")
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._value.layout.scalar:
+            return operator.getitem, (give_cuda(self), ())
+        return give_cuda, (download(self),)
+
+    def _export(self) -> int:
+        """Return the address, for code that may use it at any time from now on."""
+        return gate.export(self._value)
+
+    def _new_like_me(self, dtype: Any = None, order: Any = None) -> Array:
+        """What PyCUDA's functions call for their result, which they fill in memory order."""
+        result: Array = empty_like(self, dtype)
+        return result
+
+    def __repr__(self) -> str:
+        return text_of(self, as_repr=True)
+
+    def __str__(self) -> str:
+        return text_of(self, as_repr=False)
+
+    def _repr_html_(self) -> str:
+        from .interop._html import array_html
+
+        return array_html(self)
+
+    # --- As a number
+
+    __bool__ = number.to_bool
+    __int__ = number.to_int
+    __float__ = number.to_float
+    __complex__ = number.to_complex
+    __index__ = number.to_index
+    __trunc__ = number.truncated
+    __format__ = number.formatted
+    is_integer = number.is_integer
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        if self.ndim:
+            raise TypeError("round() takes a scalar; use the array's round method")
+        return (
+            round(number.fetched_scalar(self)[()])
+            if ndigits is None
+            else arithmetic.round(self, ndigits)
+        )
+
+    # --- As a container
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of unsized object")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        if not self.shape:
+            raise TypeError("iteration over a 0-d array")
+        return (self[n] for n in range(self.shape[0]))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool((self == value).any())
+
+
+@_extends(Ufunc)
+class _UfuncMethods:
+    __doc__ = Ufunc.__doc__
+    __slots__ = ()
+
+    reduce = _ufunc_methods.reduce
+    accumulate = _ufunc_methods.accumulate
+    reduceat = _ufunc_methods.reduceat
+    outer = _ufunc_methods.outer
+    at = _ufunc_methods.at

@@ -1,0 +1,76 @@
+"""`give_cuda` and `get_cuda`, for dense and sparse arrays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ._core.array.array import Array
+from ._core.exchange.inputs import as_array, device_copy
+from ._core.exchange.transfer import download
+from ._core.types import HostArray
+
+
+def _is_sparse(a: Any) -> bool:
+    return not isinstance(a, (Array, np.ndarray)) and hasattr(type(a), "tocsr")
+
+
+def _as_sparse(a: Any, dtype: Any, copy: bool) -> Any:
+    from .scipy import sparse
+
+    return (sparse.coo_array if a.format == "coo" else sparse.csr_array)(a, dtype=dtype, copy=copy)
+
+
+def give_cuda(a: Any, dtype: Any = None) -> Array:
+    """Copy data to the device.
+
+    Parameters
+    ----------
+    a : array_like
+        Anything that ``numpy.array`` takes, or a device array. It may change once this returns.
+        A sparse array of any format becomes a CSR array of `gpulinalg.scipy.sparse`, or stays COO.
+    dtype : dtype, optional
+        By default, the one that ``numpy.array`` would choose.
+
+    Examples
+    --------
+    >>> gl.give_cuda([[1, 2], [3, 4]], "float32")
+    array([[1., 2.],
+           [3., 4.]], dtype=float32)
+    """
+    if _is_sparse(a):
+        return _as_sparse(a, dtype, True)
+    return device_copy(a, dtype)
+
+
+def get_cuda(a: Any, out: HostArray | None = None) -> HostArray:
+    """Copy an array to the host, computing it first if need be.
+
+    Parameters
+    ----------
+    a : Array
+        Or a sparse array, which gives SciPy's.
+    out : numpy.ndarray, optional
+        An array of the same shape to fill, whose dtype `a` casts to within its kind.
+
+    Examples
+    --------
+    >>> type(gl.get_cuda(gl.give_cuda([1, 2])))
+    <class 'numpy.ndarray'>
+    """
+    if _is_sparse(a):
+        if out is not None:
+            raise TypeError("a sparse array cannot be fetched into out")
+        return _as_sparse(a, None, False).get()
+    array = as_array(a)
+    if out is not None:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"out must be a numpy.ndarray, not {type(out).__name__}")
+        if out.shape != array.shape:
+            raise ValueError(f"out has shape {out.shape}, but the array has {array.shape}")
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        if not np.can_cast(array.dtype, out.dtype, "same_kind"):
+            raise TypeError(f"an array of {array.dtype} cannot be put in an out of {out.dtype}")
+    return download(array, out)

@@ -1,0 +1,64 @@
+"""Lets real NumPy's functions work on device arrays, by finding ours of the same name."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from .._core.array.array import Array
+from .._core.calls.ufunc import UFUNCS
+from .._core.fallback import on_host, to_host
+from ..numpy._namespace import FUNCTIONS
+
+
+def _is_foreign(kind: type, hook: str) -> bool:
+    return not issubclass(kind, Array | np.ndarray) and hasattr(kind, hook)
+
+
+def array_ufunc(self: Any, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+    if any(_is_foreign(type(x), "__array_ufunc__") for x in (*inputs, *kwargs.get("out", ()))):
+        return NotImplemented
+    own: Any = UFUNCS.get(ufunc)
+    if own is None and getattr(np, ufunc.__name__, None) is ufunc:
+        own = FUNCTIONS.get(ufunc.__name__)
+    if own is not None and hasattr(own, method):
+        return getattr(own, method)(*inputs, **kwargs)
+    name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+    return on_host(name, getattr(ufunc, method), inputs, kwargs)
+
+
+def _introduce_to_dask() -> bool:
+    """Register as a chunk type, if ``dask.array`` is in use. Return whether that is news to it."""
+    if "dask.array" not in sys.modules:
+        return False
+    from ._dask import register_chunk_type
+
+    return register_chunk_type()
+
+
+class ArrayUfunc:
+    """`array_ufunc` as a method, which also tells Dask of our type in time.
+
+    ``dask.array`` has no entry point for chunk types. But it reads an operand's ``__array_ufunc__``
+    just before it looks for the type in its list. NumPy reads the attribute from the class.
+    """
+
+    def __get__(self, array: Any, owner: type | None = None) -> Any:
+        if array is None:
+            return array_ufunc
+        _introduce_to_dask()
+        return array_ufunc.__get__(array)
+
+
+def array_function(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    if any(_is_foreign(kind, "__array_function__") for kind in types):
+        # A Dask array may have declined already, for not knowing our type.
+        return function(*args, **kwargs) if _introduce_to_dask() else NotImplemented
+    name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+    if name == "broadcast_arrays" and any(isinstance(x, np.ndarray) for x in args):
+        # The caller expects views of its host arrays. Matplotlib goes on to follow their strides.
+        return function(*to_host(args), **kwargs)
+    own = FUNCTIONS.get(name)
+    return own(*args, **kwargs) if own else on_host(name, function, args, kwargs)

@@ -1,0 +1,1 @@
+"""Calculus on sampled functions."""

@@ -1,0 +1,75 @@
+"""Files and text.
+
+These are NumPy's own readers, writers and printers. Their data has to cross to or from the host, so
+they do not count as fallbacks. What the device cannot hold, such as text or a memory map, stays on
+the host.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..._core.fallback import to_device, to_host
+
+
+def _crossing(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result = function(*to_host(args), **to_host(kwargs))
+        return _Archive(result) if isinstance(result, np.lib.npyio.NpzFile) else to_device(result)
+
+    # Not functools.wraps: doctest in Python 3.12.3 fails on a wrapped built-in.
+    call.__name__ = call.__qualname__ = function.__name__
+    with contextlib.suppress(ValueError):
+        vars(call)["__signature__"] = inspect.signature(function)
+    call.__doc__ = f"``numpy.{function.__name__}``, taking and giving device arrays."
+    return call
+
+
+class _Archive(Mapping[str, Any]):
+    """An open ``.npz`` file, whose arrays go to the device as they are asked for."""
+
+    def __init__(self, archive: Any) -> None:
+        self._archive = archive
+        self.files = archive.files
+
+    def __getitem__(self, name: str) -> Any:
+        return to_device(self._archive[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._archive
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._archive)
+
+    def __len__(self) -> int:
+        return len(self._archive)
+
+    def __repr__(self) -> str:
+        return repr(self._archive)
+
+    def close(self) -> None:
+        self._archive.close()
+
+    def __enter__(self) -> _Archive:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+
+
+save = _crossing(np.save)
+savez = _crossing(np.savez)
+savez_compressed = _crossing(np.savez_compressed)
+savetxt = _crossing(np.savetxt)
+load = _crossing(np.load)
+loadtxt = _crossing(np.loadtxt)
+genfromtxt = _crossing(np.genfromtxt)
+fromfile = _crossing(np.fromfile)
+array2string = _crossing(np.array2string)
+array_repr = _crossing(np.array_repr)
+array_str = _crossing(np.array_str)

@@ -1,0 +1,224 @@
+"""New arrays of one value, and diagonal matrices."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ..._core.array.array import Array, as_shape
+from ..._core.array.results import new_empty, new_view
+from ..._core.exchange.inputs import as_array, as_operand
+from ..._core.indexing.basic import assign
+from ..._ir.dtypes import DType, device_dtype
+from ..._ir.layout import copy_axes, dense, order_letter, plain_axes
+from .._arguments import check_device
+
+
+def empty(
+    shape: Any, dtype: Any = float, order: Any = "C", *, device: Any = None, like: Any = None
+) -> Array:
+    """Return a new array whose values are not set.
+
+    >>> gl.empty_cuda((2, 3)).shape
+    (2, 3)
+    """
+    check_device(device)
+    return Array(shape, dtype, order=order)
+
+
+def _filled(array: Array, value: Any) -> Array:
+    assign(array, value)
+    return array
+
+
+def zeros(
+    shape: Any, dtype: Any = float, order: Any = "C", *, device: Any = None, like: Any = None
+) -> Array:
+    """Return a new array of zeros.
+
+    >>> gl.zeros_cuda(2, int)
+    array([0, 0])
+    """
+    array = empty(shape, dtype, order, device=device)
+    return _filled(array, np.zeros((), array.dtype))
+
+
+def ones(
+    shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None, like: Any = None
+) -> Array:
+    """Return a new array of ones.
+
+    >>> gl.ones_cuda(2)
+    array([1., 1.])
+    """
+    return _filled(empty(shape, dtype, order, device=device), 1)
+
+
+def _fill_value(value: Any, dtype: DType) -> Any:
+    """NumPy's `full` casts a scalar as ``copyto`` does, which is laxer than assignment."""
+    value = as_operand(value)
+    return value if isinstance(value, Array) else np.full((), value, dtype)
+
+
+def full(
+    shape: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "C",
+    *,
+    device: Any = None,
+    like: Any = None,
+) -> Array:
+    """Return a new array filled with `fill_value`, which may be an array to broadcast.
+
+    >>> gl.full_cuda((2, 2), [1, 2])
+    array([[1, 2],
+           [1, 2]])
+    """
+    if dtype is None:
+        fill_value = as_operand(fill_value)
+        dtype = np.result_type(getattr(fill_value, "dtype", fill_value))
+    array = empty(shape, dtype, order, device=device)
+    return _filled(array, _fill_value(fill_value, array.dtype))
+
+
+def empty_like(
+    prototype: Any,
+    /,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Array:
+    """Return a new array with the shape, dtype and memory order of another, its values not set.
+
+    >>> gl.empty_like_cuda([[1, 2]]).shape
+    (1, 2)
+    """
+    check_device(device)
+    layout, order = as_array(prototype)._value.layout, order_letter(order, "K")
+    shape = layout.shape if shape is None else as_shape(shape)
+    axes = copy_axes(layout, order)
+    if len(shape) != len(axes):
+        fortran = order == "F" or (order == "A" and axes != plain_axes(len(axes), False))
+        axes = plain_axes(len(shape), fortran)
+    return new_empty(dense(shape, layout.dtype if dtype is None else device_dtype(dtype), axes))
+
+
+def zeros_like(
+    a: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Array:
+    """Return zeros with the shape, dtype and memory order of `a`.
+
+    >>> gl.zeros_like_cuda([1, 2])
+    array([0, 0])
+    """
+    array = empty_like(a, dtype, order, subok, shape, device=device)
+    return _filled(array, np.zeros((), array.dtype))
+
+
+def ones_like(
+    a: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Array:
+    """Return ones with the shape, dtype and memory order of `a`.
+
+    >>> gl.ones_like_cuda([1, 2])
+    array([1, 1])
+    """
+    return _filled(empty_like(a, dtype, order, subok, shape, device=device), 1)
+
+
+def full_like(
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Array:
+    """Return `fill_value` with the shape, dtype and memory order of `a`.
+
+    >>> gl.full_like_cuda([1, 2], 7.5)
+    array([7, 7])
+    """
+    array = empty_like(a, dtype, order, subok, shape, device=device)
+    return _filled(array, _fill_value(fill_value, array.dtype))
+
+
+def eye(
+    N: Any,
+    M: Any = None,
+    k: Any = 0,
+    dtype: Any = float,
+    order: Any = "C",
+    *,
+    device: Any = None,
+    like: Any = None,
+) -> Array:
+    """Return a matrix with ones on the `k`-th diagonal and zeros elsewhere.
+
+    >>> gl.eye_cuda(2, 3, 1)
+    array([[0., 1., 0.],
+           [0., 0., 1.]])
+    """
+    matrix = zeros((N, N if M is None else M), dtype, order, device=device)
+    assign(diagonal_view(matrix, operator.index(k), 0, 1), 1)
+    return matrix
+
+
+def identity(n: Any, dtype: Any = None, *, like: Any = None) -> Array:
+    """Return the identity matrix.
+
+    >>> gl.identity_cuda(2, int)
+    array([[1, 0],
+           [0, 1]])
+    """
+    return eye(n, dtype=dtype)
+
+
+def diagonal_view(a: Array, k: int, rows: int, columns: int, writeable: bool = True) -> Array:
+    """Return a view whose last axis is the `k`-th diagonal of two of the axes."""
+    skipped_rows, skipped_columns = max(-k, 0), max(k, 0)
+    length = max(min(a.shape[rows] - skipped_rows, a.shape[columns] - skipped_columns), 0)
+    others = [axis for axis in range(a.ndim) if axis not in (rows, columns)]
+    layout = a._value.layout.view(
+        [*(a.shape[axis] for axis in others), length],
+        [*(a.strides[axis] for axis in others), a.strides[rows] + a.strides[columns]],
+    )
+    offset = skipped_rows * a.strides[rows] + skipped_columns * a.strides[columns]
+    return new_view(a, layout if writeable else layout.readonly(), offset)
+
+
+def diag(v: Any, k: Any = 0) -> Array:
+    """Return a read-only view of a matrix's `k`-th diagonal, or a matrix with a vector on it.
+
+    >>> gl.diag_cuda([1, 2])
+    array([[1, 0],
+           [0, 2]])
+    """
+    v, k = as_array(v), operator.index(k)
+    if v.ndim == 2:
+        return diagonal_view(v, k, 0, 1, writeable=False)
+    if v.ndim != 1:
+        raise ValueError(f"Input must be 1- or 2-d, not {v.ndim}-d.")
+    matrix = zeros((v.size + abs(k),) * 2, v.dtype)
+    assign(diagonal_view(matrix, k, 0, 1), v)
+    return matrix

@@ -1,0 +1,1 @@
+"""Repeating, padding, adding and removing elements."""

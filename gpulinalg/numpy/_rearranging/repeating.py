@@ -1,0 +1,163 @@
+"""Repeating and shifting elements."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from ..._core.array.array import Array, as_shape
+from ..._core.array.casts import check_cast
+from ..._core.array.results import computed, converted, new_empty, new_view
+from ..._core.array.templates import template
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import gather, offsets_in, positions, value_range
+from ..._core.indexing.scatter import count_into
+from ..._ir.dtypes import INDEX
+from ..._ir.layout import Layout, Shape, copy_axes, dense
+from .._arguments import is_array, left_in_place
+from .._creation import converting
+from .._creation.filling import zeros
+from .._elementwise.selecting import where
+from .._shapes.moving import atleast_1d, with_length
+
+
+def resized_layout(array: Array, shape: Shape) -> Layout:
+    """Return a layout of a new shape: in Fortran order if `array` is, and else in C order."""
+    return dense(shape, array.dtype, copy_axes(array._value.layout, "A"))
+
+
+def taken_along(array: Array, indices: Mapping[int, Array], layout: Layout) -> Array:
+    """Return a pending array of `layout` that takes valid `indices` on each of the given axes."""
+    if not indices:
+        return converted(array, layout)
+    picks = [
+        indices[axis][(..., *[None] * (array.ndim - axis - 1))] if axis in indices else axis
+        for axis in range(array.ndim)
+    ]
+    return gather(array, offsets_in(array, picks, layout.shape), layout)
+
+
+def flat_or_axis(a: Any, axis: Any) -> tuple[Array, int]:
+    array = as_array(a)
+    if axis is None:
+        return array.reshape(-1), 0
+    return array, normalize_axis_index(axis, array.ndim)
+
+
+def range_of(integers: Any) -> tuple[int, int]:
+    if isinstance(integers, Array):
+        return value_range(integers)
+    return int(integers.min()), int(integers.max())
+
+
+def _spread(array: Array, outside: Shape, inside: Shape) -> Array:
+    """Repeat each whole axis `outside` times, and each of its elements `inside` times."""
+    lengths = list(zip(outside, array.shape, inside, strict=True))
+    runs = [
+        (n, step)
+        for three, stride in zip(lengths, array.strides, strict=True)
+        for n, step in zip(three, (0, stride, 0), strict=True)
+        if n != 1
+    ]
+    layout = array._value.layout.view([n for n, _ in runs], [step for _, step in runs])
+    return new_view(array, layout).copy().reshape([math.prod(three) for three in lengths])
+
+
+def tile(A: Any, reps: Any) -> Array:
+    """Return the array laid end to end `reps` times along each axis.
+
+    >>> gl.tile_cuda([1, 2], 2)
+    array([1, 2, 1, 2])
+    """
+    counts = as_shape(reps.tolist() if isinstance(reps, Array) else reps)
+    array: Array = converting.array(A, copy=None, ndmin=len(counts))
+    if set(counts) <= {1}:
+        return array.copy("K")
+    ones = (1,) * array.ndim
+    return _spread(array, ones[len(counts) :] + counts, ones)
+
+
+def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
+    """Repeat each element along an axis, or of the flattened array, as often as `repeats` says.
+
+    Counts that are on the device are waited for, since they decide the shape.
+
+    >>> gl.repeat_cuda([1, 2], [2, 1])
+    array([1, 1, 2])
+    """
+    array, axis = flat_or_axis(atleast_1d(a), axis)
+    counts, length = left_in_place(repeats), array.shape[axis]
+    if is_array(repeats):
+        check_cast(counts.dtype, INDEX, "safe")
+    counts = counts.astype(INDEX, copy=False)
+    if counts.ndim > 1 or counts.size not in (1, length):
+        raise ValueError(f"repeats of shape {counts.shape} do not fit an axis of length {length}")
+    least, most = range_of(counts) if counts.size else (0, 0)
+    if least < 0:
+        raise ValueError("repeats may not contain negative values")
+    if least == most:
+        ones = (1,) * array.ndim
+        return _spread(array, ones, with_length(ones, axis, most))
+    if most * length > sys.maxsize and float(counts.sum(dtype=float)) >= sys.maxsize:
+        raise ValueError("array is too big: the sum of repeats cannot be addressed")
+    ends = counts.cumsum()
+    total = int(ends[-1])
+    layout = dense(with_length(array.shape, axis, total), array.dtype)
+    if not layout.size:
+        return new_empty(layout)
+    # The source of a result is the number of runs that have ended by then.
+    sources = count_into(total + 1, as_array(ends))[:total].cumsum()
+    return taken_along(array, {axis: sources}, layout)
+
+
+def roll(a: Any, shift: Any, axis: Any = None) -> Array:
+    """Shift the elements along axes, or in flat order. Those that leave one end enter the other.
+
+    >>> gl.roll_cuda([1, 2, 3], 1)
+    array([3, 1, 2])
+    """
+    array = as_array(a)
+    if axis is None:
+        return roll(array.reshape(-1), shift, 0).reshape(array.shape)
+    axes = normalize_axis_tuple(axis, array.ndim, allow_duplicate=True)
+    totals = dict.fromkeys(axes, 0)
+    if type(shift) is int and len(axes) == 1:
+        totals[axes[0]] = shift
+    else:
+        pairs = np.broadcast(np.asarray(shift), axes)
+        if pairs.ndim > 1:
+            raise ValueError("shift and axis must be scalars or 1-d sequences")
+        for amount, n in pairs:
+            totals[n] += int(amount)
+    is_moved = array.size and any(amount % array.shape[n] for n, amount in totals.items())
+    return _rolled(computed(array) if is_moved else array, tuple(totals.items()))
+
+
+@template
+def _rolled(array: Array, totals: tuple[tuple[int, int], ...]) -> Array:
+    indices = {}
+    for n, amount in totals:
+        length = array.shape[n]
+        if array.size and amount % length:
+            source = positions(length) - amount % length
+            indices[n] = where(source < 0, source + length, source)
+    layout = dense(array.shape, array.dtype, copy_axes(array._value.layout))
+    return taken_along(array, indices, layout)
+
+
+def resize(a: Any, new_shape: Any) -> Any:
+    """Return an array of a new shape, filled with the flattened elements over and over.
+
+    >>> gl.resize_cuda([1, 2], 5)
+    array([1, 2, 1, 2, 1])
+    """
+    flat, shape = as_array(a).reshape(-1), as_shape(new_shape)
+    size = math.prod(shape)
+    if not (size and flat.size):
+        return zeros(shape, flat.dtype)
+    return tile(flat[:size], -(-size // flat.size))[:size].reshape(shape)

@@ -1,0 +1,258 @@
+"""Reductions that pass over NaN. An all-NaN slice gives no warning, as that would need a wait."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._core.array.array import Array
+from ..._core.array.results import computed
+from ..._core.calls import ufuncs
+from ..._core.calls.outputs import as_mask, single_out
+from ..._core.exchange.inputs import as_array
+from ..._ir.dtypes import real_dtype
+from ..._ir.reductions import FMAX, FMIN, MAX, MIN
+from .._arguments import MISSING, deliver_exactly
+from .._elementwise import selecting
+from . import folding, moments
+from .folding import argmax, argmin, cumprod, cumsum, fold, prod
+from .moments import std, var
+
+
+def can_be_nan(array: Array) -> bool:
+    return array.dtype.kind in "fc"
+
+
+def finished(result: Array, out: Any) -> Any:
+    """Store a small result, so that it lets go of its large input. A 0-d one becomes a scalar."""
+    out = single_out(out)
+    if out is not None:
+        return deliver_exactly(result, out)
+    return computed(result if result.ndim else result[()], "it is the result of a reduction")
+
+
+def _filled(a: Any, value: Any) -> Any:
+    """Return the array with `value` in place of each NaN."""
+    array = as_array(a)
+    return selecting.where(ufuncs.isnan(array), value, array) if can_be_nan(array) else array
+
+
+def _present(array: Array, where: Any) -> Any:
+    """Narrow a ``where`` argument to the elements that are not NaN."""
+    if not can_be_nan(array):
+        return where
+    present = ~ufuncs.isnan(array)
+    return present if where is MISSING or where is True else present & as_mask(where)
+
+
+def nansum(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = MISSING,
+    where: Any = True,
+) -> Any:
+    """Add the elements that are not NaN.
+
+    >>> gl.nansum_cuda([1, np.nan, 2])
+    np.float64(3.0)
+    """
+    return folding.sum(_filled(a, 0), axis, dtype, out, keepdims, initial, where)
+
+
+def nanprod(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = MISSING,
+    where: Any = True,
+) -> Any:
+    """Multiply the elements that are not NaN.
+
+    >>> gl.nanprod_cuda([3, np.nan, 2])
+    np.float64(6.0)
+    """
+    return prod(_filled(a, 1), axis, dtype, out, keepdims, initial, where)
+
+
+def nancumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    """Return the running sum, to which a NaN adds nothing.
+
+    >>> gl.nancumsum_cuda([1, np.nan, 2])
+    array([1., 1., 3.])
+    """
+    return cumsum(_filled(a, 0), axis, dtype, out)
+
+
+def nancumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    """Return the running product, which a NaN leaves as it is.
+
+    >>> gl.nancumprod_cuda([3, np.nan, 2])
+    array([3., 3., 6.])
+    """
+    return cumprod(_filled(a, 1), axis, dtype, out)
+
+
+def _check_holds_nan(array: Array, dtype: Any, out: Any) -> None:
+    for name, given in (("dtype", dtype), ("out", getattr(out, "dtype", None))):
+        if can_be_nan(array) and given is not None and np.dtype(given).kind not in "fc":
+            raise TypeError(f"{name} must be inexact if the array is, not {np.dtype(given)}")
+
+
+def nanmean(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+) -> Any:
+    """Return the average of the elements that are not NaN.
+
+    >>> gl.nanmean_cuda([[1, np.nan, 2], [np.nan] * 3], axis=1)
+    array([1.5, nan])
+    """
+    array = as_array(a)
+    _check_holds_nan(array, dtype, out)
+    return moments.mean(array, axis, dtype, out, keepdims, where=_present(array, where))
+
+
+def _spread(
+    function: Any,
+    a: Any,
+    axis: Any,
+    dtype: Any,
+    out: Any,
+    ddof: Any,
+    keepdims: Any,
+    where: Any,
+    mean: Any,
+    correction: Any,
+) -> Any:
+    array = as_array(a)
+    _check_holds_nan(array, dtype, out)
+    present = _present(array, where)
+    options = {"where": present, "mean": mean, "correction": correction}
+    lost = ddof if correction is MISSING else correction
+    may_run_short = can_be_nan(array) and lost > 0
+    result = function(array, axis, dtype, None if may_run_short else out, ddof, keepdims, **options)
+    if can_be_nan(array) and mean is not MISSING and dtype is None and out is None:
+        # A wider mean widens the plain functions' result, but not these ones'.
+        result = result.astype(real_dtype(array.dtype), copy=False)
+    if not may_run_short:
+        return result
+    # With too few elements the plain functions give infinity, and these give NaN.
+    enough = folding.sum(present, axis, keepdims=keepdims) > lost
+    return finished(selecting.where(enough, result, math.nan), out)
+
+
+def nanvar(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: Any = 0,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+    mean: Any = MISSING,
+    correction: Any = MISSING,
+) -> Any:
+    """Return the variance of the elements that are not NaN.
+
+    >>> gl.nanvar_cuda([1, np.nan, 5])
+    np.float64(4.0)
+    """
+    return _spread(var, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def nanstd(
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: Any = 0,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+    mean: Any = MISSING,
+    correction: Any = MISSING,
+) -> Any:
+    """Return the standard deviation of the elements that are not NaN.
+
+    >>> gl.nanstd_cuda([1, np.nan, 5])
+    np.float64(2.0)
+    """
+    return _spread(std, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+
+
+def _extreme(
+    largest: bool, a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any
+) -> Any:
+    array = as_array(a)
+    row = (FMAX if largest else FMIN) if can_be_nan(array) else (MAX if largest else MIN)
+    return fold(row, array, axis, None, out, keepdims, initial, where)
+
+
+def nanmin(
+    a: Any,
+    axis: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = MISSING,
+    where: Any = True,
+) -> Any:
+    """Return the smallest element that is not NaN, or NaN if there is none.
+
+    >>> gl.nanmin_cuda([3, np.nan, 2])
+    np.float64(2.0)
+    """
+    return _extreme(False, a, axis, out, keepdims, initial, where)
+
+
+def nanmax(
+    a: Any,
+    axis: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = MISSING,
+    where: Any = True,
+) -> Any:
+    """Return the largest element that is not NaN, or NaN if there is none.
+
+    >>> gl.nanmax_cuda([3, np.nan, 2])
+    np.float64(3.0)
+    """
+    return _extreme(True, a, axis, out, keepdims, initial, where)
+
+
+def _position(plain: Any, worst: float, a: Any, axis: Any, out: Any, keepdims: Any) -> Any:
+    array = as_array(a)
+    if can_be_nan(array) and array.size and folding.any(folding.all(ufuncs.isnan(array), axis)):
+        raise ValueError("All-NaN slice encountered")
+    return plain(_filled(array, worst), axis, out, keepdims=keepdims)
+
+
+def nanargmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+    """Return the position of the smallest element that is not NaN. It waits, to see that one is.
+
+    >>> gl.nanargmin_cuda([np.nan, 3, 2])
+    np.int64(2)
+    """
+    return _position(argmin, math.inf, a, axis, out, keepdims)
+
+
+def nanargmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+    """Return the position of the largest element that is not NaN. It waits, to see that one is.
+
+    >>> gl.nanargmax_cuda([np.nan, 3, 2])
+    np.int64(1)
+    """
+    return _position(argmax, -math.inf, a, axis, out, keepdims)

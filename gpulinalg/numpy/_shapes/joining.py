@@ -1,0 +1,349 @@
+"""Joining arrays."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from ..._core.array.array import Array
+from ..._core.array.casts import check_cast
+from ..._core.array.results import bind, converted, new_empty, new_result
+from ..._core.array.templates import template
+from ..._core.calls.outputs import deliver, single_out
+from ..._core.exchange.inputs import PYTHON_NUMBERS, ours
+from ..._core.exchange.pieces import fill_pieces
+from ..._core.exchange.transfer import upload
+from ..._core.indexing.gather import positions
+from ..._ir import ops
+from ..._ir import step as steps
+from ..._ir.dtypes import BOOL, DType, device_dtype
+from ..._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
+from ..._lazy import gate
+from .._arguments import check_out_shape, left_in_place
+from .moving import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_length
+
+# Rows of up to this many elements are joined by one kernel, if the array is large enough to repay
+# compiling it.
+_INTERLEAVED, _LARGE = 16, 1 << 21
+
+
+def _layout(piece: Any) -> Layout:
+    if isinstance(piece, Array):
+        return piece._value.layout
+    return layout_of(piece.shape, piece.strides, device_dtype(piece.dtype), False, True)
+
+
+@lru_cache(CACHE_SIZE)
+def _joined_axes(layouts: frozenset[Layout], ndim: int) -> Shape:
+    """Return the result's axis order: C, but where all inputs that have a say agree on another."""
+    order: list[int] = []
+    for axis in range(ndim):
+        place = len(order)
+        for position, other in reversed(list(enumerate(order))):
+            voters = [x for x in layouts if x.shape[axis] != 1 and x.shape[other] != 1]
+            if any(abs(x.strides[axis]) <= abs(x.strides[other]) for x in voters):
+                break
+            if voters:
+                place = position
+        order.insert(place, axis)
+    return tuple(order)
+
+
+@template
+def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
+    """Join along a short innermost axis, such as x, y and z, as one pending expression.
+
+    A kernel for each piece would write a part of every cache line.
+    """
+    columns = [
+        piece if piece.shape[axis] == 1 else piece[on_axis(axis, slice(n, n + 1))]
+        for piece in pieces
+        for n in range(piece.shape[axis])
+    ]
+    shape = with_length(pieces[0].shape, axis, len(columns))
+    layout = dense(shape, dtype, axes)
+    place = positions(len(columns))[(..., *[None] * (len(layout.shape) - axis - 1))]
+    result, dtypes = columns.pop(), (BOOL, layout.dtype, layout.dtype)
+    for n, column in enumerate(columns):
+        result = new_result(*bind(ops.WHERE, [place == n, column, result], dtypes, layout))
+    return result
+
+
+def _host_runs_merged(pieces: Sequence[Any], axis: int, dtype: DType) -> list[Any]:
+    merged: list[Any] = []
+    for is_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
+        group = list(run)
+        merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if is_host else group
+    return merged
+
+
+def _result_dtype(layouts: frozenset[Layout], out: Any, dtype: Any, casting: Any) -> DType:
+    if out is not None and dtype is not None:
+        raise TypeError("concatenate() takes out or dtype, but not both")
+    given = {layout.dtype for layout in layouts}
+    if dtype is None:
+        dtype = np.result_type(*given) if out is None else out
+    result = device_dtype(dtype)
+    for source in given:
+        if source != result or casting != "same_kind":
+            check_cast(source, result, casting)
+    return result
+
+
+def _checked_axis(first: Shape, others: frozenset[Layout], axis: Any) -> int:
+    if not first:
+        raise ValueError("zero-dimensional arrays cannot be concatenated")
+    if isinstance(axis, bool):
+        raise TypeError("an integer is required for the axis")
+    n: int = normalize_axis_index(axis, len(first))
+    for layout in others:
+        shape = layout.shape
+        if len(shape) != len(first) or shape[:n] != first[:n] or shape[n + 1 :] != first[n + 1 :]:
+            raise ValueError(f"shapes {first} and {shape} cannot be joined along axis {n}")
+    return n
+
+
+@lru_cache(CACHE_SIZE // 8, typed=True)
+def _joined_layout(
+    layouts: tuple[Layout, ...], axis: Any, out: DType | None, dtype: Any, casting: Any
+) -> tuple[int, Layout]:
+    """Check the inputs, and return the axis and the layout of a new result."""
+    distinct, first = frozenset(layouts), layouts[0].shape
+    axis = _checked_axis(first, distinct, axis)
+    shape = with_length(first, axis, sum([layout.shape[axis] for layout in layouts]))
+    dtype = _result_dtype(distinct, out, dtype, casting)
+    return axis, dense(shape, dtype, _joined_axes(distinct, len(shape)))
+
+
+def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
+    if not pieces:
+        raise ValueError("need at least one array to concatenate")
+    layouts, out = tuple(map(_layout, pieces)), single_out(out)
+    dtype = None if dtype is None else device_dtype(dtype)
+    axis = axis if isinstance(axis, int) else operator.index(axis)
+    axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
+    dtype, length = layout.dtype, layout.shape[axis]
+    check_out_shape(out, layout.shape)
+    resident = [piece for piece in pieces if isinstance(piece, Array)]
+    if len(resident) < len(pieces):
+        pieces = _host_runs_merged(pieces, axis, dtype)
+        if not resident:
+            return deliver(upload(pieces[0]), out)
+    elif (
+        1 < length <= (_INTERLEAVED if layout.size >= _LARGE else steps.SHORT)
+        and layout.size > steps.SHORT
+        and layout.strides[axis] == dtype.itemsize
+        and dtype.kind != "V"
+    ):
+        return deliver(_interleaved(axis, dtype, copy_axes(layout), *pieces), out)
+    direct = isinstance(out, Array) and not any(
+        gate.overlap(x._value, out._value) for x in resident
+    )
+    result = out if direct else new_empty(layout)
+    stride = result.strides[axis]
+    offsets = itertools.accumulate((piece.shape[axis] * stride for piece in pieces), initial=0)
+    fill_pieces(result, zip(offsets, pieces, strict=False))
+    return result if direct else deliver(result, out)
+
+
+def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
+    """Join the members of one array, in one kernel however many they are."""
+    member, out = array[0, ...]._value.layout, single_out(out)
+    alone = frozenset([member])
+    axis = _checked_axis(member.shape, alone, axis)
+    dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
+    shape = with_length(member.shape, axis, member.shape[axis] * len(array))
+    check_out_shape(out, shape)
+    # The members' axis goes just outside the joined one, so that the two merge without a copy.
+    order = [a + (a >= axis) for a in _joined_axes(alone, len(member.shape))]
+    order.insert(order.index(axis + 1), axis)
+    moved = moveaxis(array, 0, axis)
+    return deliver(converted(moved, dense(moved.shape, dtype, tuple(order))).reshape(shape), out)
+
+
+def _inputs(arrays: Any) -> Any:
+    """Return a list of arrays, or the one device array whose members are to be joined."""
+    if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
+        raise TypeError(f"arrays to join must come as a sequence, not {type(arrays).__name__}")
+    if isinstance(arrays := ours(arrays), Array) and len(arrays):
+        return arrays
+    pieces = [x if isinstance(x, Array) else left_in_place(x) for x in arrays]
+    if not pieces:
+        raise ValueError("need at least one array to join")
+    return pieces
+
+
+def _first_shape(inputs: Any) -> Shape:
+    shape: Shape = inputs.shape[1:] if isinstance(inputs, Array) else inputs[0].shape
+    return shape
+
+
+def _join_as(
+    inputs: Any,
+    widen: Callable[[Shape], Shape],
+    axis: Any,
+    out: Any = None,
+    dtype: Any = None,
+    casting: Any = "same_kind",
+) -> Any:
+    """Give each of the `_inputs` the shape that `widen` makes of its own, and join them."""
+    if isinstance(inputs, Array):
+        members = inputs.reshape(len(inputs), *widen(inputs.shape[1:]))
+        return _members_joined(members, axis, out, dtype, casting)
+    pieces = [x if (shape := widen(x.shape)) == x.shape else x.reshape(shape) for x in inputs]
+    return _joined(pieces, axis, out, dtype, casting)
+
+
+def concatenate(
+    arrays: Any,
+    /,
+    axis: Any = 0,
+    out: Any = None,
+    *,
+    dtype: Any = None,
+    casting: Any = "same_kind",
+) -> Any:
+    """Join arrays along an axis that they have, or flattened if `axis` is None.
+
+    >>> gl.concatenate_cuda([[1, 2], [3]])
+    array([1, 2, 3])
+    """
+    inputs = _inputs(arrays)
+    if axis is not None:
+        join = _members_joined if isinstance(inputs, Array) else _joined
+        return join(inputs, axis, out, dtype, casting)
+    if isinstance(inputs, list) and any(type(x) in PYTHON_NUMBERS for x in arrays):
+        # Only here can a Python number be an input, and it is weakly typed.
+        pairs = list(zip(arrays, inputs, strict=True))
+        common = np.result_type(*(x if type(x) in PYTHON_NUMBERS else a.dtype for x, a in pairs))
+        wanted = getattr(out, "dtype", common) if dtype is None else dtype
+        inputs = [
+            np.concatenate([x], None, dtype=wanted, casting=casting)
+            if type(x) in PYTHON_NUMBERS
+            else a
+            for x, a in pairs
+        ]
+    return _join_as(inputs, lambda shape: (math.prod(shape),), 0, out, dtype, casting)
+
+
+def stack(
+    arrays: Any, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
+    """Join arrays of one shape along a new axis.
+
+    >>> gl.stack_cuda([[1, 2], [3, 4]], axis=1)
+    array([[1, 3],
+           [2, 4]])
+    """
+    inputs = _inputs(arrays)
+    first = _first_shape(inputs)
+    if isinstance(inputs, list) and (odd := {x.shape for x in inputs} - {first}):
+        raise ValueError(f"arrays to stack must have the same shape, not {first} and {odd.pop()}")
+    axis = normalize_axis_index(axis, len(first) + 1)
+    widened = (*first[:axis], 1, *first[axis:])
+    return _join_as(inputs, lambda _: widened, axis, out, dtype, casting)
+
+
+def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+    """Join vectors end to end, or other arrays along their second axis.
+
+    >>> gl.hstack_cuda([0, [1, 2]])
+    array([0, 1, 2])
+    """
+    inputs = _inputs(tup)
+    return _join_as(inputs, shape_1d, int(len(_first_shape(inputs)) > 1), None, dtype, casting)
+
+
+def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+    """Join arrays along their first axis, taking a vector as a row.
+
+    >>> gl.vstack_cuda([[1, 2], [3, 4]])
+    array([[1, 2],
+           [3, 4]])
+    """
+    return _join_as(_inputs(tup), shape_2d, 0, None, dtype, casting)
+
+
+def dstack(tup: Any) -> Any:
+    """Join arrays along their third axis, after `atleast_3d`.
+
+    >>> gl.dstack_cuda([[1, 2], [3, 4]])
+    array([[[1, 3],
+            [2, 4]]])
+    """
+    return _join_as(_inputs(tup), shape_3d, 2)
+
+
+def column_stack(tup: Any) -> Any:
+    """Join arrays along their second axis, taking a vector as a column.
+
+    >>> gl.column_stack_cuda([[1, 2], [3, 4]])
+    array([[1, 3],
+           [2, 4]])
+    """
+    return _join_as(_inputs(tup), lambda shape: shape + (1,) * (2 - len(shape)), 1)
+
+
+def _leaves(nest: Any, depth: int = 0) -> list[tuple[int, Any]]:
+    """Return each block of a nest of lists, with how deep it lies."""
+    if isinstance(nest, tuple):
+        raise TypeError("blocks are arranged by lists, and a tuple would be ambiguous")
+    if not isinstance(nest, list):
+        return [(depth, left_in_place(nest))]
+    if not nest:
+        raise ValueError("a list of blocks cannot be empty")
+    return [leaf for item in nest for leaf in _leaves(item, depth + 1)]
+
+
+def _arranged(nest: Any, axis: int, take: Callable[[], Any]) -> tuple[Shape, list[Any]]:
+    """Return a nest's shape and the corner of each of its blocks, which `take` gives in order."""
+    if not isinstance(nest, list):
+        shape = take().shape
+        return shape, [[0] * len(shape)]
+    parts = [_arranged(item, axis + 1, take) for item in nest]
+    first, length = parts[0][0], 0
+    for shape, corners in parts:
+        if shape[:axis] != first[:axis] or shape[axis + 1 :] != first[axis + 1 :]:
+            raise ValueError(f"shapes {first} and {shape} cannot be joined along axis {axis}")
+        for corner in corners:
+            corner[axis] += length
+        length += shape[axis]
+    return with_length(first, axis, length), [c for _, each in parts for c in each]
+
+
+def block(arrays: Any) -> Array:
+    """Assemble an array from nested lists of blocks. The innermost lists join along the last axis.
+
+    >>> gl.block_cuda([[gl.eye_cuda(1), 2], [3, 4]])
+    array([[1., 2.],
+           [3., 4.]])
+    """
+    depths, leaves = zip(*_leaves(arrays), strict=True)
+    if min(depths) != max(depths):
+        raise ValueError(f"blocks must lie at one depth, not at {min(depths)} and {max(depths)}")
+    if not any(isinstance(leaf, Array) for leaf in leaves):
+        return upload(np.block(arrays))
+    ndim = max(depths[0], *(leaf.ndim for leaf in leaves))
+    pieces = [leaf.reshape((1,) * (ndim - leaf.ndim) + leaf.shape) for leaf in leaves]
+    shape, corners = _arranged(arrays, ndim - depths[0], iter(pieces).__next__)
+    layouts = frozenset(map(_layout, pieces))
+    dtype = _result_dtype(layouts, None, None, "same_kind")
+    result = new_empty(dense(shape, dtype, _joined_axes(layouts, ndim)))
+    offsets = [sum(map(operator.mul, corner, result.strides)) for corner in corners]
+    return fill_pieces(result, list(zip(offsets, pieces, strict=True)))
+
+
+def append(arr: Any, values: Any, axis: Any = None) -> Any:
+    """Return a copy with `values` joined to the end of an axis, or with both flattened.
+
+    >>> gl.append_cuda([1, 2], 3)
+    array([1, 2, 3])
+    """
+    return concatenate([left_in_place(arr), left_in_place(values)], axis)

@@ -1,0 +1,156 @@
+"""What singular values give: least squares, the pseudo-inverse, rank and condition."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.linalg import LinAlgError
+
+from ..._core.array.array import Array
+from ..._core.array.templates import template
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array, as_operand
+from ..._ir.dtypes import real_dtype
+from .._arguments import MISSING, host_number
+from .._creation.filling import empty
+from .._elementwise.selecting import where
+from ._factorisations import svd
+from ._inputs import check_matrix, matrices, result_dtype, work_dtype
+from ._norms import matrix_norm, squares
+from ._routines.columns import adjoint
+from ._routines.elimination import INV
+from ._routines.orthogonal import QR
+from ._routines.runner import run
+
+# With more rows than this, and this many to a column, a QR and a small SVD beat one large SVD.
+_TALL_ROWS = 64
+_TALL_RATIO = 2
+# NumPy's default for `rcond`.
+_PINV_CUTOFF = 1e-15
+
+
+def _svd(a: Any, **options: Any) -> Any:
+    return svd(a, False, **options)
+
+
+def _per_matrix(tolerance: Any) -> Any:
+    """Line up one tolerance, or one for each matrix, with the rows of singular values."""
+    tolerance = as_operand(tolerance)
+    if isinstance(tolerance, Array):
+        return tolerance[..., None]
+    return np.asarray(tolerance)[()]  # not weakly typed, so float32 values are compared in double
+
+
+@template
+def _divided(values: Array, s: Array, kept: Array) -> Array:
+    """Divide by the singular values that are kept. Those of a failed matrix pass on their NaN."""
+    return where(kept | (s != s), values / s, 0)
+
+
+def _least_squares(a: Array, b: Array, rcond: float) -> tuple[Array, Array | None, Array, Array]:
+    """Return the solution, the part of `b` outside the range, the rank and the singular values."""
+    m, n = a.shape
+    q = None
+    if m > _TALL_ROWS and m >= _TALL_RATIO * n > 0:
+        q, a = run(QR, a, None, "reduced")
+    u, s, vh = _svd(a)
+    basis = u if q is None else q
+    inside = adjoint(basis) @ b
+    weights = inside if q is None else adjoint(u) @ inside
+    kept = s > s[:1] * rcond
+    x = adjoint(vh) @ _divided(weights, s[:, None], kept[:, None])
+    rank = kept.sum(dtype=np.int32)
+    has_residuals = m > n and int(rank) == n
+    return x, b - basis @ inside if has_residuals else None, rank, s
+
+
+def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Array, Array, Array, Array]:
+    """Return the shortest `x` that brings ``a @ x`` nearest `b`, with residuals, rank and values.
+
+    Singular values up to `rcond` times the largest count as zero. The squared residuals are empty
+    unless `a` is tall and of full rank, so a tall `a` waits for the device.
+
+    >>> gl.lstsq_cuda([[1], [1]], [1, 3])[:2]
+    (array([2.]), array([2.]))
+    """
+    a, b = as_array(a), as_array(b)
+    columns = b[:, None] if b.ndim == 1 else b
+    check_matrix(a)
+    check_matrix(columns)
+    if a.shape[0] != b.shape[0]:
+        raise LinAlgError(f"Incompatible dimensions: a is {a.shape} and b is {b.shape}")
+    dtype = result_dtype(a.dtype, b.dtype)
+    work, real = work_dtype(dtype), real_dtype(dtype)
+    eps = float(np.finfo(work).eps)
+    rcond = eps * max(a.shape) if rcond is None else float(host_number(rcond))
+    if not 0 < rcond < 1:  # LAPACK takes these to mean its own rounding unit
+        rcond = eps / 2
+    x, outside, rank, s = _least_squares(as_array(a, work), as_array(columns, work), rcond)
+    residuals = empty(0, real) if outside is None else as_array(squares(outside).sum(0), real)
+    return as_array(x[:, 0] if b.ndim == 1 else x, dtype), residuals, rank, as_array(s, real)
+
+
+def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = MISSING) -> Array:
+    """Return each pseudo-inverse. Singular values up to `rcond` times the largest count as zero.
+
+    `rtol` is another name for `rcond`, and if it is None, it follows the size and the dtype.
+
+    >>> gl.pinv_cuda([[3, 4]])
+    array([[0.12],
+           [0.16]])
+    """
+    a = as_array(a)
+    if rcond is not None and rtol is not MISSING:
+        raise ValueError("`rtol` and `rcond` can't be both set.")
+    if rtol is None:
+        rcond = max(a.shape[-2:]) * np.finfo(a.dtype).eps
+    elif rcond is None:
+        rcond = _PINV_CUTOFF if rtol is MISSING else rtol
+    if a.ndim > 1 and 0 in a.shape[-2:]:
+        return empty(a.mT.shape, a.dtype)
+    u, s, vh = _svd(a, hermitian=hermitian)
+    kept = s > s[..., :1] * _per_matrix(rcond)
+    if kept.shape != s.shape:
+        raise ValueError(f"the tolerances do not fit a stack of shape {a.shape[:-2]}")
+    return adjoint(vh) @ _divided(adjoint(u), s[..., None], kept[..., None])
+
+
+def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Any:
+    """Count each matrix's singular values above `tol`, or above `rtol` times the largest.
+
+    >>> print(gl.matrix_rank_cuda([[1, 2], [2, 4]]))
+    1
+    """
+    if tol is not None and rtol is not None:
+        raise ValueError("`tol` and `rtol` can't be both set.")
+    a = as_array(A)
+    if a.ndim < 2:
+        return int(a.any())
+    s = _svd(a, compute_uv=False, hermitian=hermitian)
+    if tol is not None:
+        return (s > _per_matrix(tol)).sum(-1)
+    rtol = max(a.shape[-2:]) * np.finfo(s.dtype).eps if rtol is None else rtol
+    return (s > s[..., :1] * _per_matrix(rtol)).sum(-1)
+
+
+def cond(x: Any, p: Any = None) -> Array:
+    """Return each matrix's condition number in the norm `p`. A singular one's is infinite.
+
+    >>> print(gl.cond_cuda([[4, 0], [0, 1]]))
+    4.0
+    """
+    x = as_array(x)
+    if 0 in x.shape[-2:]:
+        raise LinAlgError("cond is not defined on empty arrays")
+    by_values = p is None or p in (2, -2)
+    x = matrices(x, not by_values)
+    if by_values:
+        s = _svd(x, compute_uv=False)
+        ratio = s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
+    else:
+        (inverse,) = run(INV, as_array(x, work_dtype(x.dtype)), check=False)
+        ratio = as_array(matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p), real_dtype(x.dtype))
+    is_singular = ufuncs.isnan(ratio) & ~ufuncs.isnan(x).any((-2, -1))
+    result = where(is_singular, np.inf, ratio)
+    return result if result.ndim else result[()]

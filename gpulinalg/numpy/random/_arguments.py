@@ -1,0 +1,110 @@
+"""Checks the arguments of random draws. What the caller has on the host is checked there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.array.array import Array, as_shape
+from ..._core.array.casts import check_cast
+from ..._core.array.results import check_writeable, converted
+from ..._core.exchange.inputs import as_array
+from ..._ir.dtypes import FLOAT32, FLOAT64, DType
+from ..._ir.layout import Shape, broadcast_shapes, broadcasts_to, dense
+from .._arguments import is_array
+
+# Leaves ten standard deviations of room below the largest int64.
+MAX_POISSON_MEAN = 2.0**63 - 10 * 2.0**31.5
+
+
+class Rule(NamedTuple):
+    """`is_broken` takes a host or a device array."""
+
+    is_broken: Callable[[Any], Any]
+    demand: str
+
+
+NON_NEGATIVE = Rule(lambda x: np.signbit(x) & (x == x), "must not be negative")
+POSITIVE = Rule(lambda x: x <= 0, "must be positive")
+PROBABILITY = Rule(lambda x: ~((x >= 0) & (x <= 1)), "must be in [0, 1]")
+SOME_CHANCE = Rule(lambda x: ~((x > 0) & (x <= 1)), "must be in (0, 1]")
+POISSON_MEAN = Rule(
+    lambda x: ~((x >= 0) & (x <= MAX_POISSON_MEAN)), f"must be in [0, {MAX_POISSON_MEAN:.4g}]"
+)
+
+
+def where_it_is(value: Any, dtype: DType = FLOAT64) -> Any:
+    """Return `value` as an array of `dtype`, on the device only if it is there already."""
+    if isinstance(value, Array | np.ndarray):
+        if is_array(value) or value.dtype.kind == "c":
+            check_cast(value.dtype, dtype, "safe")
+        return value.astype(dtype, copy=False)
+    return np.asarray(value, dtype)
+
+
+def operand(array: Any) -> Any:
+    """Return a Python number or a device array."""
+    return array.item() if not isinstance(array, Array) and not array.ndim else as_array(array)
+
+
+def parameter(value: Any, name: str = "", rule: Rule | None = None, dtype: DType = FLOAT64) -> Any:
+    """Check a parameter of a distribution, and return it as an operand."""
+    array = where_it_is(value, dtype)
+    if rule is not None and rule.is_broken(array).any():
+        raise ValueError(f"{name} {rule.demand}")
+    return operand(array)
+
+
+def shape_for(size: Any, *parameters: Any) -> Shape:
+    """Return the shape of a draw: `size`, or else that of the parameters."""
+    own = broadcast_shapes(*(getattr(x, "shape", ()) for x in parameters))
+    shape = own if size is None else as_shape(size)
+    if not broadcasts_to(own, shape):
+        raise ValueError(f"parameters of shape {own} do not broadcast to size {shape}")
+    return shape
+
+
+def finished(values: Array, size: Any) -> Array:
+    """Make a result with no axes a scalar if no size was given, and otherwise an array."""
+    if values.ndim:
+        return values
+    return converted(values, dense((), values.dtype, None, size is None))
+
+
+def float_dtype(dtype: Any) -> DType:
+    if np.dtype(dtype) not in (FLOAT32, FLOAT64):
+        raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+    return FLOAT32 if np.dtype(dtype) == FLOAT32 else FLOAT64
+
+
+def check_target(target: Any, name: str) -> None:
+    """Check that `target` is a host or device array that can be written."""
+    if isinstance(target, Array):
+        check_writeable(target)
+    elif not isinstance(target, np.ndarray):
+        raise TypeError(f"{name} must be an array, not {type(target).__name__}")
+    elif not target.flags.writeable:
+        raise ValueError(f"{name} is read-only")
+
+
+def size_with_out(size: Any, dtype: DType, out: Any) -> Any:
+    """Check `out`, if there is one, and return the size to draw."""
+    if out is None:
+        return size
+    check_target(out, "out")
+    if not out.flags.forc:
+        raise ValueError("out must be contiguous")
+    if out.dtype != dtype:
+        raise TypeError(f"out has dtype {out.dtype}, but dtype is {dtype}")
+    if size is not None and as_shape(size) != out.shape:
+        raise ValueError(f"size is {size}, but out has shape {out.shape}")
+    return out.shape
+
+
+def delivered(values: Any, out: Any) -> Any:
+    if out is None:
+        return values
+    out[...] = values
+    return out
