@@ -23,6 +23,8 @@ class Stats:
         Bytes that arrays hold now, leaving out freed blocks that are kept for reuse.
     peak_bytes : int
         The highest `bytes_in_use` so far.
+    plans : int
+        Expressions planned. A plan serves other lengths, offsets and scalars too.
     """
 
     launches: int = 0
@@ -32,6 +34,11 @@ class Stats:
     host_fallbacks: int = 0
     bytes_in_use: int = 0
     peak_bytes: int = 0
+    plans: int = 0
+
+    def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
+        """A counter that an earlier release did not store is 0."""
+        Stats.__init__(self, **state[1])
 
 
 counters = Stats()

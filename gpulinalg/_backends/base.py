@@ -20,6 +20,7 @@ from .._ir.reductions import Reduction
 from .._markup import heading, size_text, text
 from .._options import settings
 from .blas import Blas
+from .block import Block
 from .fft import Fft
 from .lapack import Lapack
 from .sparse import Sparse
@@ -32,6 +33,8 @@ DEFAULT_STREAM = 1
 #: DLPack's device for host memory, and its types for device and managed CUDA memory.
 DLPACK_HOST = (1, 0)
 DLPACK_CUDA = (2, 13)
+
+MAILBOX_BYTES = 16
 
 Extent = tuple[int, int, int]
 
@@ -63,22 +66,6 @@ class Device:
         return heading(text(self.name), facts)
 
 
-class Block:
-    """An allocation, which lasts as long as this object. Subclasses set `address`."""
-
-    __slots__ = ("address", "nbytes")
-    address: int
-
-    def __init__(self, nbytes: int) -> None:
-        self.nbytes = nbytes
-        in_use = counters.bytes_in_use = counters.bytes_in_use + nbytes
-        if in_use > counters.peak_bytes:
-            counters.peak_bytes = in_use
-
-    def __del__(self) -> None:
-        counters.bytes_in_use -= self.nbytes
-
-
 class GpuUnavailableError(RuntimeError):
     """Names the missing piece and the fix, as the end of a sentence."""
 
@@ -89,16 +76,22 @@ def host_memory() -> int:
     return pages and pages * os.sysconf("SC_PAGE_SIZE")
 
 
-def check_limit(nbytes: int) -> None:
-    limit = settings.memory_limit
-    if limit is not None and counters.bytes_in_use + nbytes > limit:
-        raise out_of_memory(nbytes, f"memory_limit is {limit:,}")
+class Runner(Protocol):
+    def run(self, arguments: list[Any], progress: list[Any]) -> None:
+        """Run a program on its slots' values. `progress` starts empty.
+
+        After Ctrl-C, a second call with the same `progress` does what is left, and nothing twice.
+        """
 
 
-def out_of_memory(nbytes: int, bound: str) -> MemoryError:
-    return MemoryError(
-        f"cannot allocate {nbytes:,} bytes: arrays hold {counters.bytes_in_use:,} and {bound}"
-    )
+class Prepared(Protocol):
+    """A program that is ready to run, once it is told the values of its symbols."""
+
+    @property
+    def numbers(self) -> Sequence[int]:
+        """The symbols, among plain ints."""
+
+    def bind(self, numbers: Sequence[int]) -> Runner: ...
 
 
 class UserFunction(Protocol):
@@ -167,8 +160,14 @@ class Backend(Protocol):
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
         """Fill a contiguous host array of bytes, after all earlier work."""
 
-    def prepare(self, program: Program) -> Callable[[list[Any]], None]:
-        """Return a function that runs the program on a list of its slots' values."""
+    def prepare(self, program: Program) -> Prepared: ...
+
+    @property
+    def mailbox(self) -> int:
+        """The address of MAILBOX_BYTES that kernels can write, and the host can read with no copy."""
+
+    def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
+        """Wait, and return its first bytes, having copied them from `source` if that is given."""
 
     def load(self, unit: Unit, *others: str) -> Sequence[UserFunction]:
         """Compile a user's text, and return its entry point and the other kernels named."""

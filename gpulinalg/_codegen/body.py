@@ -10,10 +10,11 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from .._ir.dtypes import FLOAT16, DType
+from .._ir.dtypes import FLOAT16, DType, alignment
 from .._ir.layout import Shape
 from .._ir.ops import Op
-from .._ir.program import Access, Apply, Reduce, Scalar, Scatter, Store, Table, inputs_of
+from .._ir.program import Access, Apply, Index, Lookup, Reduce, Scalar, Scatter, Store, Table, inputs_of
+from .._ir.symbols import if_above
 from .kernel import Source, c_type, reduction_struct
 from .tiling import Port, Ports, Tile
 
@@ -34,6 +35,8 @@ class Body:
             axes = frozenset[int]().union(*(self.axes[n] for n in inputs_of(value)))
             if isinstance(value, Access):
                 axes = frozenset(axis for axis, stride in enumerate(value.strides) if stride)
+            elif isinstance(value, Index | Lookup):
+                axes |= {axis for axis, stride in enumerate(value.strides) if stride}
             elif isinstance(value, Reduce) and value.long:
                 axes -= program.reduced
             self.axes.append(axes)
@@ -63,7 +66,7 @@ class Body:
         """
         source, shape = self.source, self.program.shape
         for axis, count in lanes.items():
-            if isinstance(count, int):
+            if not isinstance(count, str):
                 name = source.constant(f"lanes{axis}", count)
                 source.line(f"const I lane{axis} = {digits}.take({name});")
         for axis in axes:
@@ -84,13 +87,13 @@ class Body:
         ports = [port for port in self.ports.all if self._vector_axis(port) == tile.axis]
         if not ports:
             return "false"
-        rows_aligned = all(
-            stride % tile.vector == 0
+        remainders = sum(
+            stride % tile.vector
             for port in ports
             for axis, stride in enumerate(port.strides)
             if axis != tile.axis
         )
-        flag = self.source.constant(f"rows_aligned{tile.axis}", rows_aligned)
+        flag = self.source.constant(f"rows_aligned{tile.axis}", if_above(remainders, 0, 0, 1))
         return " && ".join([flag, *(f"is_aligned<{tile.vector}>({port.name})" for port in ports)])
 
     def elements(self, axes: Iterable[int]) -> list[Element]:
@@ -104,8 +107,7 @@ class Body:
         if isinstance(value, Scalar):
             return f"arg{value.slot}"
         if isinstance(value, Table):
-            offset = self.source.wide_constant(f"v{number}_offset", value.offset)
-            return f"((const {c_type(value.dtype)}*)(arg{value.slot} + {offset}))"
+            return f"((const {c_type(value.dtype)}*)arg{value.slot})"
         if isinstance(value, Access) and value.slot is not None:
             return self._register(*self.ports.of[value, False], element)
         return f"v{number}" + "".join(
@@ -128,7 +130,12 @@ class Body:
         ports = dict.fromkeys(self.ports.of[read, False][0] for read in reads)
         new = [port for port in ports if port not in self._in_scope]
         self._move(new, "load")
-        if new:
+        for number, value in zip(needed, values, strict=True):
+            if isinstance(value, Index):
+                self._define_index(number, value)
+            elif isinstance(value, Lookup):
+                self.define(number, (self._looked_up(number, value, e) for e in self._own(number)))
+        if new or any(isinstance(value, Lookup) for value in values):
             self.source.line("end_loads();")
         self._in_scope.update(ports)
         for number, value in zip(needed, values, strict=True):
@@ -144,6 +151,35 @@ class Body:
                 positions = (self._position(name, value.strides, e) for e in self._own(number))
                 self.define(number, (start + position for position in positions))
             self._in_scope.add(number)
+
+    def _sum(self, name: str, value: Index | Lookup, unit: int, element: Element) -> str:
+        """Return the part of an index or an address that varies, in steps of `unit`."""
+        text = self._position(name, tuple(stride // unit for stride in value.strides), element)
+        for number, factor in value.terms:
+            step = self.source.constant(f"{name}_by{number}", factor // unit)
+            text += f" + I({self.name(number, element)}) * {step}"
+        return text
+
+    def _define_index(self, number: int, value: Index) -> None:
+        source, name = self.source, f"v{number}"
+        source.headers.add("shift.cuh")
+        start = source.constant(f"{name}_offset", value.offset)
+        length = source.constant(f"{name}_length", value.length)
+        kind = {"inside": "bool", "plain": "i64"}.get(value.mode, "I")
+        for element in self._own(number):
+            text = f"{value.mode}_index<I>({start}{self._sum(name, value, 1, element)}, {length})"
+            if value.guard is not None:
+                text += f" && {self.name(value.guard, element)}"
+            source.line(f"const {kind} {self.name(number, element)} = {text};")
+
+    def _looked_up(self, number: int, value: Lookup, element: Element) -> str:
+        name, kind, unit = f"v{number}", c_type(value.dtype), alignment(value.dtype)
+        start = self.source.wide_constant(f"{name}_offset", value.offset)
+        steps = f"i64(I(0){self._sum(name, value, unit, element)})"
+        load = f"*(const {kind}*)(arg{value.slot} + {start} + {steps} * {unit})"
+        if value.guard is None:
+            return load
+        return f"{self.name(value.guard, element)} ? {load} : {kind}{{}}"
 
     def _own(self, number: int) -> list[Element]:
         return self.elements(self.axes[number])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .._ir.dtypes import DType, alignment
 from .._ir.reductions import Reduction
+from .._ir.symbols import most
 
 HEADERS = Path(__file__).parent / "device"
 WARP = 32
@@ -33,13 +34,15 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True)
 class Kernel:
-    """The entry point is named ``kernel``. Its arguments are ``packing.pack(constants, *slots)``."""
+    """The entry point is named ``kernel``. Its arguments are `constants`, then the slots."""
 
     source: str
     grid: tuple[int, int]
     block: int
+    constants: tuple[int, ...]
+    #: Packs the constants, and then those bytes and the slots.
+    constant_packing: struct.Struct
     packing: struct.Struct
-    constants: bytes
     #: Whether the address of the reductions' scratch memory follows the slots.
     needs_scratch: bool = False
     #: Dynamic shared memory for each block.
@@ -51,7 +54,7 @@ def ceil_div(a: int, b: int) -> int:
 
 
 def power_of_two_above(n: int) -> int:
-    return 1 << max(n - 1, 0).bit_length()
+    return 1 << most(n - 1, 0).bit_length()
 
 
 def c_type(dtype: DType) -> str:
@@ -129,10 +132,10 @@ class Source:
         if grid[0] > MAX_BLOCKS:
             raise MemoryError(f"a result of over {MAX_BLOCKS * block:,} bytes cannot be stored")
         codes = f"={len(self._offsets)}q{len(self._counts)}{'q' if self._wide else 'i'}"
-        constants = struct.pack(codes, *self._offsets.values(), *self._counts.values())
+        constants, head = (*self._offsets.values(), *self._counts.values()), struct.Struct(codes)
         parameters = [f"i64 {name}" for name in self._offsets]
         parameters += [f"I {name}" for name in self._counts]
-        packing, size = f"={len(constants)}s", len(constants)
+        packing, size = f"={head.size}s", head.size
         for number, dtype in enumerate([*slots, *[None] * needs_scratch]):
             padding = -size % (8 if dtype is None else alignment(dtype))
             packing += "x" * padding + struct_code(dtype)
@@ -149,5 +152,5 @@ class Source:
             "}\n",
         ]
         return Kernel(
-            "\n".join(text), grid, block, struct.Struct(packing), constants, needs_scratch
+            "\n".join(text), grid, block, constants, head, struct.Struct(packing), needs_scratch
         )

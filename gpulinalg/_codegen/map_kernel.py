@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from .._ir.program import Program
+from .._ir.symbols import if_above, least
 from .body import Body
 from .kernel import BLOCK, Kernel, c_type, ceil_div
 from .tiling import Port, Ports, Tile
@@ -23,10 +24,10 @@ _SQUARE_LANES = (16, 16)
 _NARROW, _TALL = 40, 1 << 16
 
 
-def even_lanes(extent: int, tile: Tile, most: int) -> int:
-    """Return at most `most` threads to a group, so that the last group is not mostly idle."""
+def even_lanes(extent: int, tile: Tile, limit: int) -> int:
+    """Return at most `limit` threads to a group, so that the last group is not mostly idle."""
     tiles = ceil_div(extent, tile.size)
-    return most if tiles > 8 * most else ceil_div(tiles, ceil_div(tiles, most))
+    return if_above(tiles, 8 * limit, limit, ceil_div(tiles, ceil_div(tiles, limit)))
 
 
 def _flat_tiles(ports: Ports, axis: int) -> tuple[list[Tile], dict[int, int]]:
@@ -76,9 +77,9 @@ def _first_thread(body: Body, lanes: dict[int, int]) -> str:
     ways = {p.innermost() for p in body.ports.all if not p.is_store and p.count_axes() > 1}
     if not ways == lanes.keys() == {inner, inner - 1}:
         return f"U(blockIdx.x) * {BLOCK}"
-    sides = {ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items()}
-    is_square = len(sides) == 1 and math.prod(lanes.values()) == BLOCK
-    side = body.source.constant("side", sides.pop() if is_square else 1)
+    down, across = (ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items())
+    misfit = abs(down - across) + abs(math.prod(lanes.values()) - BLOCK)
+    side = body.source.constant("side", if_above(misfit, 0, 1, down))
     return f"U(mirror_order(blockIdx.x, {side})) * {BLOCK}"
 
 
@@ -107,7 +108,7 @@ def map_kernel(program: Program, resident_threads: int) -> Kernel:
     axes = list(reversed(range(len(program.shape))))
     threads = body.count_items(axes, lanes)
     if len(axes) == 1 and not program.stores and program.scatters[0].how.bins:
-        return _binning_kernel(body, ceil_div(min(threads, resident_threads // 2), BLOCK))
+        return _binning_kernel(body, ceil_div(least(threads, resident_threads // 2), BLOCK))
     if len(axes) == 1:
         source.line(f"const I lanes0 = {BLOCK}, lane0 = threadIdx.x;")
         source.line("const Digits<U> at{blockIdx.x};")

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._ir.program import Program, Reduce, Store, inputs_of
+from .._ir.symbols import if_above, least, most
 from .body import Body, Element
 from .kernel import BLOCK, WARP, Kernel, ceil_div, power_of_two_above
 from .map_kernel import even_lanes
@@ -78,11 +79,9 @@ def _arrange(ports: Ports, running: int) -> _Arrangement:
     vector = min([tile.vector, *map(_states_per_cell, long)])
     across, down = Tile(inner, vector, 1), Tile(reduced[0], 1, tile.size // vector)
     teams = ceil_div(math.prod(program.shape[axis] for axis in kept), vector)
-    abreast = teams
-    if teams > WARP:
-        line = min(_LINE_BYTES // (vector * lead.dtype.itemsize), WARP // 2)
-        abreast = max(line, teams * _MAX_BLOCK // running)
-    abreast = min(power_of_two_above(abreast), WARP)
+    line = min(_LINE_BYTES // (vector * lead.dtype.itemsize), WARP // 2)
+    abreast = if_above(teams, WARP, most(line, teams * _MAX_BLOCK // running), teams)
+    abreast = least(power_of_two_above(abreast), WARP)
     lanes = {inner: even_lanes(program.shape[inner], across, abreast)}
     kept.sort(key=lambda axis: axis != inner)
     return _Arrangement(False, [across, down], lanes, kept, reduced, abreast)
@@ -106,12 +105,11 @@ def _team_size(how: _Arrangement, teams: int, turns: int, passes: int, wanted: i
     """Return the threads for each result, which takes `turns` turns of one thread's loop."""
     if passes > 1:
         # Large teams keep few rows in flight, so that those stay in cache.
-        size = power_of_two_above(ceil_div(turns, 2) if turns > WARP else turns)
-        return min(size, _MAX_BLOCK // how.abreast)
-    size = min(power_of_two_above(turns), WARP) if how.along_rows else 1
-    while size * how.abreast < _MAX_BLOCK and teams * size < wanted and size < turns:
-        size *= 2
-    return size
+        size = power_of_two_above(if_above(turns, WARP, ceil_div(turns, 2), turns))
+        return least(size, _MAX_BLOCK // how.abreast)
+    useful, filling = power_of_two_above(turns), power_of_two_above(ceil_div(wanted, teams))
+    fewest = least(useful, WARP) if how.along_rows else 1
+    return most(fewest, least(useful, filling, _MAX_BLOCK // how.abreast))
 
 
 def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
@@ -130,14 +128,15 @@ def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
     inner_turns = ceil_div(program.shape[inner], body.tiles[inner].size)
     turns = inner_turns * math.prod(program.shape[axis] for axis in how.reduced[1:])
     size = _team_size(how, teams, turns, passes, running)
-    block = max(BLOCK, size * how.abreast)
+    block = most(BLOCK, size * how.abreast)
     blocks = ceil_div(teams, block // size)
-    lanes = min(size, power_of_two_above(inner_turns))
+    lanes = least(size, power_of_two_above(inner_turns))
     items = body.count_items(how.reduced, {inner: lanes})
     splits = 1
-    if passes == 1 and blocks <= _TICKETS:
+    if passes == 1:
         states = sum(len(body.elements(body.axes[number])) for number in stages[0])
-        splits = min(
+        splits = least(
+            if_above(blocks, _TICKETS, 1, running),
             running // (blocks * block),
             items // (size * _MIN_TURNS),
             _CELLS // (states * blocks * block // size),
@@ -167,7 +166,7 @@ def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
         with body.scope(f"if (wanted) {_LOOP}"):
             _place_in_row(body, how)
             body.store(row_stores)
-    grid = (blocks, max(splits, 1))
+    grid = (blocks, most(splits, 1))
     return source.finish(program.slots, grid, block, f"{_MAX_BLOCK}, 2", needs_scratch=passes == 1)
 
 

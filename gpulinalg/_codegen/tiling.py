@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from .._ir.dtypes import DType, alignment
 from .._ir.layout import Shape
-from .._ir.program import Access, Apply, Program, Reduce
+from .._ir.program import Access, Apply, Lookup, Program, Reduce
+from .._ir.symbols import most
 
 _VECTOR_BYTES = 16
 # The most neighbouring values that move as one record: a 4x4 matrix.
@@ -94,14 +95,14 @@ class Ports:
     def needs_wide_index(self) -> bool:
         shape = self.program.shape
         # Padding each row to whole groups of threads can double their count.
-        reaches = [math.prod(shape) * min(len(shape), 2)]
+        reaches = [math.prod(shape) * min(len(shape), 2), self.program.reach]
         for access in self.program.accesses():
             reach = sum(abs(s) * n for s, n in zip(access.strides, shape, strict=True))
             in_memory = access.slot is not None
             reaches.append(reach // alignment(access.dtype) if in_memory else reach + access.offset)
-        return max(reaches) > _NARROW_LIMIT
+        return most(*reaches) > _NARROW_LIMIT
 
-    def tile(self, axis: int, wanted_bytes: int, most: int = 32) -> Tile:
+    def tile(self, axis: int, wanted_bytes: int, largest: int = 32) -> Tile:
         """Return a tile along `axis` of up to `wanted_bytes` of the widest array."""
         moving = [port for port in self.all if port.strides[axis]]
         itemsize = max((port.dtype.itemsize for port in moving), default=8)
@@ -111,7 +112,9 @@ class Ports:
             for value in self.program.values
             if isinstance(value, Apply | Reduce)
         )
-        size = most
+        lookups = [value for value in self.program.values if isinstance(value, Lookup)]
+        held += sum(value.dtype.itemsize for value in lookups)
+        size = largest
         while size > 1 and (
             size * itemsize > wanted_bytes
             or size * held > _MAX_TILE_BYTES

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -19,6 +20,7 @@ FLOAT32 = np.dtype(np.float32)
 FLOAT64 = np.dtype(np.float64)
 
 _IN_EVERY_FLOAT = 65504
+_COMPLEX128 = struct.Struct("=2d")
 _CANONICAL = {dtype: dtype for dtype in NUMBERS}
 
 
@@ -65,6 +67,8 @@ def to_argument(value: Any, dtype: DType) -> Any:
     """
     if type(value) in (int, float) and dtype.kind == "f" and abs(value) < _IN_EVERY_FLOAT:
         return value
+    if type(value) in (float, complex) and dtype.char == "D":
+        return _COMPLEX128.pack(value.real, value.imag)
     with np.errstate(all="ignore"):
         converted = np.asarray(value, dtype)
     return converted.tobytes() if dtype.kind in "cV" else converted.item()

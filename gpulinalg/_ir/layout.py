@@ -15,10 +15,8 @@ from .dtypes import DType
 
 Shape: TypeAlias = tuple[int, ...]
 
-# Entries in each cache that is keyed by shape: memory against replanning in programs of many shapes.
+# Entries in each cache that is keyed by shape: memory against time in programs of many shapes.
 CACHE_SIZE = 1 << 14
-# Candidates that an overlap test may try before it answers "they may overlap".
-_OVERLAP_WORK = 1000
 _MAX_NDIM = 64
 
 
@@ -29,10 +27,15 @@ class Layout:
     """
 
     __slots__ = (
+        "_like",
         "c_contiguous",
+        "c_ordered",
         "dense",
         "dtype",
         "f_contiguous",
+        "form",
+        "high",
+        "low",
         "nbytes",
         "scalar",
         "shape",
@@ -51,21 +54,45 @@ class Layout:
         self.dtype = dtype
         self.scalar = scalar
         self.writeable = writeable
-        self.size = math.prod(shape)
-        self.nbytes = self.size * dtype.itemsize
-        axes = [(stride, n) for stride, n in zip(strides, shape, strict=True) if n != 1]
-        self.c_contiguous = self._is_packed(reversed(axes))
-        self.f_contiguous = self._is_packed(axes)
+        itemsize = dtype.itemsize
+        #: The elements lie in these bytes, counted from the first one's.
+        self.low, self.high = 0, itemsize
+        #: Whether the strides shrink from the first axis to the last, as in a slice of a C array.
+        self.c_ordered = True
+        size, ones, outer = 1, 1, sys.maxsize
+        axes = []
+        for axis in range(len(shape)):
+            n, stride = shape[axis], strides[axis]
+            size *= n
+            ones = 2 * ones + (n == 1)
+            if n != 1:
+                axes.append((stride, n))
+                if stride < 0:
+                    self.low += stride * (n - 1)
+                else:
+                    self.high += stride * (n - 1)
+                if stride:
+                    self.c_ordered = self.c_ordered and abs(stride) <= outer
+                    outer = abs(stride)
+        self.size = size
+        self.nbytes = size * itemsize
+        #: What a plan is made for: the dtype, and a bit for each axis that says if its length is 1.
+        self.form = (dtype, ones)
+        self.c_contiguous = not size or _is_packed(axes[::-1], itemsize)
+        self.f_contiguous = not size or _is_packed(axes, itemsize)
         #: Whether the elements fill `nbytes` upwards from the first, in some order of the axes.
-        self.dense = self.c_contiguous or self._is_packed(sorted(axes))
+        self.dense = self.c_contiguous or (
+            self.high - self.low == self.nbytes and _is_packed(sorted(axes), itemsize)
+        )
+        self._like: Layout | None = None
 
-    def _is_packed(self, inner_first: Iterable[tuple[int, int]]) -> bool:
-        expected = self.dtype.itemsize
-        for stride, n in inner_first:
-            if stride != expected:
-                return self.size == 0
-            expected *= n
-        return True
+    def like(self, dtype: DType) -> Layout:
+        """Return the layout of a ufunc's result for this operand alone."""
+        like = self._like
+        if like is None or like.dtype is not dtype:
+            axes = None if self.c_ordered else result_axes(self.shape, [self])
+            self._like = like = dense(self.shape, dtype, axes, True)
+        return like
 
     def view(self, shape: Sequence[int], strides: Sequence[int]) -> Layout:
         """Return the layout of another view of the same elements."""
@@ -76,16 +103,27 @@ class Layout:
 
     def same_elements(self, other: Layout) -> bool:
         """Whether both, from one address, put each index on the same bytes."""
-        return self is other or (
-            self.shape == other.shape
-            and self.dtype.itemsize == other.dtype.itemsize
-            and self.strides_over(self.shape) == other.strides_over(self.shape)
+        if self is other:
+            return True
+        if self.shape != other.shape or self.dtype.itemsize != other.dtype.itemsize:
+            return False
+        return self.strides == other.strides or (
+            self.strides_over(self.shape) == other.strides_over(self.shape)
         )
 
     def strides_over(self, shape: Shape) -> Shape:
         """Return the strides when broadcast to `shape`, with 0 on every axis of length 1."""
-        own = tuple(s if n != 1 else 0 for s, n in zip(self.strides, self.shape, strict=True))
+        own = tuple([s if self.shape[axis] != 1 else 0 for axis, s in enumerate(self.strides)])
         return (0,) * (len(shape) - len(own)) + own
+
+
+def _is_packed(inner_first: list[tuple[int, int]], itemsize: int) -> bool:
+    expected = itemsize
+    for stride, n in inner_first:
+        if stride != expected:
+            return False
+        expected *= n
+    return True
 
 
 #: Makes layouts. Equal ones are mostly one object, which keeps the caches above it quick.
@@ -95,7 +133,7 @@ layout_of = lru_cache(CACHE_SIZE)(Layout)
 @lru_cache(CACHE_SIZE)
 def dense(shape: Shape, dtype: DType, axes: Shape | None = None, scalar: bool = False) -> Layout:
     """Return the layout of a new array whose `axes` run from outermost to innermost."""
-    if math.prod(n for n in shape if n) * dtype.itemsize > sys.maxsize:
+    if math.prod([n for n in shape if n]) * dtype.itemsize > sys.maxsize:
         raise ValueError(f"array is too big: shape {shape} of {dtype} cannot be addressed")
     strides = [0] * len(shape)
     stride = dtype.itemsize if all(shape) else 0
@@ -153,6 +191,29 @@ def result_axes(shape: Shape, operands: Sequence[Layout], order: str = "K") -> S
     return tuple(reversed(inner_first))
 
 
+def result_layout(operands: list[Layout], dtype: DType, order: str = "K") -> Layout:
+    """Return the layout of a ufunc's result, or raise ValueError if the shapes do not broadcast."""
+    lead: Layout | None = None
+    operand: Layout
+    for operand in operands:
+        if lead is None or not lead.shape:
+            lead = operand
+        elif operand is not lead and operand.shape:
+            if not (operand.c_ordered and lead.c_ordered and operand.shape == lead.shape):
+                break
+    else:
+        if lead is not None and order == "K":
+            return lead.like(dtype)
+    return _broadcast_layout(tuple(operands), dtype, order)
+
+
+@lru_cache(CACHE_SIZE)
+def _broadcast_layout(operands: tuple[Layout, ...], dtype: DType, order: str) -> Layout:
+    shape = broadcast_shapes(*[x.shape for x in operands])
+    is_c = order == "K" and all([x.c_ordered for x in operands])
+    return dense(shape, dtype, None if is_c else result_axes(shape, operands, order), True)
+
+
 def broadcast_shapes(*shapes: Shape) -> Shape:
     result = [1] * max(map(len, shapes), default=0)
     for shape in shapes:
@@ -166,6 +227,8 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
 
 
 def broadcasts_to(shape: Shape, target: Shape) -> bool:
+    if not shape or shape == target:
+        return True
     pairs = zip(reversed(shape), reversed(target), strict=False)
     return len(shape) <= len(target) and all(n in (1, m) for n, m in pairs)
 
@@ -188,12 +251,28 @@ def dense_view(address: int, shape: Shape, dtype: DType) -> np.ndarray[Any, Any]
     return host_view(address, shape, dense(shape, dtype).strides, dtype)
 
 
-@lru_cache(CACHE_SIZE)
 def may_overlap(a: Layout, b: Layout, distance: int) -> bool:
-    """Whether `a` may share a byte with `b`, which starts `distance` bytes after it."""
-    origin = 1 << 60  # NumPy compares these addresses and never reads them
-    return np.may_share_memory(
-        host_view(origin, a.shape, a.strides, a.dtype),
-        host_view(origin + distance, b.shape, b.strides, b.dtype),
-        max_work=_OVERLAP_WORK,  # type: ignore[arg-type]
-    )
+    """Whether `a` may share a byte with `b`, which starts `distance` bytes after it.
+
+    It tells apart the columns and the blocks of one array, which repeat with one of its strides.
+    """
+    if not (a.size and b.size) or a.high <= distance + b.low or distance + b.high <= a.low:
+        return False
+    for stride in a.strides + b.strides:
+        if period := abs(stride):
+            low, high = _span_within(a, period)
+            other_low, other_high = _span_within(b, period)
+            start = (distance + other_low - low) % period
+            if high - low <= start and start + other_high - other_low <= period:
+                return False
+    return True
+
+
+def _span_within(layout: Layout, period: int) -> tuple[int, int]:
+    """Return the bytes that the elements lie in, leaving out steps of whole periods."""
+    low, high = 0, layout.dtype.itemsize
+    for axis, stride in enumerate(layout.strides):
+        if stride % period:
+            reach = stride * (layout.shape[axis] - 1)
+            low, high = low + min(reach, 0), high + max(reach, 0)
+    return low, high

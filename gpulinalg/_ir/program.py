@@ -1,13 +1,14 @@
 """One kernel's work: values computed over an index space, and where they are stored.
 
 Both backends run these. A *slot* is a place in the argument list given at each run, holding an
-address or a scalar.
+address or a scalar. Lengths, strides and offsets may be symbols, as `symbols` explains.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
+from collections.abc import Callable
 
 from .dtypes import DType
 from .layout import Shape
@@ -27,6 +28,36 @@ class Access:
 
 
 @dataclass(frozen=True, slots=True)
+class Index:
+    """``offset + strides · index``, plus multiples of earlier values, brought into [0, length).
+
+    `mode` is that of a `Shift`, or "plain" to leave it as it is, or "inside" for a bool that says
+    whether it lies there already and the value `guard`, if there is one, holds too.
+    """
+
+    dtype: DType
+    mode: str
+    offset: int
+    strides: Shape
+    #: The number of a value, and its factor.
+    terms: tuple[tuple[int, int], ...]
+    length: int
+    guard: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """An `Access` whose address also has `terms`. Where the value `guard` is false, it is 0."""
+
+    dtype: DType
+    slot: int
+    offset: int
+    strides: Shape
+    terms: tuple[tuple[int, int], ...]
+    guard: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class Scalar:
     dtype: DType
     slot: int
@@ -38,7 +69,6 @@ class Table:
 
     dtype: DType
     slot: int
-    offset: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +93,8 @@ class Reduce:
     long: bool
 
 
-Value: TypeAlias = Access | Scalar | Table | Apply | Reduce
+Value: TypeAlias = Access | Index | Lookup | Scalar | Table | Apply | Reduce
+_V = TypeVar("_V", bound=Value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,16 +123,42 @@ class Program:
     #: The dtype of each scalar slot, and None for each address.
     slots: tuple[DType | None, ...]
     scatters: tuple[Scatter, ...] = ()
+    #: A bound on its `Index` values, and on the elements between a `Lookup` and its slot.
+    reach: int = 0
 
     def accesses(self) -> list[Access]:
         """Return the stores' targets, then what is read."""
         reads = [value for value in self.values if isinstance(value, Access)]
         return [store.target for store in self.stores] + reads
 
+    def with_numbers(self, convert: Callable[[int], int]) -> Program:
+        """Return it with each length, stride and offset converted, in a fixed order."""
+
+        def converted(value: _V) -> _V:
+            changes: dict[str, Any] = {}
+            if isinstance(value, Access | Index | Lookup):
+                changes["offset"] = convert(value.offset)
+                changes["strides"] = tuple(map(convert, value.strides))
+            if isinstance(value, Index | Lookup):
+                changes["terms"] = tuple((n, convert(factor)) for n, factor in value.terms)
+            if isinstance(value, Index):
+                changes["length"] = convert(value.length)
+            return replace(value, **changes) if changes else value
+
+        return replace(
+            self,
+            shape=tuple(map(convert, self.shape)),
+            values=tuple(map(converted, self.values)),
+            stores=tuple(Store(store.value, converted(store.target)) for store in self.stores),
+            reach=convert(self.reach),
+        )
+
 
 def inputs_of(value: Value) -> tuple[int, ...]:
     if isinstance(value, Reduce):
         return value.inputs + value.positions
+    if isinstance(value, Index | Lookup):
+        return (*(n for n, _ in value.terms), *([] if value.guard is None else [value.guard]))
     return value.inputs if isinstance(value, Apply) else ()
 
 
@@ -117,13 +174,14 @@ def axis_runs(program: Program) -> list[list[int]]:
     # A scatter's own order is the best guess at its target's, which no access shows.
     if lead and not program.scatters:
         axes.sort(key=lambda axis: (lead.strides[axis] != 0, -abs(lead.strides[axis])))
+    walks = [*accesses, *(x for x in program.values if isinstance(x, Index | Lookup))]
     runs: list[list[int]] = []
     for axis in axes:
         outer = runs[-1][-1] if runs else None
         if (
             outer is not None
             and (outer in program.reduced) == (axis in program.reduced)
-            and all(a.strides[outer] == a.strides[axis] * program.shape[axis] for a in accesses)
+            and all(a.strides[outer] == a.strides[axis] * program.shape[axis] for a in walks)
         ):
             runs[-1].append(axis)
         else:
@@ -138,15 +196,18 @@ def merge_axes(program: Program, runs: list[list[int]]) -> Program:
         for axis in run:
             shape[number] *= program.shape[axis]
 
-    def merged(access: Access) -> Access:
+    def merged(value: _V) -> _V:
+        if not isinstance(value, Access | Index | Lookup):
+            return value
         # A lone element is called contiguous, so that it shares the kernels of longer arrays.
-        strides = tuple(access.strides[run[-1]] for run in runs) or (access.dtype.itemsize,)
-        return Access(access.dtype, access.slot, access.offset, strides)
+        alone = (value.dtype.itemsize if isinstance(value, Access) else 0,)
+        strides = tuple(value.strides[run[-1]] for run in runs) or alone
+        return cast(_V, replace(value, strides=strides))
 
     return replace(
         program,
         shape=tuple(shape) or (1,),
         reduced=frozenset(n for n, run in enumerate(runs) if run[0] in program.reduced),
-        values=tuple(merged(v) if isinstance(v, Access) else v for v in program.values),
+        values=tuple(map(merged, program.values)),
         stores=tuple(Store(store.value, merged(store.target)) for store in program.stores),
     )

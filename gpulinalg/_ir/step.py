@@ -1,87 +1,98 @@
-"""What one call computes, apart from the data that it is given."""
+"""What one call computes, apart from its data and its shapes."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from .dtypes import INDEX, DType
-from .layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
+from .layout import CACHE_SIZE, Layout, Shape, dense, result_axes
 from .lookups import Scattering
-from .ops import Op
+from .ops import COPY, Op
 from .reductions import Reduction
 
 # An axis this short (xyz, RGBA) is unrolled inside a thread, so its length is compiled in.
 SHORT = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Formula:
-    """A whole expression that stands as one op."""
+@dataclass(frozen=True)
+class Shift:
+    """Moves an array along each of the step's axes, by a scalar operand for each.
 
-    name: str
-    #: Its structure, as the lazy layer traces it.
-    key: tuple[Any, ...]
-    #: For each of its slots, the operand that fills it and the bytes on from that operand's start.
-    sources: tuple[tuple[int, int], ...]
+    The mode says what an index past either end reads. It is "edge", "wrap", "reflect" or
+    "symmetric", as in ``pad``, or "roll", which wraps once at most and so needs no division.
+    """
+
+    mode: str
+    name = "shift"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True)
+class Join:
+    """Lays its operands end to end along the step's axis."""
+
+    name = "concatenate"
+
+
+@dataclass(frozen=True)
+class Count:
+    """Makes 0, 1, 2, and so on."""
+
+    name = "arange"
+
+
 class Step:
-    """An op or reduction on operands of known layout. Hashed by identity, so make it cached."""
+    """An op and the dtypes that it works in. Hashed by identity: see `step_of`."""
 
-    #: None makes each element's position in `layout`.
-    op: Op | Reduction | Scattering | Formula | None
-    layout: Layout
-    #: None stands for a scalar.
-    operands: tuple[Layout | None, ...] = ()
-    #: What each operand is cast to first.
-    dtypes: tuple[DType, ...] = ()
-    #: The reduced axes of the operand.
-    axes: Shape = ()
-    #: Whether it reduces more than SHORT elements, and so needs a loop.
-    long: bool = False
+    __slots__ = ("axes", "cost", "dtypes", "is_pointwise", "long", "moves", "op", "scalars")
 
-
-@lru_cache(CACHE_SIZE)
-def elementwise(
-    op: Op | Scattering,
-    operands: tuple[Layout | None, ...],
-    dtypes: tuple[DType, ...],
-    result: DType | Layout,
-    order: str = "K",
-) -> Step:
-    """Return the step that applies `op`. Given only a dtype, it lays the result out as a ufunc."""
-    if not isinstance(result, Layout):
-        arrays = [layout for layout in operands if layout is not None]
-        shape = broadcast_shapes(*(layout.shape for layout in arrays))
-        result = dense(shape, result, result_axes(shape, arrays, order), True)
-    return Step(op, result, operands, dtypes)
+    def __init__(
+        self,
+        op: Op | Reduction | Scattering | Shift | Join | Count,
+        dtypes: tuple[DType, ...],
+        scalars: tuple[bool, ...],
+        axes: Shape = (),
+        long: bool = False,
+    ) -> None:
+        self.op = op
+        #: What each operand is cast to first, and whether it is a host scalar.
+        self.dtypes = dtypes
+        self.scalars = scalars
+        #: The axes that it reduces, shifts or joins.
+        self.axes = axes
+        #: Whether it reduces more than SHORT elements, and so needs a loop.
+        self.long = long
+        #: Whether each element of the result needs only the same element of each operand.
+        self.is_pointwise = isinstance(op, Op) and not op.tables
+        #: Whether it only moves elements.
+        self.moves = isinstance(op, Shift | Join)
+        #: On the op table's scale, for each element of the operands.
+        self.cost = op.cost if isinstance(op, Op) else 1 + 2 * len(axes) * self.moves
 
 
-def _kept_order(operand: Layout, kept: Sequence[int]) -> Shape:
-    return tuple(kept.index(a) for a in result_axes(operand.shape, [operand]) if a in kept)
+#: Makes steps. Equal ones are mostly one object, which is how a loop is seen to repeat itself.
+step_of = lru_cache(CACHE_SIZE)(Step)
+COUNTING = step_of(Count(), (), ())
+
+
+def copying(dtype: DType) -> Step:
+    """Return the step that copies an array, casting it to `dtype`."""
+    return step_of(COPY, (dtype,), (False,))
 
 
 @lru_cache(CACHE_SIZE)
 def reducing(
     reduction: Reduction, operand: Layout, dtype: DType, axes: Shape, keepdims: bool
-) -> Step:
-    """Return the step that casts `operand` to `dtype` and reduces it over the sorted `axes`."""
-    kept = [a for a in range(len(operand.shape)) if keepdims or a not in axes]
-    shape = tuple(1 if a in axes else operand.shape[a] for a in kept)
-    if reduction.indexed:
-        layout = dense(shape, INDEX, None, True)
-    else:
-        layout = dense(shape, dtype, _kept_order(operand, kept), True)
-    long = math.prod(operand.shape[a] for a in axes) > SHORT
-    return Step(reduction, layout, (operand,), (dtype,), axes, long)
-
-
-@lru_cache(CACHE_SIZE)
-def counting(n: int) -> Step:
-    """Return the step that makes 0, 1, ..., n - 1."""
-    return Step(None, dense((n,), INDEX))
+) -> tuple[Step, Layout]:
+    """Return the step that casts to `dtype` and reduces over the sorted `axes`, and its result."""
+    kept, shape, count = [], [], 1
+    for axis, n in enumerate(operand.shape):
+        if keepdims or axis not in axes:
+            kept.append(axis)
+            shape.append(1 if axis in axes else n)
+        count *= n if axis in axes else 1
+    order = None
+    if not (reduction.indexed or operand.c_ordered):
+        order = tuple([kept.index(a) for a in result_axes(operand.shape, [operand]) if a in kept])
+    layout = dense(tuple(shape), INDEX if reduction.indexed else dtype, order, True)
+    return step_of(reduction, (dtype,), (False,), axes, count > SHORT), layout

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, plain_axes
+from .layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, layout_of, plain_axes
 
 
 class Selection(NamedTuple):
@@ -22,19 +22,21 @@ _PLAIN = frozenset([int, type(None)])
 
 
 def slice_bounds(item: slice) -> tuple[Any, ...]:
-    """Return a slice in the hashable form that `select` takes."""
+    """Return a slice in a form that can be hashed, and that `select` takes too."""
     start, stop, step = bounds = item.start, item.stop, item.step
     if type(start) in _PLAIN and type(stop) in _PLAIN and type(step) in _PLAIN:
         return bounds
     return tuple(None if bound is None else operator.index(bound) for bound in bounds)
 
 
-@lru_cache(CACHE_SIZE)
 def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
-    """Apply a basic index of ints, None, Ellipsis and (start, stop, step) for each slice."""
-    ndim = len(layout.shape)
-    ellipses = key.count(...)
-    indexed = len(key) - ellipses - key.count(None)
+    """Apply a basic index of ints, None, Ellipsis, and slices or their (start, stop, step)."""
+    ndim, indexed, ellipses = len(layout.shape), 0, 0
+    for item in key:
+        if item is ...:
+            ellipses += 1
+        elif item is not None:
+            indexed += 1
     if ellipses > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
     if indexed > ndim:
@@ -44,7 +46,7 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
     shape: list[int] = []
     strides: list[int] = []
     offset = axis = 0
-    for item in key if ellipses else (*key, ...):
+    for item in key:
         if item is None:
             shape.append(1)
             strides.append(0)
@@ -55,17 +57,23 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
             axis = end
         else:
             n, stride = layout.shape[axis], layout.strides[axis]
-            if isinstance(item, tuple):
-                chosen = range(n)[slice(*item)] or range(0)
-                shape.append(len(chosen))
-                strides.append(stride * (chosen.step if len(chosen) > 1 else 1))
-                offset += stride * chosen.start
+            if type(item) is not int:
+                start, stop, step = (item if type(item) is slice else slice(*item)).indices(n)
+                count = max(-((start - stop) // step), 0)
+                shape.append(count)
+                strides.append(stride * step if count > 1 else stride)
+                offset += stride * start if count else 0
             elif -n <= item < n:
-                offset += stride * (item % n)
+                offset += stride * (item if item >= 0 else item + n)
             else:
                 raise IndexError(f"index {item} is out of bounds for axis {axis} with size {n}")
             axis += 1
-    return Selection(layout.view(shape, strides), offset, not shape and not ellipses)
+    if axis < ndim:
+        shape += layout.shape[axis:]
+        strides += layout.strides[axis:]
+    view = layout_of(tuple(shape), tuple(strides), layout.dtype, False, layout.writeable)
+    # The class's own constructor is Python code.
+    return tuple.__new__(Selection, (view, offset, not shape and not ellipses))
 
 
 @lru_cache(CACHE_SIZE)

@@ -1,1 +1,1 @@
-"""Storage, pending work and its evaluation, and the gate that every write passes."""
+"""The engine: it records calls, plans kernels for them, and runs them when a value is needed."""

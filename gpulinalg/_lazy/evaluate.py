@@ -1,122 +1,165 @@
-"""Runs pending work. Callers hold the lock.
+"""Runs pending nodes. Callers hold the lock.
 
 A node changes only after its kernel has been launched, so an error or Ctrl-C loses nothing.
 """
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import sys
+from typing import Any
 
 from .._backends import backend
-from .._backends.base import Block
-from .._counters import counters
+from .._backends.block import Block
 from .._ir.layout import CACHE_SIZE, Layout
-from . import policy
-from .node import Node, arrays_above, orphans, store
-from .planner import Split, inner_nodes, plan
-from .terms import decode, trace
+from . import state
+from .graph import pending_readers
+from .node import Node, Write, node_of
+from .plans import SINGLY, Ready, find
+from .state import Engine
+from .trace import Trace
+
+_engine: Engine = state.engine
 
 
-class _Ready(NamedTuple):
-    run: Callable[[list[Any]], None]
-    also_stored: tuple[int, ...]
-    #: The positions of the nodes that it computes and does not store.
-    passing: tuple[int, ...]
+class Output:
+    """A node to be computed into `layout` at `address`, or with no address, into memory of its own."""
+
+    __slots__ = ("address", "layout", "node")
+
+    def __init__(self, node: Node, layout: Layout, address: int | None) -> None:
+        self.node = node
+        self.layout = layout
+        self.address = address
 
 
-_plans: dict[tuple[Any, ...], _Ready | Split] = {}
-_budget = policy.CompileBudget()
+class Launch:
+    """A kernel with its arguments and memory. Running it again does only what Ctrl-C prevented."""
+
+    __slots__ = ("_arguments", "_passing", "_progress", "_results", "_runner")
+
+    def __init__(self, trace: Trace, ready: Any, outputs: list[Output], why: str) -> None:
+        self._runner, also_stored, passing = ready
+        self._arguments = trace.slots
+        self._progress: list[Any] = []
+        self._results: list[tuple[Node, Block, str]] = []
+        self._passing = [] if _engine.is_peeking else [trace.items[n] for n in passing]
+        output: Output
+        for output in outputs:
+            if output.address is None:
+                self._allocate(output.node, why)
+            else:
+                self._arguments.append(output.address)
+        for number in also_stored:
+            self._allocate(trace.items[number], "it is used again")
+
+    def _allocate(self, node: Node, why: str) -> None:
+        block: Block = backend().allocate(node.layout.nbytes)
+        self._arguments.append(block.address)
+        self._results.append((node, block, why))
+
+    def run(self) -> None:
+        self._runner.run(self._arguments, self._progress)
+        node: Node
+        for node, block, why in self._results:
+            node.store(block, why)
+        for node in self._passing:
+            node.uses += 1
 
 
-def _prepare(key: tuple[Any, ...]) -> _Ready | Split:
-    expression = decode(key)
-    inner = inner_nodes(expression)
-    budgeted = _budget.covers(len(inner))
-    if budgeted and not _budget.allows(key) and not any(term.expands for term in inner):
-        return Split(-1, "too many new expressions have been compiled")
-    planned = plan(expression)
-    ready: _Ready | Split
-    if isinstance(planned, Split):
-        ready = planned
-    else:
-        compiles = counters.compiles
-        run = backend().prepare(planned.program)
-        _budget.spent += budgeted and counters.compiles > compiles
-        passing = tuple(t.position or 0 for t in inner if t.position not in planned.also_stored)
-        ready = _Ready(run, planned.also_stored, passing)
-    if len(_plans) >= CACHE_SIZE:
-        _plans.clear()
-    _plans[key] = ready
-    return ready
+def waiting_reductions() -> list[Node]:
+    """Return the waiting reductions, each as the array made from it alone, as a mean is of a sum."""
+    found = []
+    for reference in _engine.reductions:
+        node: Node | None = reference()
+        if node is not None and node.address is None:
+            result = _result_of(node)
+            found.append(result if result.holder() is not None else node)
+    return found
 
 
-def _evaluate_singly(root: Node, why: str) -> None:
-    """Store everything below `root` with one kernel for each op."""
-    for operand in root.operands:
-        base = getattr(operand, "base", None)
-        if type(base) is Node and base.address is None:
-            _evaluate_singly(base, why)
-            evaluate(base, why)
-
-
-def launch(root: Node, layout: Layout, address: int | None, cut: bool = False) -> Block | None:
-    """Compute `root` into `layout` at `address`. Given no address, allocate, and return the block."""
-    while True:
-        key, slots, items = trace(root, layout, cut)
-        ready = _plans.get(key) or _prepare(key)
-        if type(ready) is _Ready:
+def _result_of(node: Node) -> Node:
+    while node.holder() is None:
+        readers = pending_readers(node)
+        if len(readers) != 1:
             break
-        assert isinstance(ready, Split)
-        first = items[ready.position]
-        del items  # so that the parts below `first` are freed as they are used
-        if ready.position < 0:
-            _evaluate_singly(root, ready.reason)
+        reader: Node = readers[0]
+        if not reader.step.is_pointwise or reader.layout.shape != node.layout.shape:
+            break
+        if type(reader.holder()) is Write:
+            break
+        if any([x is not node and node_of(x) is not None for x in reader.operands]):
+            break
+        node = reader
+    return node
+
+
+def _add_siblings(trace: Trace, outputs: list[Output]) -> None:
+    """If the trace holds one of the waiting reductions, have the same pass compute the others."""
+    if len(_engine.reductions) > 1 and any([trace.holds(x()) for x in _engine.reductions]):
+        shape = outputs[0].layout.shape
+        node: Node
+        for node in waiting_reductions():
+            if node.layout.shape == shape and not trace.holds(node):
+                trace.add(node, node.layout)
+                outputs.append(Output(node, node.layout, None))
+
+
+def prepare(
+    outputs: list[Output], why: str, with_siblings: bool, cut: bool = False, spared: int = 0
+) -> Launch | None:
+    """Return the launch for outputs of one shape, having run whatever must come first.
+
+    If that has stored them all, return None.
+    """
+    output: Output
+    while True:
+        outputs = [x for x in outputs if x.address is not None or x.node.address is None]
+        if not outputs:
+            return None
+        trace = Trace(sys.maxsize if _engine.is_peeking else spared, cut)
+        for output in outputs:
+            trace.add(output.node, output.layout)
+        roots = outputs
+        if with_siblings and trace.has_reduction:
+            _add_siblings(trace, roots := outputs[:])
+        key = tuple(trace.structure + trace.sources + trace.wanted)
+        found = _engine.launchers.get(key)
+        if found is None and (found := find(trace)) is not SINGLY:
+            if len(_engine.launchers) >= CACHE_SIZE:
+                _engine.launchers.clear()
+            _engine.launchers[key] = found
+        if type(found) is Ready:
+            return Launch(trace, found, roots, why)
+        first = None if found is SINGLY else trace.items[found.number]
+        del trace  # so that the parts below `first` are freed as they are used
+        if first is None:
+            _evaluate_singly([x.node for x in roots], found.reason)
         else:
-            evaluate(first, ready.reason)
-        del first
-    run, also_stored, passing = ready
-    block = None
-    if address is None:
-        block = backend().allocate(layout.nbytes)
-        address = block.address
-    slots.append(address)
-    if also_stored:
-        extra = [(items[at], backend().allocate(items[at].layout.nbytes)) for at in also_stored]
-        run(slots + [memory.address for _, memory in extra])
-        for node, memory in extra:
-            store(node, memory, "it is used again")
-    else:
-        run(slots)
-    for position in passing:
-        items[position].uses += 1
-    return block
+            evaluate([first], found.reason, all([x.node is not first for x in roots]))
+        del first, roots
 
 
-def evaluate(node: Node, why: str, cut: bool = False) -> None:
-    """Store a node, if it is pending."""
-    if node.address is None:
-        layout = node.layout
-        block = launch(node, layout, None, cut) if layout.size else backend().allocate(0)
-        assert block is not None
-        store(node, block, why)
+def _evaluate_singly(roots: list[Node], why: str) -> None:
+    """Store everything below the roots, and them if they are several, with a kernel for each op."""
+    for root in roots:
+        for operand in root.operands:
+            below = node_of(operand)
+            if below is not None and below.address is None:
+                _evaluate_singly([below], why)
+                evaluate([below], why, False)
+        if root is not roots[-1]:
+            evaluate([root], why, False)
 
 
-def relieve(request: int) -> None:
-    """Compute pending work that keeps too much memory alive, given an allocation of this size."""
-    if request < policy.LARGE_BYTES:
-        return
-    held = [(watch, node) for watch in orphans if (node := watch.node()) is not None]
-    orphans[:] = [watch for watch, _ in held]
-    if not held:
-        return
-    pinned = sum(node.layout.nbytes for _, node in held)
-    arrays = arrays_above([reader for _, node in held for reader in node.readers])
-    del held, node
-    is_excess = pinned > policy.orphan_allowance(counters.bytes_in_use - pinned, request)
-    # The call that this follows has succeeded, and must not seem to have failed.
-    with contextlib.suppress(MemoryError):
-        for array in arrays:
-            if array.layout.nbytes * (1 if is_excess else policy.PIN_RATIO) < pinned:
-                evaluate(array, "it kept too much memory alive")
+def evaluate(nodes: list[Node], why: str, with_siblings: bool = True, cut: bool = False) -> None:
+    """Store those of some nodes of one shape that are pending."""
+    outputs = []
+    node: Node
+    for node in nodes:
+        if node.layout.size:
+            outputs.append(Output(node, node.layout, None))
+        elif node.address is None:
+            node.store(backend().allocate(0), why)
+    launch: Launch | None = prepare(outputs, why, with_siblings, cut)
+    if launch is not None:
+        launch.run()

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import copy
+from typing import Any
 import html
 from dataclasses import dataclass
 
 from .._backends import backend
 from .._backends.base import lock
-from .._ir.layout import Shape
+from .._ir.layout import Layout, Shape
 from .._markup import FAINT, LINE, MONO, note, tag, text
-from .node import Node, View
+from .node import Handle, Node, View, node_of, owner_of
 from .planner import Split, plan
-from .terms import decode, trace
+from .state import engine
+from .terms import decode
+from .trace import Trace
 
 
 @dataclass(frozen=True)
@@ -61,47 +63,54 @@ class Explanation:
         return "\n".join(kernel.source for kernel in self.kernels)
 
 
-def _rehearsal_copy(item: object, copies: dict[object, object]) -> object:
+def _rehearsal_copy(item: Any, copies: dict[Node, Node]) -> Any:
     """Copy an expression, so that its nodes can be marked as stored."""
-    if not isinstance(item, Node | View):
+    if isinstance(item, View):
+        return View(_rehearsal_copy(item.node, copies), item.layout, item.offset)
+    if not isinstance(item, Node):
         return item
     if item not in copies:
-        copies[item] = twin = copy.copy(item)
-        if isinstance(twin, View):
-            twin.base = _rehearsal_copy(twin.base, copies)  # type: ignore[assignment]
-        else:
-            twin.operands = tuple(_rehearsal_copy(x, copies) for x in twin.operands)
+        operands = tuple(_rehearsal_copy(x, copies) for x in item.operands)
+        copies[item] = twin = Node(item.layout, item.step, operands, item.holder())
+        twin.address, twin.why, twin.uses = item.address, item.why, item.uses
     return copies[item]
 
 
-def _rehearse(root: Node, reason: str, kernels: list[KernelPlan]) -> None:
+def _rehearse(roots: list[tuple[Node, Layout]], reason: str, kernels: list[KernelPlan]) -> None:
     from .._codegen import generate  # which the CPU backend otherwise never imports
 
     while True:
-        key, _, items = trace(root, root.layout, False)
-        expression = decode(key)
+        trace = Trace(0, False)
+        for root in roots:
+            trace.add(*root)
+        expression = decode(trace, trace.sources)
         planned = plan(expression)
         if not isinstance(planned, Split):
             break
-        _rehearse(items[planned.position], planned.reason, kernels)
-    terms = sorted(expression.terms, key=lambda term: len(term.below))
-    ops = tuple(t.step.op.name if t.step.op else "arange" for t in terms if t.step)
-    inputs = [x.base for x in items if isinstance(x, Node | View) and x.base.address is not None]
+        first = trace.items[planned.number]
+        _rehearse([(first, first.layout)], planned.reason, kernels)
+    terms = sorted(expression.terms[::-1], key=lambda term: len(term.below))
+    ops = tuple(term.step.op.name for term in terms if term.step)
+    inputs = [x for x in map(node_of, trace.items) if x is not None and x.address is not None]
     earlier = tuple(dict.fromkeys(node.why for node in inputs if node.why))
     source = generate(planned.program, backend().resident_threads).source
-    kernels.append(KernelPlan(ops, root.layout.shape, reason, source, earlier))
-    for node in (root, *(items[position] for position in planned.also_stored)):
+    kernels.append(KernelPlan(ops, roots[0][1].shape, reason, source, earlier))
+    for node in (*(root for root, _ in roots), *(trace.items[n] for n in planned.also_stored)):
         node.address, node.why = 0, ""
     for term in expression.terms:
-        if term.step and term.position:
-            items[term.position].uses += 1
+        if term.step:
+            trace.items[term.number].uses += 1
 
 
-def explain(node: Node) -> Explanation:
+def explain(array: Handle) -> Explanation:
     kernels: list[KernelPlan] = []
+    copies: dict[Node, Node] = {}
     with lock:
+        node = array._contents
+        if owner_of(array)._writes or node.batch == engine.batch:
+            writes = [x for reference in engine.writes if (x := reference()) and x.is_waiting()]
+            if roots := [(_rehearsal_copy(x.value, copies), x.layout) for x in writes]:
+                _rehearse(roots, "it is written to an array", kernels)
         if node.address is None and node.layout.size:
-            root = _rehearsal_copy(node, {})
-            assert isinstance(root, Node)
-            _rehearse(root, "it is the result", kernels)
+            _rehearse([(_rehearsal_copy(node, copies), node.layout)], "it is the result", kernels)
     return Explanation(tuple(kernels))

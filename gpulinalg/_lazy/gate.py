@@ -1,169 +1,139 @@
-"""The write gate: before memory changes, the pending work that reads it keeps its old values."""
+"""The write gate: before memory changes, the pending work that reads it keeps its old values.
+
+Callers hold the lock.
+"""
 
 from __future__ import annotations
 
-from typing import Any
-from weakref import ref
+from collections.abc import Callable
+from functools import partial
 
-from .._backends.base import Block, lock
-from .._ir.layout import may_overlap
-from .._ir.step import Step
-from . import policy
-from .evaluate import evaluate, launch, relieve
-from .loops import cut_before_reading
-from .node import Node, Value, View, arrays_above, no_handle, store, stored_node
-from .record import address_of, copy_of, record
+from .._backends import backend
+from .._backends.block import Block
+from .._ir.step import copying
+from . import policy, state
+from .evaluate import Launch, Output, evaluate, prepare
+from .graph import pending_readers, reads_bytes, results_above
+from .node import Handle, Node, View, Write, replace_contents
+from .state import Engine
 
-_WRITTEN = "an array that it reads was written"
-
-
-def write(target: Value, step: Step, operands: tuple[Any, ...]) -> None:
-    """Compute `step` into `target`, broadcasting and casting, as if all inputs were read first."""
-    layout = target.layout
-    if not layout.size:
-        return
-    with lock:
-        base = target.base
-        node = record(step, operands, None)
-        if base.shared and any(_clashes(operand, target) for operand in operands):
-            evaluate(node, _WRITTEN)
-            node = copy_of(node)
-        if node.loops and node.depth >= policy.READ_DEPTH:
-            cut_before_reading(node)
-        readers = _readers_of(target, node)
-        if readers or base.address is None:
-            if layout.dense and layout.nbytes == base.layout.nbytes and not base.shared:
-                block = launch(node, layout, None)
-                assert block is not None
-                del node
-                _replace_memory(base, block)
-                relieve(layout.nbytes)
-                return
-            evaluate(base, "part of it was written")
-            _settle(base, readers)
-            if node.address is not None:
-                node = copy_of(node)
-        launch(node, layout, base.address + target.offset)  # type: ignore[operator]
+WRITTEN = "an array that it reads was written"
+_engine: Engine = state.engine
 
 
-def scatter(target: Value, step: Step, operands: tuple[Any, ...]) -> None:
-    """Run a scattering step into `target`, which none of the operands is a view of."""
-    if step.layout.size:
-        with lock:
-            address = address_to_write(target)
-            launch(record(step, operands, None), step.layout, address)
-
-
-def address_to_write(target: Value) -> int:
-    """Lend an address for a routine to write `target` at, while the caller keeps the lock."""
-    address = address_of(target)
-    _settle(target.base, _readers_of(target, None))
-    return address
-
-
-def export(value: Value) -> int:
-    """Return an address that other code may read and write from now on."""
-    with lock:
-        address_to_write(value.base)
-        value.base.shared = True
-        return address_of(value)
-
-
-def overlap(a: Value, b: Value) -> bool:
-    if a.base is b.base:
-        return a is a.base or b is b.base or may_overlap(a.layout, b.layout, b.offset - a.offset)
-    # Memory that has left or come from outside may be here twice.
+def is_whole(node: Node, write: Write) -> bool:
+    """Whether a write's value can take the place of the node that it goes to."""
     return (
-        a.base.shared
-        and b.base.shared
-        and may_overlap(a.layout, b.layout, address_of(b) - address_of(a))
+        not write.offset
+        and not node.shared
+        and write.layout.dtype == node.layout.dtype
+        and write.layout.same_elements(node.layout)
     )
 
 
-def _clashes(source: Any, target: Value) -> bool:
-    """Whether `source` is other elements of the target's memory, under another allocation."""
-    if type(source) not in (Node, View) or source.base is target.base:
-        return False
-    return overlap(source, target) and not (
-        address_of(source) == address_of(target) and source.layout.same_elements(target.layout)
-    )
+def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
+    """Deal with the pending readers of the bytes that `writes` go to. Return whether that is done.
 
-
-def _readers_of(target: Value, writer: Node | None) -> list[ref[Node]]:
-    """Return the pending nodes that read bytes of `target`.
-
-    `writer` may read the very elements that it writes, since each thread loads before it stores.
+    They are computed if they are small. Otherwise they keep the old memory: the array gets a copy,
+    or if it `may_move`, is left for the caller to write somewhere new.
     """
-    base = target.base
-    base.facts = None
-    pending, found = [], []
-    for reference in base.readers:
-        reader = reference()
-        if reader is None or reader.address is not None:
-            continue
-        pending.append(reference)
-        if reader is not writer and (target is base or len(pending) > policy.MAX_TESTED_READERS):
-            found.append(reference)
-            continue
-        for operand in reader.operands:
-            if operand is base or (type(operand) is View and operand.base is base):
-                in_place = reader is writer and (
-                    operand is target
-                    or (
-                        operand.offset == target.offset
-                        and operand.layout.same_elements(target.layout)
-                    )
-                )
-                if not in_place and overlap(operand, target):
-                    found.append(reference)
-                    break
-    base.readers = pending
-    return found
-
-
-def _settle(base: Node, readers: list[ref[Node]]) -> None:
-    """Compute `readers`, or copy the old values for them if that takes less memory."""
-    arrays = arrays_above(readers)
-    if sum(array.layout.nbytes for array in arrays) > base.layout.nbytes:
-        old = copy_of(base)
-        evaluate(old, _WRITTEN)
-        _hand_over_readers(base, old)
-        return
-    for array in arrays:
-        evaluate(array, _WRITTEN)
-    for reference in readers:
-        if (reader := reference()) is not None:
-            evaluate(reader, _WRITTEN)
-
-
-def _replace_memory(base: Node, block: Block) -> None:
-    """Give `base` new contents, and leave the old ones, memory or expression, to its readers."""
-    if base.address is None:
-        old = record(base.step, base.operands, None)
+    node: Node = owner._node
+    write: Write
+    readers = [
+        reader
+        for reader in pending_readers(node)
+        if any([reads_bytes(reader, node, write.layout, write.offset) for write in writes])
+    ]
+    if not readers:
+        return True
+    most_bytes = node.layout.nbytes // (policy.PIN_RATIO if may_move else 1)
+    results = results_above(readers, most_bytes, False)
+    del readers
+    if results is not None:
+        for result in results:
+            evaluate([result], WRITTEN)
+    elif may_move:
+        return False
     else:
-        old = stored_node(base.layout, base.block, no_handle, base.why)
+        copy = Node(node.layout, copying(node.layout.dtype), (node,), None)
+        evaluate([copy], WRITTEN)
+        replace_contents(owner, copy)
+    return True
+
+
+def uninterrupted(action: Callable[[], None]) -> None:
+    """Finish an action that changes memory, even if Ctrl-C comes first. It must be safe to repeat."""
     try:
-        _hand_over_readers(base, old)
-    except KeyboardInterrupt:
-        # Two nodes must not be left sharing one block.
-        _hand_over_readers(base, old)
+        action()
+    except BaseException:
+        # A signal handler can raise anything. A failure of the action itself comes again here.
+        while True:
+            try:
+                action()
+                break
+            except KeyboardInterrupt:
+                pass
         raise
-    finally:
-        store(base, block, "it was written")
 
 
-def _hand_over_readers(base: Node, old: Node) -> None:
-    views: dict[View, View] = {}
-    for reference in base.readers:
-        reader = reference()
-        if reader is not None:
-            operands = list(reader.operands)
-            for place, operand in enumerate(operands):
-                if operand is base:
-                    operands[place] = old
-                elif type(operand) is View and operand.base is base:
-                    moved = View(old, operand.layout, operand.offset)
-                    operands[place] = views.setdefault(operand, moved)
-            reader.operands = tuple(operands)
-    old.readers += base.readers
-    base.readers = []
+def flush() -> None:
+    """Run the writes that wait, in one kernel."""
+    outputs: list[Output] = []
+    #: Each write with its array, and with the memory that its value becomes if it is a whole one.
+    done: list[tuple[Write, Handle, Block | None]] = []
+    owners: list[Handle] = []
+    write: Write | None
+    owner: Handle
+    for reference in _engine.writes:
+        write = reference()
+        if write is not None and write.is_waiting():
+            owner = write.owner()  # type: ignore[assignment]
+            if not any([owner is x for x in owners]):
+                owners.append(owner)
+    for owner in owners:
+        write = owner._writes[0]
+        whole = is_whole(owner._node, write)
+        block = None
+        if whole and write.value.block is not None:
+            done.append((write, owner, write.value.block))
+            continue
+        if not clear_way(owner, owner._writes, whole):
+            block = backend().allocate(write.layout.nbytes)
+        elif whole:
+            block = owner._node.block
+        start = owner._node.address if block is None else block.address
+        for write in owner._writes:
+            outputs.append(Output(write.value, write.layout, start + write.offset))  # type: ignore[operator]
+            done.append((write, owner, block))
+    uninterrupted(partial(_commit, prepare(outputs, WRITTEN, False), done))
+
+
+def _commit(launch: Launch | None, done: list[tuple[Write, Handle, Block | None]]) -> None:
+    if launch is not None:
+        launch.run()
+    write: Write
+    owner: Handle
+    for write, owner, block in done:
+        value: Node = write.value
+        if block is not None:
+            value.store(block, "it was written")
+            replace_contents(owner, value)
+        else:
+            owner._node.facts = None
+            if value.address is None and value.readers:
+                # Its inputs may have changed, but its result is in the array now.
+                place = View(owner._node, write.layout, write.offset)
+                value.step, value.operands = copying(write.layout.dtype), (place,)
+                value.depth = 1
+                owner._node.add_reader(value)
+        owner._writes = ()
+    _engine.writes, _engine.batch_terms, _engine.batch = [], 0, _engine.batch + 1
+
+
+def compute(nodes: list[Node], why: str, cut: bool = False) -> None:
+    """Store nodes of one shape. If they use what a write will store, that goes first."""
+    node: Node
+    for node in nodes:
+        if node.batch == _engine.batch:
+            flush()
+    evaluate(nodes, why, True, cut)

@@ -1,79 +1,87 @@
 """Cuts the ever-growing chains of a loop, so that every round needs the same few kernels.
 
-A cut stores all the loop's state in one kernel: each recent pending array of the same shape. The
-next round then starts from memory alone, and is cut where the same step comes round again.
+A cut stores the loop's state in one kernel. The next round then starts from memory alone, and is cut
+at the same place. Callers hold the lock.
 """
 
 from __future__ import annotations
 
-from functools import lru_cache
-from weakref import ref
-
-from .._ir.layout import CACHE_SIZE, Layout
-from .._ir.ops import COPY
 from .._ir.step import Step
-from . import policy
-from .evaluate import evaluate, launch, relieve
-from .node import Node, View, no_handle, store
+from . import policy, state
+from .gate import compute
+from .graph import is_worth_storing, nodes_below
+from .node import Node, node_of
+from .orphans import relieve
+from .siblings import with_recent_siblings
+from .state import Engine
 
-_WHY = "its chain of calls grew too long"
-
-#: Every node that may still be pending, oldest first.
-recorded: list[ref[Node]] = []
-
-
-@lru_cache(CACHE_SIZE)
-def _together(layouts: tuple[Layout, ...]) -> Step:
-    """Return a step whose value is its first operand, and which computes the others on the way."""
-    return Step(COPY, layouts[0], layouts, tuple(layout.dtype for layout in layouts))
+_engine: Engine = state.engine
 
 
 def _recent_state() -> list[Node]:
     """Return the pending arrays that may be a loop's variables, newest first."""
-    recent = [reference() for reference in recorded[: -policy.LOOP_WINDOW : -1]]
-    return [
-        node
-        for node in recent
-        if node is not None and node.depth >= policy.STATE_DEPTH and node.handle() is not None
-    ]
+    found = []
+    for reference in _engine.recorded[: -policy.LOOP_WINDOW : -1]:
+        node: Node | None = reference()
+        if node is not None and node.depth >= policy.STATE_DEPTH and node.holder() is not None:
+            found.append(node)
+    return found
 
 
-def _store_state(first: Node, state: list[Node], origin: Step) -> None:
+def _store_state(first: Node, variables: list[Node], origin: Step) -> None:
     shape = first.layout.shape
-    group = [first, *(n for n in state if n is not first and n.layout.shape == shape)]
-    group = [node for node in group if node.address is None][: policy.MAX_STATE]
-    if len(group) > 1 and first.layout.size:
-        root = Node()
-        root.step, root.operands = _together(tuple(node.layout for node in group)), tuple(group)
-        # The root's result is this node's, so the kernel need not store it a second time.
-        handle, first.handle = first.handle, no_handle
-        try:
-            block = launch(root, first.layout, None, cut=True)
-        finally:
-            first.handle = handle
-        assert block is not None
-        store(first, block, _WHY)
-    evaluate(first, _WHY, cut=True)
+    group = [first, *[x for x in variables if x is not first and x.layout.shape == shape]]
+    group = [x for x in group if x.address is None][: policy.MAX_STATE]
+    compute(group, "its chain of calls grew too long", True)
+    node: Node
     for node in group:
-        if node.address is not None:
-            node.depth, node.origin, node.loops = 1, origin, True
+        node.depth, node.origin, node.loops = 1, origin, True
     relieve(first.layout.nbytes)
 
 
 def cut_below(node: Node) -> None:
     """Store what `node` is made from, so that a new chain starts with it."""
-    below = [x.base for x in node.operands if type(x) is Node or type(x) is View]
-    state = _recent_state()
+    below = [x for x in map(node_of, node.operands) if x is not None]
+    variables = [x for x in _recent_state() if x is not node]
     for operand in sorted(below, key=lambda operand: -operand.depth):
         if operand.depth >= policy.SOFT_DEPTH // 2:
-            _store_state(operand, state, node.step)
-    node.depth = max(operand.depth for operand in below) + 1
-    node.origin, node.loops = node.step, True
+            _store_state(operand, variables, node.step)
+    if node.address is None:
+        node.depth = max([operand.depth for operand in below]) + 1
+        node.origin, node.loops = node.step, True
 
 
 def cut_before_reading(node: Node) -> None:
     """Store the state of the loop that `node` reads, so that each read finds the same chain."""
-    state = [n for n in _recent_state() if n.loops and n is not node and n.origin is node.origin]
-    for first in state:
+    variables = [x for x in _recent_state() if x.loops and x is not node and x.origin is node.origin]
+    for first in variables:
         if first.address is None and first.depth >= policy.READ_DEPTH - policy.STATE_DEPTH:
-            _store_state(first, state, node.origin)
+            _store_state(first, variables, node.origin)
+
+
+def _costly_variables(node: Node) -> list[Node]:
+    """Return what to store to make a node cheap: itself, unless it is a cheap use of other arrays."""
+    if node.address is not None or not is_worth_storing(node, nodes_below(node)):
+        return []
+    below = [x for x in map(node_of, node.operands) if x is not None]
+    is_cheap = node.step.cost < policy.LOAD_COST and all([x.holder() is not None for x in below])
+    found = []
+    if is_cheap or node.step.moves:
+        found = [variable for operand in below for variable in _costly_variables(operand)]
+    return found or [node]
+
+
+def cut_before_stencil(node: Node, is_certain: bool) -> None:
+    """Store a costly node that is to be read at several offsets, as a field is in each time step.
+
+    If that is not `is_certain`, do so only for one that is made from shifted arrays itself.
+    """
+    if not is_certain and not any([x.step.moves and x.address is None for x in nodes_below(node)]):
+        return
+    variables = list(dict.fromkeys(_costly_variables(node)))
+    first: Node
+    for first in variables:
+        if first.address is None:
+            alike = [x for x in variables if x.layout.shape == first.layout.shape]
+            compute(with_recent_siblings(alike), "it is costly and is read at several offsets")
+            relieve(first.layout.nbytes)

@@ -1,18 +1,24 @@
-"""What an array refers to: memory, an expression that will fill it, or a view of either."""
+"""What an array refers to: memory, or an expression that will fill it.
+
+References run one way: from an array to its node, and from a node to its operands. Those back are
+weak, so work that no array needs any more is dropped at once.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import ref
 
-from .._backends.base import Block
-from .._ir.layout import Layout
+from .._backends.block import Block
+from .._ir.dtypes import DType
+from .._ir.layout import Layout, Shape
 from .._ir.step import Step
-from . import policy
+from . import policy, state
+from .state import Engine
 
 # A list of weak references is first cleared of dead ones at this length.
 FIRST_PRUNE = 32
+_engine: Engine = state.engine
 
 
 class Node:
@@ -22,135 +28,235 @@ class Node:
     """
 
     __slots__ = (
-        "__weakref__",
-        "address",
-        "block",
-        "depth",
-        "facts",
-        "handle",
-        "layout",
-        "loops",
-        "operands",
-        "origin",
-        "prune_at",
-        "readers",
-        "shared",
-        "step",
-        "uses",
-        "why",
-    )
-    layout: Layout
-    address: int | None
-    block: Block
-    step: Step
-    operands: tuple[Any, ...]
-    #: The nodes that had this one as an operand when they were recorded.
-    readers: list[ref[Node]]
-    prune_at: int
-    #: Returns the array that owns this node, or None if there is none now.
-    handle: Callable[[], object]
-    #: The length of the longest pending chain that ends here, and that chain's first step.
-    depth: int
-    origin: Step
-    #: Whether that chain starts at a cut, and so is most likely a loop's.
-    loops: bool
-    #: How many kernels have computed it without storing it.
-    uses: int
-    #: Whether its address is known outside the library.
-    shared: bool
-    #: What made it be stored.
-    why: str
-    #: What has been found out about the values of its views since it was last written.
-    facts: dict[tuple[str, Layout, int], Any] | None
+        "__weakref__", "address", "batch", "block", "depth", "facts", "group", "layout", "loads",
+        "loads_batch", "loops", "operands", "origin", "owner", "prune_at", "readers", "shared",
+        "shifted", "step", "uses", "why",
+    )  # fmt: skip
 
-    offset = 0
+    def __init__(self, layout: Layout, step: Step, operands: tuple[Any, ...], owner: object) -> None:
+        self.layout = layout
+        self.step = step
+        self.operands = operands
+        #: The array or the `Write` that holds it, if one does.
+        self.owner: ref[Any] | None = None if owner is None else ref(owner)
+        self.address: int | None = None
+        self.block: Block | None = None
+        #: What made it be stored.
+        self.why = ""
+        #: Whether its address is known outside the library.
+        self.shared = False
+        #: What has been found out about its values since they last changed.
+        self.facts: dict[Any, Any] | None = None
+        #: The nodes that have it as an operand.
+        self.readers: list[ref[Node]] = []
+        self.prune_at = FIRST_PRUNE
+        #: How many kernels have computed it without storing it.
+        self.uses = 0
+        #: How many of its elements have been read through slices and shifts.
+        self.shifted = 0
+        #: The engine's `group` if a waiting reduction reads it.
+        self.group = 0
+        #: What the writes of `loads_batch` read of it.
+        self.loads: list[Load] | None = None
+        self.loads_batch = 0
+        #: The engine's `batch` if it is made from the value of a waiting write.
+        self.batch = 0
+        #: The length of the longest pending chain that ends here, that chain's first step, and
+        #: whether the chain starts at a cut, and so is most likely a loop's.
+        self.depth, self.origin, self.loops = 1, step, False
+        for operand in operands:
+            below: Node | None = node_of(operand)
+            if below is not None:
+                below.add_reader(self)
+                if below.depth >= self.depth:
+                    self.depth, self.origin, self.loops = below.depth + 1, below.origin, below.loops
+                if below.batch > self.batch:
+                    self.batch = below.batch
 
-    @property
-    def base(self) -> Node:
-        return self
+    def add_reader(self, reader: Node) -> None:
+        self.readers.append(ref(reader))
+        if len(self.readers) > self.prune_at:
+            self.readers = still_pending(self.readers)
+            self.prune_at = FIRST_PRUNE + 2 * len(self.readers)
+
+    def holder(self) -> object:
+        return None if self.owner is None else self.owner()
+
+    def store(self, block: Block, why: str) -> None:
+        """Give it its memory, and let go of what it was made from."""
+        self.block, self.why, self.address = block, why, block.address
+        self.operands, self.depth, self.batch = (), 0, 0
+        if block.nbytes >= policy.WATCHED_BYTES and type(self.owner) is not Watch:
+            # With no array, the stand-in dies here and the node is an orphan from the start.
+            holder = self.holder()
+            holder = Handle() if holder is None else holder
+            watch = Watch(holder, _engine.lost.append)
+            watch.node = ref(self)
+            self.owner = watch
 
 
 class View:
-    __slots__ = ("base", "layout", "offset")
+    """An operand that is part of a node, or all of it in another layout."""
 
-    def __init__(self, base: Node, layout: Layout, offset: int) -> None:
-        self.base = base
+    __slots__ = ("layout", "node", "offset")
+
+    def __init__(self, node: Node, layout: Layout, offset: int) -> None:
+        self.node = node
         self.layout = layout
         self.offset = offset
 
 
-Value: TypeAlias = Node | View
-
-
-def no_handle() -> None:
-    return None
-
-
-class _Watch(ref[object]):
-    """A reference to the array that owns a large node, which lists itself when the array dies."""
+class Watch(ref[Any]):
+    """A reference to the array that holds a stored node, which lists itself when the array dies."""
 
     __slots__ = ("node",)
     node: ref[Node]
 
 
-#: Large stored nodes that have lost their array. Those still alive are held by pending work.
-orphans: list[_Watch] = []
+class Load:
+    """Elements of a stored node that a write reads."""
+
+    __slots__ = ("is_pointwise", "layout", "offset")
+
+    def __init__(self, layout: Layout, offset: int, is_pointwise: bool) -> None:
+        self.layout = layout
+        self.offset = offset
+        #: Whether each is read only by the thread that writes the same index of the target.
+        self.is_pointwise = is_pointwise
 
 
-def store(node: Node, block: Block, why: str) -> None:
-    """Give a node its memory, and let go of what it was made from."""
-    node.block = block
-    node.why = why
-    node.facts = None
-    node.depth = 0
-    node.address = block.address
-    node.operands = ()
-    if block.nbytes >= policy.LARGE_BYTES and type(node.handle) is not _Watch:
-        # With no array, the stand-in dies here and the node is an orphan from the start.
-        owner = node.handle()
-        node.handle = watch = _Watch(owner := Node() if owner is None else owner, orphans.append)
-        watch.node = ref(node)
+class Write:
+    """A `value` that is to be put into part of an array, or all of it."""
+
+    __slots__ = ("__weakref__", "layout", "offset", "owner", "value")
+
+    def __init__(self, owner: Handle, layout: Layout, offset: int) -> None:
+        self.value: Node
+        self.owner = ref(owner)
+        self.layout = layout
+        self.offset = offset
+
+    def is_waiting(self) -> bool:
+        owner: Handle | None = self.owner()
+        return owner is not None and self in owner._writes
 
 
-def stored_node(layout: Layout, block: Block, handle: Callable[[], object], why: str) -> Node:
-    node = Node()
-    node.layout = layout
-    node.readers = []
-    node.prune_at = FIRST_PRUNE
-    node.handle = handle
-    node.shared = False
-    store(node, block, why)
-    return node
+class Unsized(Protocol):
+    """The contents of an array whose first length is not known yet."""
+
+    @property
+    def dtype(self) -> DType: ...
+
+    @property
+    def ndim(self) -> int: ...
+
+    def resolve(self, array: Handle) -> None:
+        """Wait for the length, and give the array its layout and node."""
 
 
-def still_pending(references: Iterable[ref[Node]]) -> list[ref[Node]]:
-    return [r for r in references if (node := r()) is not None and node.address is None]
+class Handle:
+    """An array's state: a layout and an offset in the node of its owner."""
+
+    __slots__ = ("__weakref__", "_base", "_known", "_node", "_offset", "_unsized", "_writes")
+
+    if TYPE_CHECKING:
+        #: None only while `_unsized` stands for it.
+        _known: Layout | None
+        _unsized: Unsized | None
+        _offset: int
+        #: The array that owns the memory, or None if this one does. Only an owner has the last two.
+        _base: Any
+        _node: Node
+        _writes: tuple[Write, ...]
+
+    @property
+    def _layout(self) -> Layout:
+        if self._known is None:
+            assert self._unsized is not None
+            self._unsized.resolve(self)
+        return self._known  # type: ignore[return-value]
+
+    @property
+    def _contents(self) -> Node:
+        """The owner's node, which lacks any writes that wait."""
+        return owner_of(self)._node
+
+    @property
+    def shape(self) -> Shape:
+        return layout_of_array(self).shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._unsized.dtype if self._known is None else self._known.dtype  # type: ignore[union-attr]
+
+    @property
+    def strides(self) -> Shape:
+        return layout_of_array(self).strides
+
+    @property
+    def ndim(self) -> int:
+        return self._unsized.ndim if self._known is None else len(self._known.shape)  # type: ignore[union-attr]
+
+    @property
+    def size(self) -> int:
+        return layout_of_array(self).size
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return layout_of_array(self).nbytes
 
 
-def arrays_above(references: Iterable[ref[Node]]) -> list[Node]:
-    """Return the nearest pending nodes at or above these that an array still owns."""
-    found: list[Node] = []
-    seen: set[Node] = set()
-    queue = list(references)
-    for reference in queue:
-        node = reference()
-        if node is not None and node.address is None and node not in seen:
-            seen.add(node)
-            if node.handle() is None:
-                queue += node.readers
-            else:
-                found.append(node)
-    return found
+def layout_of_array(array: Handle) -> Layout:
+    return array._layout if array._known is None else array._known
 
 
-def stored_bytes_below(root: Node) -> int:
-    """Return the size of the allocations that a node is made from."""
-    queue, seen, total = [root], {root}, 0
-    for node in queue:
-        if node.address is not None:
-            total += node.layout.nbytes
-        for operand in node.operands:
-            if (type(operand) is Node or type(operand) is View) and operand.base not in seen:
-                seen.add(operand.base)
-                queue.append(operand.base)
-    return total
+def owner_of(array: Handle) -> Handle:
+    if array._known is None:
+        layout_of_array(array)
+    return array if array._base is None else array._base
+
+
+def new_handle(kind: type, layout: Layout | None, base: Handle | None, offset: int) -> Any:
+    """Return an array of this class. If it has no `base`, the caller gives it a node."""
+    array: Handle = _allocate(kind)
+    array._known, array._base, array._offset = layout, base, offset
+    array._unsized, array._writes = None, ()
+    return array
+
+
+_allocate: Any = Handle.__new__
+
+
+def node_of(operand: object) -> Node | None:
+    """Return the node that an operand reads, or None for a scalar."""
+    if type(operand) is Node:
+        return operand
+    if type(operand) is View:
+        view: View = operand
+        return view.node
+    return None
+
+
+def still_pending(references: list[ref[Node]]) -> list[ref[Node]]:
+    kept = []
+    for reference in references:
+        node: Node | None = reference()
+        if node is not None and node.address is None:
+            kept.append(reference)
+    return kept
+
+
+def replace_contents(owner: Handle, node: Node) -> None:
+    """Give an array a new node. The old one stays as it is, for the pending work that reads it."""
+    old, holder = owner._node, ref(owner)
+    if old is not node:
+        watch = old.owner
+        node.owner, owner._node, old.owner = holder, node, None
+        if type(watch) is Watch:
+            _engine.lost.append(watch)
+        if node.block is not None:
+            node.store(node.block, node.why)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .._ir.program import Program, axis_runs, merge_axes
-from .._ir.step import SHORT
+from .._ir.layout import Layout, Shape
+from .._ir.program import Index, Lookup, Program, axis_runs, merge_axes
+from .._ir.step import SHORT, Join
 from . import policy
-from .lowering import CannotFuseError, IndexMap, Lowering, axes_used
+from .affine import IndexMap, variable
+from .lowering import CannotFuseError, Lowering
 from .terms import Expression, Term
 
 
 @dataclass(frozen=True)
 class Fused:
-    """The slots are the expression's, the target's, then those of the nodes at `also_stored`."""
+    """The slots are the expression's, the targets', then those of the nodes in `also_stored`."""
 
     program: Program
     also_stored: tuple[int, ...]
@@ -22,85 +25,114 @@ class Fused:
 
 @dataclass(frozen=True)
 class Split:
-    """The node at `position` must be stored first."""
+    """The trace's item of this `number` must be stored first."""
 
-    position: int
+    number: int
     reason: str
+
+
+class _Output(NamedTuple):
+    """The arguments of `Lowering.store`."""
+
+    term: Term
+    index_map: IndexMap
+    layout: Layout
+    slot: int
+    offset: int = 0
 
 
 def plan(expression: Expression) -> Fused | Split:
     try:
         return _fuse(expression)
     except CannotFuseError as error:
-        nodes = [error.term] if error.term and error.term.position else inner_nodes(expression)
-        # Of several, take the one that best halves the expression, avoiding any that would be large.
+        nodes = separable_nodes(expression)
+        if error.term in nodes:
+            return Split(error.term.number, error.reason)
+        # Take the one that best halves the expression, avoiding any that would be large.
         half = len(expression.terms) / 2
         term = min(nodes, key=lambda t: (t.expands, abs(len(t.below) - half)))
-        return Split(term.position or 0, error.reason)
+        return Split(term.number, error.reason)
 
 
-def inner_nodes(expression: Expression) -> list[Term]:
-    """Return the pending nodes below the root, nearest first."""
-    return [term for term in expression.terms[1:] if term.step and term.position is not None]
+def separable_nodes(expression: Expression) -> list[Term]:
+    """Return the pending nodes that could be stored first: all but a lone root, nearest first."""
+    roots = {term for term, _ in expression.roots}
+    return [term for term in expression.terms if term.step and {term} != roots]
+
+
+def _results(expression: Expression) -> tuple[Shape, list[tuple[Term, Layout, int, int]]]:
+    """Return the index space, and each result with its layout, slot and offset.
+
+    A lone join is a result for each piece if they have one shape, which spares it any selects.
+    """
+    slot, (root, target) = len(expression.slots), expression.roots[0]
+    if len(expression.roots) == 1 and root.step and isinstance(root.step.op, Join):
+        (axis,), shape = root.step.axes, root.operands[0].shape
+        if all(piece.shape[axis] == shape[axis] for piece in root.operands):
+            step = shape[axis] * target.strides[axis]
+            return shape, [(piece, target, slot, n * step) for n, piece in enumerate(root.operands)]
+    return target.shape, [(*pair, slot + n, 0) for n, pair in enumerate(expression.roots)]
 
 
 def _fuse(expression: Expression) -> Fused:
-    root, target = expression.terms[0], expression.target
+    nodes = separable_nodes(expression)
     if len(expression.terms) > policy.MAX_TERMS:
         raise CannotFuseError(None, "one kernel would have too many operands")
+    shape, results = _results(expression)
     spare = max(len(t.step.axes) if t.step and t.step.long else 0 for t in expression.terms)
-    lowering = Lowering(target.shape, spare)
-    whole = tuple(
-        lowering.unit(axis) if n > 1 else lowering.constant(0)
-        for axis, n in enumerate(target.shape)
-    )
-    outputs = [(root, whole, target)]
-    lowering.store(root, whole, target, len(expression.slots))
-    for term in expression.wanted:
-        index = next(
-            (i for i in lowering.maps.get(term, ()) if _visits_once(lowering, term, i)), None
-        )
-        if term.expands:
+    lowering = Lowering(shape, spare)
+    outputs = [_Output(term, lowering.whole(shape), *rest) for term, *rest in results]  # type: ignore[arg-type]
+    for output in outputs:
+        lowering.store(*output)
+    slots = [*expression.slots, *[None] * len(expression.roots)]
+    also_stored = []
+    for term, is_needed in expression.wanted:
+        if term.expands or term not in lowering.maps:
             continue
-        if index is None:
+        maps = (index for index, guard in lowering.maps[term] if guard is None)
+        index = next((index for index in maps if _visits_once(lowering, term, index)), None)
+        if index is not None:
+            assert term.layout
+            outputs.append(_Output(term, index, term.layout, len(slots)))
+            lowering.store(*outputs[-1])
+            slots.append(None)
+            also_stored.append(term.number)
+        elif is_needed:
             raise CannotFuseError(term, "it is used again")
-        assert term.layout
-        lowering.store(term, index, term.layout, len(expression.slots) + len(outputs))
-        outputs.append((term, index, term.layout))
 
-    slots = [*expression.slots, *[None] * len(outputs)]
     program = lowering.program(slots)
     runs = axis_runs(program)
     # Neighbouring threads on neighbouring elements make far fewer memory requests of a scatter.
     if not program.scatters and (short_axes := _axes_to_unroll(program, runs)):
-        unrolled = Lowering(target.shape, spare, lowering, short_axes)
+        unrolled = Lowering(shape, spare, lowering, short_axes)
         try:
-            for slot, output in enumerate(outputs, len(expression.slots)):
-                unrolled.store(*output, slot)
+            for output in outputs:
+                unrolled.store(*output)
         except CannotFuseError:
             pass  # too long when unrolled; the short axes can be looped over like any other
         else:
             lowering, program = unrolled, unrolled.program(slots)
             runs = axis_runs(program)
 
-    for term in inner_nodes(expression):
+    for term in nodes:
         if _is_worth_storing(lowering, term):
             raise CannotFuseError(term, "it is costly and would be computed many times over")
-    argument_bytes = 8 * (len(runs) + 1) * len(program.accesses()) + 8 * len(slots)
-    if argument_bytes > policy.MAX_ARGUMENT_BYTES and inner_nodes(expression):
+    walks = len(program.accesses()) + 2 * sum(isinstance(x, Index | Lookup) for x in program.values)
+    if 8 * (len(runs) + 1) * walks + 8 * len(slots) > policy.MAX_ARGUMENT_BYTES and nodes:
         raise CannotFuseError(None, "one kernel would have too many arguments")
-    return Fused(merge_axes(program, runs), tuple(term.position or 0 for term, _, _ in outputs[1:]))
+    return Fused(merge_axes(program, runs), tuple(also_stored))
 
 
 def _visits_once(lowering: Lowering, term: Term, index: IndexMap) -> bool:
     """Whether the kernel computes each element of `term` once, where it can also store it."""
-    assert term.layout
-    axes = axes_used(index)
-    walked = [(lowering.unit(axis), lowering.shape[axis]) for axis in axes]
-    own = [pair for pair in zip(index, term.layout.shape, strict=True) if pair[1] > 1]
+    axes = lowering.axes_used(index)
     results = lowering.target_axes.difference(lowering.reduced)
-    everything = results.union(lowering.reduced)
-    return axes in (everything, results) and sorted(own) == sorted(walked)
+    own = [pair for pair in zip(index, term.shape, strict=True) if pair[1] > 1]
+    return (
+        axes in (results.union(lowering.reduced), results)
+        and len(own) == len(axes)
+        and all((variable(axis), lowering.shape[axis]) in own for axis in axes)
+    )
 
 
 def _axes_to_unroll(program: Program, runs: list[list[int]]) -> list[int]:
@@ -108,7 +140,7 @@ def _axes_to_unroll(program: Program, runs: list[list[int]]) -> list[int]:
     extents = [math.prod(program.shape[axis] for axis in run) for run in runs]
     axes: list[int] = []
     count = 1
-    if max(extents, default=0) > SHORT:
+    if any(n > SHORT for n in extents):
         for run, n in zip(reversed(runs), reversed(extents), strict=True):
             if n <= SHORT and count * n <= policy.MAX_UNROLLED:
                 axes += run
@@ -118,8 +150,8 @@ def _axes_to_unroll(program: Program, runs: list[list[int]]) -> list[int]:
 
 def _is_worth_storing(lowering: Lowering, term: Term) -> bool:
     computed = 0
-    for index in lowering.maps.get(term, ()):
-        used = axes_used(index)
+    for index, _ in lowering.maps.get(term, ()):
+        used = lowering.axes_used(index)
         # What does not vary along the reduced axes is computed once, before the loop over them.
         skipped = {*lowering.unrolled, *(() if used & {*lowering.reduced} else lowering.reduced)}
         computed += math.prod(
@@ -128,4 +160,4 @@ def _is_worth_storing(lowering: Lowering, term: Term) -> bool:
             if axis not in skipped and (axis in used or n > SHORT)
         )
     bound = policy.COSTLY if term.size > 1 else policy.COSTLY_SCALAR
-    return computed >= policy.RECOMPUTED * term.size and term.cost >= bound
+    return term.cost >= bound and 2 * computed >= int(2 * policy.RECOMPUTED) * term.size

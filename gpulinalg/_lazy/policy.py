@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-
 from .._counters import counters
+from .._ir.layout import Layout, Shape
 from .._ir.step import Step
 
 # --- When recording
@@ -22,29 +21,42 @@ MAX_STATE = 16
 LOOP_WINDOW = 128
 # Smaller allocations are not worth a launch to set free.
 LARGE_BYTES = 1 << 16
-# A result this many times smaller than a large allocation that it reads is computed at once.
+# Results this many times smaller than a large allocation are computed when they alone keep it alive.
 PIN_RATIO = 32
+# Smaller allocations weigh little more than the node that keeps them alive, so none counts them.
+WATCHED_BYTES = 1 << 10
+# What pending work may keep alive in small allocations.
+SPARE_BYTES = 1 << 18
 # Rows must be this many to fill the device with one block each.
 _MIN_FUSED_ROWS = 128
+# The results that share a kernel because they share an input.
+MAX_RESULTS = 8
+# The pieces that a join takes as one node, and their axes. More are written one by one.
+MAX_PIECES = 16
+MAX_JOINED_AXES = 6
+# The arrays of unknown length that wait for one, each with the whole array that it is chosen from.
+MAX_UNSIZED = 8
 
 
-def may_wait(step: Step, input_bytes: float) -> bool:
-    """Whether a long reduction stays pending, given the stored bytes that it is made from.
+def may_read_again(operand: Layout, axes: Shape, results: int) -> bool:
+    """Whether one kernel may reduce an array and then pass over it again, as a softmax does."""
+    if operand.nbytes < LARGE_BYTES:
+        return True
+    moving = [axis for axis, n in enumerate(operand.shape) if n > 1]
+    innermost = min(moving, key=lambda axis: (not operand.strides[axis], abs(operand.strides[axis])))
+    return innermost in axes and results >= _MIN_FUSED_ROWS
+
+
+def may_wait(step: Step, operand: Layout, result: Layout, input_bytes: int) -> bool:
+    """Whether a long reduction waits like any other node, given the stored bytes that it reads.
 
     It does if it is the larger, as a distance matrix is, or to share a kernel with later work on the
     same rows: ``keepdims`` is the sign that it will be broadcast against them.
     """
-    operand = step.operands[0]
-    assert operand is not None
-    if step.layout.nbytes > input_bytes:
+    if len(result.shape) > 1 and result.nbytes > input_bytes:
         return True
-    if len(step.layout.shape) != len(operand.shape):
-        return False
-    if operand.nbytes < LARGE_BYTES:
-        return True
-    axes = [axis for axis, n in enumerate(operand.shape) if n > 1]
-    innermost = min(axes, key=lambda axis: abs(operand.strides[axis]) or math.inf)
-    return innermost in step.axes and step.layout.size >= _MIN_FUSED_ROWS
+    keeps_axes = len(result.shape) == len(operand.shape)
+    return keeps_axes and may_read_again(operand, step.axes, result.size)
 
 
 def orphan_allowance(other_bytes: int, request: int) -> int:
@@ -67,6 +79,10 @@ COSTLY = 24
 RECOMPUTED = 1.5
 # A single number must cost this much, as storing it takes a launch for one thread's work.
 COSTLY_SCALAR = 48
+# The long reductions in one kernel, each of which takes registers and a merge.
+MAX_REDUCTIONS = 16
+# The plans kept for one expression, which differ in the shapes that they serve.
+MAX_PLANS = 32
 # The cost of a load, on the op table's scale.
 LOAD_COST = 4
 # A node with no array of its own is stored on this use. One that has an array, on its second.
@@ -76,8 +92,16 @@ SCATTERED_USES = 1
 
 # --- When writing
 
-# Past this many pending readers, the gate settles all rather than test each for overlap.
-MAX_TESTED_READERS = 64
+# A batch of this many writes ends where its first comes round again, which is the same place in
+# every round of a loop. Longer batches save launches and cost compile time.
+SOFT_WRITES = 4
+# A batch that never repeats ends here.
+HARD_WRITES = 12
+
+
+def batch_terms(ndim: int) -> int:
+    """Return the nodes and operands that a batch may have. Each axis adds to a kernel's arguments."""
+    return 1200 // (max(ndim, 2) + 3)
 
 
 class CompileBudget:

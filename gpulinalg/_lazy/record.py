@@ -1,4 +1,4 @@
-"""Records calls as pending nodes, and brings values into memory when they are needed."""
+"""Records calls as pending nodes. This runs for every call, hence its flat style."""
 
 from __future__ import annotations
 
@@ -7,127 +7,148 @@ from weakref import ref
 
 from .._backends import backend
 from .._backends.base import lock
-from .._ir import step as steps
-from .._ir.layout import Layout
-from .._ir.ops import COPY
-from .._ir.step import Step
+from .._ir.layout import Layout, may_overlap
+from .._ir.step import COUNTING, Step, copying
 from .._options import settings
-from .evaluate import evaluate, relieve
-from .loops import cut_before_reading, cut_below, recorded
-from .node import FIRST_PRUNE, Node, Value, View, no_handle, still_pending, stored_node
-from .policy import HARD_DEPTH, LARGE_BYTES, PIN_RATIO, READ_DEPTH, SOFT_DEPTH
+from . import policy, state
+from .gate import compute, flush
+from .loops import cut_before_stencil, cut_below
+from .node import FIRST_PRUNE, Handle, Node, View, Write, new_handle, node_of, owner_of, still_pending
+from .orphans import relieve
+from .siblings import await_siblings
+from .state import Engine
 
-_SHARED = "it reads memory that other code can write"
-_prune_recorded_at = FIRST_PRUNE
-#: Set, under the lock, while the operands are placeholders.
-is_sketching = False
+SHARED = "it reads memory that other code can write"
+_engine: Engine = state.engine
 
 
-def record(step: Step, operands: tuple[Any, ...], owner: object) -> Node:
-    """Return the node for `step`, as the contents of the array `owner`.
+def _write_into(array: Handle, owner: Handle) -> Write | None:
+    """Return the waiting write to just this array's elements. Any other to part of them is run."""
+    layout: Layout = array._layout
+    write: Write
+    for write in owner._writes:
+        if may_overlap(layout, write.layout, write.offset - array._offset):
+            is_same = write.offset == array._offset and write.layout.dtype == layout.dtype
+            if is_same and layout.same_elements(write.layout):
+                return write
+            flush()
+            break
+    return None
 
-    With no owner it is left pending, for the gate. This runs for every call, hence its flat style.
-    """
-    global _prune_recorded_at
-    node = Node()
-    node.step = origin = step
-    node.layout = step.layout
-    node.operands = operands
-    node.address = None
-    node.readers = []
-    node.prune_at = FIRST_PRUNE
-    node.uses = depth = 0
-    node.shared = loops = reads_shared = False
-    reader = ref(node)
-    why = None if settings.lazy else "lazy is off"
-    with lock:
-        for operand in operands:
-            if type(operand) is not Node:
-                if type(operand) is not View:
-                    continue
-                operand = operand.base
-                pinned = operand.layout.nbytes
-                if (
-                    pinned >= LARGE_BYTES
-                    and pinned > PIN_RATIO * step.layout.nbytes
-                    and not step.long
-                ):
-                    why = "it is much smaller than the array that it reads"
-            readers = operand.readers
-            readers.append(reader)
-            if len(readers) > operand.prune_at:
-                readers[:] = still_pending(readers)
-                operand.prune_at = FIRST_PRUNE + 2 * len(readers)
-            if operand.depth > depth:
-                depth = operand.depth
-                origin = operand.origin
-                loops = operand.loops
-            if operand.shared:
-                reads_shared = True
-        node.depth = depth + 1
-        node.origin = origin
-        node.loops = loops
-        node.handle = no_handle if owner is None else ref(owner)
-        if depth >= SOFT_DEPTH and (origin is step or depth >= HARD_DEPTH):
-            cut_below(node)
-        if owner is not None:
-            if reads_shared and not why and not _keep_shared_values(node):
-                why = _SHARED
-            if why is None:
-                recorded.append(reader)
-                if len(recorded) > _prune_recorded_at:
-                    recorded[:] = still_pending(recorded)
-                    _prune_recorded_at = 8 * FIRST_PRUNE + 2 * len(recorded)
-            elif not is_sketching:
-                evaluate(node, why)
+
+def operand_of(array: Handle) -> Node | View:
+    """Return what stands for an array's present values."""
+    owner: Handle = array if array._base is None else array._base
+    if array._known is None:
+        owner_of(array)
+    if owner._writes:
+        write: Write | None = _write_into(array, owner)
+        if write is not None:
+            return write.value
+    node: Node = owner._node
+    if array._known is node.layout and not array._offset:
+        return node
+    return View(node, array._layout, array._offset)
+
+
+def new_node(step: Step, layout: Layout, inputs: tuple[Any, ...], holder: object) -> Node:
+    """Return the node for `step` on arrays and scalars, cutting its chain if that is too long."""
+    batch = _engine.batch
+    operands = [operand_of(x) if isinstance(x, Handle) else x for x in inputs]
+    if batch != _engine.batch:  # writes have run, since the first operands were found
+        operands = [operand_of(x) if isinstance(x, Handle) else x for x in inputs]
+    node = Node(layout, step, tuple(operands), holder)
+    if _engine.is_tracing or node.depth == 1:
+        return node
+    for operand in operands:
+        if type(operand) is View or (step.moves and type(operand) is Node):
+            _note_shifted_read(operand, step)
+    if node.depth > policy.SOFT_DEPTH and (node.origin is step or node.depth > policy.HARD_DEPTH):
+        cut_below(node)
     return node
+
+
+def _note_shifted_read(operand: Node | View, step: Step) -> None:
+    below: Node = node_of(operand)  # type: ignore[assignment]
+    size, read = below.layout.size, operand.layout.size
+    if below.address is None and size > 1 and (step.moves or read < size):
+        was_repeated = below.shifted >= policy.RECOMPUTED * size
+        below.shifted += read
+        is_repeated = below.shifted >= policy.RECOMPUTED * size
+        if not was_repeated and (is_repeated or step.moves):
+            cut_before_stencil(below, is_repeated)
+
+
+def reads_shared(node: Node) -> bool:
+    for operand in node.operands:
+        below: Node | None = node_of(operand)
+        if below is not None and below.shared:
+            return True
+    return False
 
 
 def _keep_shared_values(node: Node) -> bool:
     """Give `node` copies of the shared memory it reads, if they are smaller than it would be."""
-    operands = list(node.operands)
-    shared = [x for x in operands if (type(x) is Node or type(x) is View) and x.base.shared]
-    if 2 * sum(x.base.layout.nbytes for x in shared) > node.layout.nbytes:
+    shared = {x: x for x in map(node_of, node.operands) if x is not None and x.shared}
+    if 2 * sum([x.layout.nbytes for x in shared]) > node.layout.nbytes:
         return False
-    for value in shared:
-        copy = copy_of(value.base)
-        evaluate(copy, _SHARED)
-        copy.readers.append(ref(node))
-        moved = copy if value is value.base else View(copy, value.layout, value.offset)
-        operands = [moved if x is value else x for x in operands]
-    node.operands = tuple(operands)
+    for original in shared:
+        shared[original] = copy = Node(original.layout, copying(original.layout.dtype), (original,), None)
+        compute([copy], SHARED)
+        copy.add_reader(node)
+    node.operands = tuple(
+        [
+            View(shared.get(x.node, x.node), x.layout, x.offset)
+            if type(x) is View
+            else shared.get(x, x)
+            if type(x) is Node
+            else x
+            for x in node.operands
+        ]
+    )
     return True
 
 
-def copy_of(node: Node) -> Node:
-    layout = node.layout
-    return record(steps.elementwise(COPY, (layout,), (layout.dtype,), layout), (node,), None)
+def leave_pending(node: Node) -> None:
+    """Let a node that an array now holds wait, where it may."""
+    if _engine.is_tracing:
+        return
+    if not settings.lazy:
+        compute([node], "lazy is off")
+    elif reads_shared(node) and not _keep_shared_values(node):
+        compute([node], SHARED)
+    else:
+        _engine.recorded.append(ref(node))
+        if len(_engine.recorded) > _engine.prune_at:
+            # The newest stay as they are, as `policy.LOOP_WINDOW` counts calls.
+            recorded, newest = _engine.recorded, -policy.LOOP_WINDOW
+            _engine.recorded = still_pending(recorded[:newest]) + recorded[newest:]
+            _engine.prune_at = 8 * FIRST_PRUNE + 2 * len(_engine.recorded)
+        if node.step.long and node.address is None:
+            await_siblings(node)
+    if _engine.lost:
+        relieve(0)
 
 
-def allocate(layout: Layout, owner: object) -> Node:
-    """Return a node of uninitialised memory."""
+def record(kind: type, step: Step, layout: Layout, inputs: tuple[Any, ...]) -> Any:
+    """Return a new array of class `kind`, which is `step` applied to arrays and scalars."""
+    array: Handle = new_handle(kind, layout, None, 0)
+    with lock:
+        array._node = new_node(step, layout, inputs, array)
+        leave_pending(array._node)
+    return array
+
+
+def allocate(kind: type, layout: Layout) -> Any:
+    """Return a new array of uninitialised memory."""
     with lock:
         relieve(layout.nbytes)
-        return stored_node(layout, backend().allocate(layout.nbytes), ref(owner), "")
+        return adopt(kind, layout, backend().allocate(layout.nbytes))
 
 
-def address_of(value: Value, why: str = "its values were needed") -> int:
-    """Compute a value and lend its address, which holds while the caller keeps the lock."""
-    base = value.base
-    if base.address is None:
-        with lock:
-            if base.loops and base.depth >= READ_DEPTH:
-                cut_before_reading(base)
-            evaluate(base, why)
-            relieve(base.layout.nbytes)
-    assert base.address is not None
-    return base.address + value.offset
-
-
-def compute_everything() -> None:
-    """Store each pending node that has an array. The newest go first, as they absorb older ones."""
-    with lock:
-        for reference in reversed(list(recorded)):
-            node = reference()
-            if node is not None and node.handle() is not None:
-                evaluate(node, "synchronize was called")
+def adopt(kind: type, layout: Layout, block: Any) -> Any:
+    """Return a new array on a block of memory."""
+    array: Handle = new_handle(kind, layout, None, 0)
+    array._node = Node(layout, COUNTING, (), array)  # the step of a stored node means nothing
+    array._node.store(block, "")
+    return array

@@ -1,117 +1,63 @@
-"""A pending expression's structure, apart from its data.
-
-`trace` runs at every evaluation and only builds a flat key. `decode` runs when that key is new.
-"""
+"""A traced expression as the planner sees it: its structure and layouts, with no data."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from .._ir.dtypes import DType
-from .._ir.layout import Layout
-from .._ir.lookups import Scattering
-from .._ir.ops import Op
-from .._ir.step import Formula, Step
+from .._ir.layout import Layout, Shape
+from .._ir.reductions import Reduction
+from .._ir.step import Step
+from .._ir.symbols import Tape
 from . import policy
-from .node import Node, View
-
-_STORED = "stored"
-
-
-def trace(root: Node, target: Layout, cut: bool) -> tuple[tuple[Any, ...], list[Any], list[Any]]:
-    """Return the key, the slots' values, and what stands at each position of the key.
-
-    The key lists the expression breadth first: a Step for a pending node, `_STORED` for memory,
-    None for a scalar, (offset,) for a view of a pending node, and the first position for a repeat.
-    It ends with the target and the positions of the nodes that should be stored as well. At a
-    `cut`, those are all that have an array: in a loop, the state that the next round starts from.
-    """
-    key: list[Any] = [root.step]
-    slots: list[Any] = []
-    queue = [root, *root.operands]
-    first: dict[object, int] = {}
-    wanted: tuple[int, ...] = ()
-    spared = policy.SCATTERED_USES if type(root.step.op) is Scattering else 0
-    items = enumerate(queue)
-    next(items)
-    for position, item in items:
-        kind = type(item)
-        if kind is not Node and kind is not View:
-            key.append(None)
-            slots.append(item)
-        elif item in first:
-            key.append(first[item])
-        else:
-            first[item] = position
-            if kind is View:
-                if item.base.address is None:
-                    key.append((item.offset,))
-                    queue.append(item.base)
-                else:
-                    key.append(_STORED)
-                    slots.append(item.base.address + item.offset)
-            elif item.address is None:
-                key.append(item.step)
-                queue += item.operands
-                if cut or item.uses > spared:
-                    if item.handle() is not None or item.uses >= policy.USES_BEFORE_STORING - 1:
-                        wanted += (position,)
-                    elif not cut:
-                        wanted += _successor(item, queue, position, wanted)
-            else:
-                key.append(_STORED)
-                slots.append(item.address)
-    return (*key, target, wanted), slots, queue
-
-
-def _successor(
-    node: Node, queue: list[Any], before: int, wanted: tuple[int, ...]
-) -> tuple[int, ...]:
-    """Return the position of the array that has taken the place of `node`, if one has.
-
-    After ``v = a * v + b`` the old v is used again with no array, and the new one will be too.
-    """
-    for position, item in enumerate(queue[1:before], 1):
-        if type(item) is Node and item.address is None and item.step is node.step:
-            return () if position in wanted or item.handle() is None else (position,)
-    return ()
+from .trace import STORED, VIEW, Trace
 
 
 @dataclass(eq=False)
 class Term:
-    """A pending node (with `step`), or what lies at `offset` in `slot` or in a pending node."""
+    """A pending node (with `step`), memory or a scalar (with `slot`), or a view of a pending node."""
 
-    #: In the key, or None inside a formula, where there is no node to store.
-    position: int | None
-    #: None for a scalar.
+    #: Among the trace's items. A scalar has none, and no layout.
+    number: int
     layout: Layout | None
     dtype: DType
     step: Step | None = None
-    offset: int | None = None
     slot: int | None = None
+    offset: int = 0
     operands: list[Term] = field(default_factory=list)
+
+    @property
+    def shape(self) -> Shape:
+        return self.layout.shape if self.layout else ()
 
     @property
     def size(self) -> int:
         return self.layout.size if self.layout else 1
 
     @cached_property
-    def below(self) -> frozenset[Term]:
+    def below(self) -> dict[Term, None]:
         """This term and all that it is made from."""
-        return frozenset([self]).union(*(operand.below for operand in self.operands))
+        return dict.fromkeys([self, *(term for x in self.operands for term in x.below)])
+
+    @property
+    def work(self) -> int:
+        """The cost of an element, leaving out its loads."""
+        return sum(
+            term.operands[0].size // term.size
+            if isinstance(term.step.op, Reduction)
+            else term.step.cost
+            for term in self.below
+            if term.step
+        )
 
     @property
     def cost(self) -> int:
-        return sum(term._own_cost() for term in self.below)
-
-    def _own_cost(self) -> int:
-        if self.step is None:
-            return policy.LOAD_COST if self.layout and self.slot is not None else 0
-        if isinstance(self.step.op, Op):
-            return self.step.op.cost
-        return sum(operand.size for operand in self.operands) // self.size
+        loads = sum(bool(term.layout and term.slot is not None) for term in self.below)
+        return self.work + policy.LOAD_COST * loads
 
     @property
     def expands(self) -> bool:
@@ -121,54 +67,72 @@ class Term:
 
 @dataclass(frozen=True)
 class Expression:
-    #: Each once, the root first.
+    #: Each once, users before what they use.
     terms: list[Term]
     slots: list[DType | None]
-    target: Layout
-    wanted: list[Term]
+    #: Each result, and the layout that it is stored in. These have one shape.
+    roots: list[tuple[Term, Layout]]
+    #: The nodes to store as well, and whether each is worth a launch of its own.
+    wanted: list[tuple[Term, bool]]
 
 
-def decode(key: tuple[Any, ...]) -> Expression:
-    *entries, target, wanted = key
-    root: Step = entries[0]
-    expected: list[tuple[Term | None, Layout | None, DType]] = [(None, None, root.layout.dtype)]
-    at: list[Term] = []
+class _SymbolicLayout:
+    """What the planner reads of a layout, as symbols. Only which lengths are 1 is fixed."""
+
+    def __init__(self, tape: Tape, source: str, layout: Layout) -> None:
+        def symbols(name: str, values: Shape, for_one: int) -> Shape:
+            return tuple(
+                for_one if n == 1 else tape.symbol(f"{source}.{name}[{axis}]", values[axis])
+                for axis, n in enumerate(layout.shape)
+            )
+
+        self.dtype = layout.dtype
+        self.shape = symbols("shape", layout.shape, 1)
+        self.strides = symbols("strides", layout.strides, 0)
+        self.size = math.prod(self.shape)
+        self.nbytes = self.size * layout.dtype.itemsize
+
+
+def as_symbols(tape: Tape, sources: Sequence[Layout | int]) -> list[Layout | int]:
+    return [
+        cast(Layout, _SymbolicLayout(tape, f"sources[{n}]", source))
+        if isinstance(source, Layout)
+        else tape.symbol(f"sources[{n}]", source)
+        for n, source in enumerate(sources)
+    ]
+
+
+def decode(trace: Trace, sources: Sequence[Any]) -> Expression:
+    """`sources` are the trace's, or symbols for them."""
+    entries, rest = iter(trace.structure), iter(sources)
+    items: list[Term] = []
+    ordered: list[Term] = []
     slots: list[DType | None] = []
-    for position, entry in enumerate(entries):
-        parent, layout, loop_dtype = expected[position]
+
+    def read(loop_dtype: DType) -> Term:
+        entry = next(entries)
         if isinstance(entry, int):
-            term = at[entry]
-        elif isinstance(entry, Step):
-            term = Term(position, entry.layout, entry.layout.dtype, step=entry)
-            expected += [(term, *pair) for pair in zip(entry.operands, entry.dtypes, strict=True)]
+            return items[entry]
+        if entry is None:
+            term = Term(-1, None, loop_dtype, slot=len(slots))
+            slots.append(loop_dtype)
         else:
-            term = Term(position, layout, layout.dtype if layout else loop_dtype)
-            if isinstance(entry, tuple):
-                term.offset = entry[0]
-                expected.append((term, None, term.dtype))
-            else:
+            layout = next(rest)
+            items.append(term := Term(len(items), layout, layout.dtype))
+            if entry is STORED:
                 term.slot = len(slots)
-                slots.append(None if layout else loop_dtype)
-        at.append(term)
-        if parent is not None:
-            parent.operands.append(term)
-    terms = list(dict.fromkeys(at))
-    for term in terms[::-1]:
-        if term.step and isinstance(term.step.op, Formula):
-            terms += _expand(term, term.step.op)
-    return Expression(terms, slots, target, [at[position] for position in wanted])
+                slots.append(None)
+            elif entry is VIEW:
+                term.offset = next(rest)
+                term.operands = [read(term.dtype)]
+            else:
+                term.step, term.operands = entry, [read(dtype) for dtype in entry.dtypes]
+        ordered.append(term)
+        return term
 
-
-def _expand(term: Term, formula: Formula) -> list[Term]:
-    """Make `term` the root of its formula, over its own operands, and return the new terms."""
-    root, *inner = decode(formula.key).terms
-    for part in inner:
-        part.position = None
-        if part.slot is not None:
-            number, offset = formula.sources[part.slot]
-            given = term.operands[number]
-            part.slot, part.offset = given.slot, (part.offset or 0) + offset + (given.offset or 0)
-            if given.slot is None:
-                part.operands = [given] if given.step else given.operands
-    term.step, term.operands = root.step, root.operands
-    return inner
+    roots = []
+    for _ in entries:
+        target = next(rest)
+        roots.append((read(target.dtype), target))
+    wanted = [(items[max(n, ~n)], n >= 0) for n in trace.wanted]
+    return Expression(ordered[::-1], slots, roots, wanted)

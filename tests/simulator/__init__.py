@@ -4,6 +4,7 @@ import ctypes
 import enum
 import sys
 import threading
+import traceback
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from types import SimpleNamespace as Space
@@ -11,7 +12,7 @@ from types import SimpleNamespace as Space
 from . import cublas, cufft, cusolver, cusparse
 from .device import MEMORY, SHARED_BYTES, Device, most_threads
 
-Result = enum.IntEnum("Result", {"CUDA_SUCCESS": 0, "CUDA_ERROR_OUT_OF_MEMORY": 2})
+Result = enum.IntEnum("Result", {"CUDA_SUCCESS": 0, "CUDA_ERROR_INVALID_VALUE": 1, "CUDA_ERROR_OUT_OF_MEMORY": 2})
 OK = Result.CUDA_SUCCESS
 # Few, so that modest arrays are split over blocks as large ones are on a GPU.
 MULTIPROCESSORS, THREADS_EACH = 2, 2048
@@ -27,6 +28,10 @@ ATTRIBUTES = {
     "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": SHARED_BYTES,
 }
 
+LAUNCH = ctypes.CFUNCTYPE(
+    ctypes.c_int, ctypes.c_size_t, *[ctypes.c_uint] * 7, *[ctypes.c_void_p] * 2, ctypes.POINTER(ctypes.c_size_t)
+)
+
 thread = threading.local()
 
 
@@ -39,25 +44,6 @@ def needs_context(function):
 
 
 def pycuda_driver(device):
-    def module_from_buffer(binary):
-        assert thread.pushed, "PyCUDA loads modules into the context on its own stack"
-
-        def get_function(name):
-            source = binary.decode()
-            if source.startswith("#include <user.cuh>"):
-                source = device.load_user_kernel(source, name)
-
-            def launch(grid, block, buffer, shared, stream):
-                device.launch(source, grid, block, buffer, shared)
-
-            return Space(
-                _launch_kernel=needs_context(launch),
-                set_attribute=lambda *args: None,
-                get_attribute={"threads": most_threads(source), "static": 0}.get,
-            )
-
-        return Space(get_function=get_function)
-
     def push(by=1):
         thread.pushed = getattr(thread, "pushed", 0) + by
 
@@ -82,12 +68,6 @@ def pycuda_driver(device):
         device_attribute=Space(
             MULTIPROCESSOR_COUNT=MULTIPROCESSORS, MAX_THREADS_PER_MULTIPROCESSOR=THREADS_EACH
         ),
-        module_from_buffer=module_from_buffer,
-        function_attribute=Space(
-            MAX_DYNAMIC_SHARED_SIZE_BYTES=8,
-            MAX_THREADS_PER_BLOCK="threads",
-            SHARED_SIZE_BYTES="static",
-        ),
         mem_alloc=None,
     )
 
@@ -110,6 +90,28 @@ def driver_bindings(device):
         sizes = {start: block[2] for start, block in device.blocks.items()}
         sizes |= {start: len(memory) for start, memory in device.pinned.items()}
         return not any(0 <= address - start < size for start, size in sizes.items()), address
+
+    kernels = [None]
+
+    def get_function(module, name):
+        is_users = module.startswith("#include <user.cuh>")
+        kernels.append(device.load_user_kernel(module, name.decode()) if is_users else module)
+        return len(kernels) - 1
+
+    @LAUNCH
+    def launch(function, x, y, z, width, height, depth, shared, stream, parameters, extra):
+        try:
+            assert thread.bound and not stream and not parameters
+            assert (extra[0], extra[2], extra[4]) == (1, 2, 0)
+            buffer = ctypes.string_at(extra[1], ctypes.c_size_t.from_address(extra[3]).value)
+            device.launch(kernels[function], (x, y, z), (width, height, depth), buffer, shared)
+        except Exception:  # ctypes would swallow it
+            traceback.print_exc()
+            return Result.CUDA_ERROR_INVALID_VALUE
+        return OK
+
+    def get_attribute(attribute, function):
+        return {"threads": most_threads(kernels[function]), "static": 0}[attribute]
 
     def call(function):
         return needs_context(lambda *args: (OK, function(*args)))
@@ -135,7 +137,18 @@ def driver_bindings(device):
         ),
         CUstream_flags=Space(CU_STREAM_NON_BLOCKING=1),
         CU_MEMHOSTALLOC_DEVICEMAP=2,
+        CUfunction_attribute=Space(
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES=8,
+            CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK="threads",
+            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES="static",
+        ),
+        CUdriverProcAddress_flags=Space(CU_GET_PROC_ADDRESS_LEGACY_STREAM=1),
         cuuint64_t=int,
+        cuGetProcAddress=lambda *_: (OK, ctypes.cast(launch, ctypes.c_void_p).value, 0),
+        cuModuleLoadData=call(bytes.decode),
+        cuModuleGetFunction=call(get_function),
+        cuFuncGetAttribute=call(get_attribute),
+        cuFuncSetAttribute=call(lambda function, attribute, value: None),
         cuCtxSetCurrent=lambda handle: (OK, setattr(thread, "bound", True)),
         cuCtxGetDevice=call(lambda: 0),
         cuCtxSynchronize=call(device.finish),

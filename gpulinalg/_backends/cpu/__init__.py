@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import platform
-from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,17 +18,17 @@ from ..._ir.program import Program
 from ..._ir.reductions import Reduction
 from ..base import (
     DLPACK_HOST,
-    Block,
+    MAILBOX_BYTES,
+    Prepared,
     Device,
-    check_limit,
     host_memory,
-    out_of_memory,
 )
+from ..block import Block, check_limit, out_of_memory
 from ..lapack import Lapack
 from ..sparse import Sparse
 from .blas import HostBlas
 from .fft import HostFft
-from .interpreter import cast, run
+from .interpreter import HostProgram, cast
 from .small_matrices import run_job
 
 
@@ -36,8 +36,8 @@ class _HostBlock(Block):
     __slots__ = ("_memory",)
 
     def __init__(self, address: int, nbytes: int, memory: object) -> None:
-        super().__init__(nbytes)
-        self.address, self._memory = address, memory
+        super().__init__(address, nbytes)
+        self._memory = memory
 
 
 class CpuBackend:
@@ -52,6 +52,8 @@ class CpuBackend:
 
     def __init__(self) -> None:
         self.device = Device(f"{platform.machine()} CPU", "cpu", None, host_memory())
+        self._mailbox = np.empty(MAILBOX_BYTES, np.uint8)
+        self.mailbox = self._mailbox.ctypes.data
 
     @cached_property
     def lapack(self) -> Lapack:
@@ -87,8 +89,11 @@ class CpuBackend:
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
         data[...] = dense_view(address, data.shape, data.dtype)
 
-    def prepare(self, program: Program) -> Callable[[list[Any]], None]:
-        return partial(run, program)
+    def prepare(self, program: Program) -> Prepared:
+        return HostProgram(program)
+
+    def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
+        return ctypes.string_at(source or self.mailbox, nbytes)
 
     def load(self, unit: Any, *others: str) -> NoReturn:
         raise RuntimeError(

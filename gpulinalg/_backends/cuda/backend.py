@@ -21,7 +21,7 @@ from ..._ir.dtypes import DType
 from ..._ir.linalg import Job
 from ..._ir.program import Program
 from ..._ir.reductions import SUM, Reduction
-from ..base import DLPACK_CUDA, lock
+from ..base import DLPACK_CUDA, MAILBOX_BYTES, lock
 from ..fft import Fft
 from ..lapack import Lapack
 from ..sparse import Sparse
@@ -29,7 +29,8 @@ from .context import Context
 from .errors import check, check_alive
 from .gpuarray import GPUArrayMixin
 from .memory import Pool
-from .modules import Modules
+from .modules import Modules, allow_shared
+from .launch import LoadedKernel
 from .sharing import Sharing
 from .transfer import Transfers
 
@@ -77,7 +78,7 @@ class CudaBackend:
         self._sharing = sharing = Sharing(context)
         self.borrow, self.hand_over = sharing.borrow, sharing.hand_over
         self.allocate_mapped = sharing.allocate_mapped
-        self._functions: dict[str, Any] = {}
+        self._functions: dict[str, int] = {}
         self._pool = Pool(context, sharing.return_loans)
         self._modules = Modules(context, self._pool.make_room)
         self.load = self._modules.load
@@ -128,34 +129,34 @@ class CudaBackend:
             self._pool.make_room()
             return DeviceSparse(self.allocate)
 
-    def _launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
-        context = self.context
+    def _load(self, kernel: Kernel) -> LoadedKernel:
         if kernel.source not in self._functions:
             (function,) = self._modules.functions(Unit(kernel.source))
             if kernel.shared_bytes:
-                limit = cuda.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
-                function.set_attribute(limit, kernel.shared_bytes)
-            self._functions[kernel.source] = function
-        # The call under prepared_async_call, which costs twice as much.
-        launch = self._functions[kernel.source]._launch_kernel
-        grid, block, thread = kernel.grid, (kernel.block,), context.thread
-        pack, constants, shared = kernel.packing.pack, kernel.constants, kernel.shared_bytes
-        tail = (self._scratch,) if kernel.needs_scratch else ()
+                allow_shared(function, kernel.shared_bytes)
+            self._functions[kernel.source] = int(function)
+        tail = [self._scratch] if kernel.needs_scratch else []
+        return LoadedKernel(self.context, kernel, self._functions[kernel.source], tail)
 
-        def run(arguments: list[Any]) -> None:
-            if not thread.bound:
-                context.bind()
-            try:
-                launch(grid, block, pack(constants, *arguments, *tail), shared, None)
-            except cuda.Error:
-                check_alive()
-                raise
-            counters.launches += 1
+    def _launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
+        loaded = self._load(kernel)
+        run = loaded.bind(loaded.numbers).run
+        return lambda arguments: run(arguments, [])
 
-        return run
+    def prepare(self, program: Program) -> LoadedKernel:
+        return self._load(generate(program, self.resident_threads))
 
-    def prepare(self, program: Program) -> Callable[[list[Any]], None]:
-        return self._launcher(generate(program, self.resident_threads))
+    @cached_property
+    def mailbox(self) -> int:
+        self.context.bind()
+        return int(check(driver.cuMemHostAlloc(MAILBOX_BYTES, driver.CU_MEMHOSTALLOC_DEVICEMAP)))
+
+    def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
+        if source is not None:
+            self.context.bind()
+            check(driver.cuMemcpyDtoHAsync(self.mailbox, source, nbytes, 0))
+        check(driver.cuStreamSynchronize(0))
+        return ctypes.string_at(self.mailbox, nbytes)
 
     def scan(
         self,

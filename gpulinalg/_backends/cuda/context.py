@@ -38,8 +38,8 @@ class Context:
     """PyCUDA's current context if there is one, else the primary one that other libraries share.
 
     PyCUDA aborts the process if a thread ends with a context on its stack. So threads bind the
-    context through the driver, and it is on PyCUDA's stack only inside `pushed`. The main thread,
-    which has an exit hook, also keeps it there for stock PyCUDA code.
+    context through the driver. The main thread, which has an exit hook, also keeps it on
+    PyCUDA's stack for stock PyCUDA code.
     """
 
     def __init__(self) -> None:
@@ -108,13 +108,3 @@ class Context:
     def _disown(self) -> None:
         self.thread.bound = self.thread.keeps = self.thread.is_lifted = False
         health.refusal = f"a forked process cannot use the GPU that its parent opened. {SPAWN}."
-
-    @contextmanager
-    def pushed(self) -> Iterator[None]:
-        """For the PyCUDA calls that look at its own stack."""
-        with self:
-            self._context.push()
-            try:
-                yield
-            finally:
-                cuda.Context.pop()

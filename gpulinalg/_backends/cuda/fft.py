@@ -10,7 +10,7 @@ from nvmath import CudaDataType
 from nvmath.bindings import cufft
 
 from ..._counters import counters
-from ..base import Block
+from ..block import Block
 from ..fft import Transform
 
 # Plans kept: their tables hold device memory that no counter sees, but each takes milliseconds.

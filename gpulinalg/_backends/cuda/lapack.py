@@ -12,7 +12,7 @@ from nvmath.bindings import cublas, cusolver, cusolverDn
 
 from ..._counters import counters
 from ..._ir.dtypes import INDEX, DType, real_dtype
-from ..base import Block
+from ..block import Block
 from ..lapack import INT_MAX, Stack, Triangle
 from .blas import DeviceBlas, data_type, one_of
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from cuda.bindings import driver
 
 from ..._counters import counters
-from ..base import Block, check_limit, out_of_memory
+from ..block import Block, check_limit, out_of_memory
 from .context import Context
 from .errors import check
 
@@ -23,11 +23,12 @@ _HEADROOM = 1 << 30
 
 class _DeviceBlock(Block):
     __slots__ = ("free_list",)
-    free_list: list[int]
 
-    def __del__(self) -> None:
-        # This runs on any thread and at exit, so it must not call the driver.
-        counters.bytes_in_use -= self.nbytes
+    def __init__(self, address: int, nbytes: int, free_list: list[int]) -> None:
+        self.free_list = free_list
+        Block.__init__(self, address, nbytes)
+
+    def release(self) -> None:
         self.free_list.append(self.address)
 
 
@@ -51,10 +52,7 @@ class Pool:
         size = 1 << (nbytes - 1 | _GRANULE - 1).bit_length() if 0 < nbytes <= _SMALL else nbytes
         free_list = self._free[size]
         address = free_list.pop() if free_list else self.reserve(size)
-        block = _DeviceBlock(nbytes)
-        block.address = address
-        block.free_list = free_list
-        return block
+        return _DeviceBlock(address, nbytes, free_list)
 
     def reserve(self, size: int) -> int:
         """Return the address of new memory from the driver, which no counter sees."""

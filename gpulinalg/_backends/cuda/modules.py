@@ -8,16 +8,24 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import pycuda.driver as cuda
+from cuda.bindings import driver
 
 from ..._codegen.kernel import Unit
 from ..._counters import counters
 from ..base import Extent
 from .compiler import Compiler
 from .context import Context
-from .errors import health
+from .errors import check, health
+from .launch import call_of, launch
 
 _ADDRESS = struct.Struct("Q")
+_ATTRIBUTES = driver.CUfunction_attribute
+
+
+def allow_shared(function: Any, nbytes: int) -> None:
+    """Let a kernel have this much dynamic shared memory."""
+    limit = _ATTRIBUTES.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+    check(driver.cuFuncSetAttribute(function, limit, nbytes))
 
 
 class Modules:
@@ -29,12 +37,9 @@ class Modules:
         """Return the entry point, and any other ``extern "C"`` kernels of these names."""
         cubin, symbol = self._compiler.binary(unit)
         self._make_room()
-        with self._context.pushed():
-            module = cuda.module_from_buffer(cubin)
-            functions = [module.get_function(name) for name in (symbol, *others)]
-        # PyCUDA warns if a module is freed off the thread that opened the context, as at exit.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(module))
-        return functions
+        with self._context:
+            module = check(driver.cuModuleLoadData(cubin))
+            return [check(driver.cuModuleGetFunction(module, x.encode())) for x in (symbol, *others)]
 
     def load(self, unit: Unit, *others: str) -> list[UserFunction]:
         return [UserFunction(self._context, x, unit.entry) for x in self.functions(unit, *others)]
@@ -44,12 +49,17 @@ class UserFunction:
     def __init__(self, context: Context, function: Any, name: str) -> None:
         self._function, self._name = function, name
         self._allowed_shared = 0
-        limits, attribute = context.limits, cuda.function_attribute
+        limits = context.limits
         self._most_grid, self._most_block = (
             tuple(limits[f"MAX_{kind}_DIM_{axis}"] for axis in "XYZ") for kind in ("GRID", "BLOCK")
         )
-        self._most_threads = function.get_attribute(attribute.MAX_THREADS_PER_BLOCK)
-        static = function.get_attribute(attribute.SHARED_SIZE_BYTES)
+        self._most_threads, static = (
+            check(driver.cuFuncGetAttribute(attribute, function))
+            for attribute in (
+                _ATTRIBUTES.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                _ATTRIBUTES.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            )
+        )
         self._most_shared = limits["MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"] - static
 
     def check(self, grid: Extent, block: Extent, shared: int) -> None:
@@ -78,9 +88,7 @@ class UserFunction:
         for place, address in zip(places, addresses, strict=True):
             _ADDRESS.pack_into(packed, place, address)
         if shared > self._allowed_shared:
-            limit = cuda.function_attribute.MAX_DYNAMIC_SHARED_SIZE_BYTES
-            self._function.set_attribute(limit, shared)
+            allow_shared(self._function, shared)
             self._allowed_shared = shared
-        self._function._launch_kernel(grid, block, bytes(packed), shared, None)
+        launch(call_of(int(self._function), grid, block, shared), bytes(packed), [])
         health.last_user_kernel = self._name
-        counters.launches += 1

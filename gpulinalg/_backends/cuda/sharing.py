@@ -9,7 +9,8 @@ from typing import Any
 from cuda.bindings import driver
 
 from ..._counters import counters
-from ..base import DEFAULT_STREAM, Block, check_limit, out_of_memory
+from ..base import DEFAULT_STREAM
+from ..block import Block, check_limit, out_of_memory
 from .context import Context
 from .errors import check
 
@@ -22,9 +23,7 @@ class _SharedBlock(Block):
     loan: _Loan
     ended: list[_Loan]
 
-    def __del__(self) -> None:
-        # This runs on any thread and at exit, so it must not call the driver.
-        counters.bytes_in_use -= self.nbytes
+    def release(self) -> None:
         self.ended.append(self.loan)
 
 
@@ -41,8 +40,8 @@ class Sharing:
         self._returning: list[_Loan] = []
 
     def _block(self, address: int, nbytes: int, loan: _Loan) -> Block:
-        block = _SharedBlock(nbytes)
-        block.address, block.loan, block.ended = address, loan, self._ended
+        block = _SharedBlock(address, nbytes)
+        block.loan, block.ended = loan, self._ended
         return block
 
     def _order(self, earlier: int, later: int) -> None:

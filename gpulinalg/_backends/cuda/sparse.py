@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from nvmath.bindings import cusparse
 
 from ..._counters import counters
-from ..base import Block
+from ..block import Block
 from ..sparse import Compressed
 from .blas import data_type, one_of, zero_of
 

@@ -1,0 +1,4 @@
+cdef class Block:
+    cdef public object address, nbytes
+
+    cpdef release(self)

@@ -1,0 +1,29 @@
+cdef extern from *:
+    """
+    static int launch_kernel(PyObject *call, PyObject *arguments, PyObject *statuses) {
+      typedef unsigned u;
+      struct {
+        int (*launch)(void *, u, u, u, u, u, u, u, void *, void **, void **);
+        void *function;
+        u n[7];
+      } c;
+      size_t size = PyBytes_GET_SIZE(arguments);
+      void *extra[] = {(void *)1, PyBytes_AS_STRING(arguments), (void *)2, &size, 0};
+      int status;
+      memcpy(&c, PyBytes_AS_STRING(call), PyBytes_GET_SIZE(call));
+      Py_BEGIN_ALLOW_THREADS
+      status = c.launch(c.function, c.n[0], c.n[1], c.n[2], c.n[3], c.n[4], c.n[5], c.n[6], 0, 0, extra);
+      Py_END_ALLOW_THREADS
+      PyObject *number = PyLong_FromLong(status);
+      status = number ? PyList_Append(statuses, number) : -1;
+      Py_XDECREF(number);
+      return status;
+    }
+    """
+    int launch_kernel(bytes call, bytes arguments, list statuses) except -1
+
+
+cdef class Launcher:
+    cdef bytes _call
+    cdef list _constants, _tail
+    cdef object _context, _pack, _thread

@@ -1,0 +1,7 @@
+from ..block cimport Block
+
+
+cdef class _DeviceBlock(Block):
+    cdef list free_list
+
+    cpdef release(self)

@@ -1,0 +1,2 @@
+from .._ir.layout cimport Layout
+from .node cimport Node, View, Write

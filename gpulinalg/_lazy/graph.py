@@ -1,0 +1,97 @@
+"""Questions about the pending nodes around one node."""
+
+from __future__ import annotations
+
+from .._ir.layout import Layout, may_overlap
+from . import policy
+from .node import Node, View, Write, node_of
+
+
+def nodes_below(root: Node) -> list[Node]:
+    """Return a node and all that it is made from, down to stored nodes, nearest first."""
+    found, seen = [root], {root}
+    node: Node
+    for node in found:
+        for operand in node.operands:
+            below = node_of(operand)
+            if below is not None and below not in seen:
+                seen.add(below)
+                found.append(below)
+    return found
+
+
+def stored_bytes(nodes: list[Node]) -> int:
+    total = 0
+    node: Node
+    for node in nodes:
+        if node.address is not None:
+            total += node.layout.nbytes
+    return total
+
+
+def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
+    """Whether a node is costly, and not larger than its inputs. `nodes` are those below it."""
+    cost = inputs = 0
+    node: Node
+    for node in nodes:
+        if node.address is not None or not node.operands:
+            inputs += node.layout.size
+            continue
+        cost += node.step.cost
+        for operand in node.operands:
+            below: Node | None = node_of(operand)
+            if below is not None and below.address is not None:
+                cost += policy.LOAD_COST
+    return cost >= policy.COSTLY and root.layout.size <= policy.RECOMPUTED * inputs
+
+
+def pending_readers(node: Node) -> list[Node]:
+    found: list[Node] = []
+    kept = []
+    for reference in node.readers:
+        reader: Node | None = reference()
+        if reader is not None and reader.address is None:
+            kept.append(reference)
+            if not found or found[-1] is not reader:
+                found.append(reader)
+    node.readers = kept
+    return found
+
+
+def reads_bytes(reader: Node, node: Node, layout: Layout, offset: int) -> bool:
+    """Whether an operand of `reader` may overlap this view of `node`."""
+    for operand in reader.operands:
+        if operand is node:
+            return True
+        if type(operand) is View:
+            view: View = operand
+            if view.node is node and may_overlap(layout, view.layout, view.offset - offset):
+                return True
+    return False
+
+
+def results_above(readers: list[Node], most_bytes: int, with_writes: bool) -> list[Node] | None:
+    """Return what must be stored to be rid of `readers`, or None if that is over `most_bytes`.
+
+    These are the nearest nodes at or above them that are held, or are long reductions. The values
+    of waiting writes count only `with_writes`.
+    """
+    found: list[Node] = []
+    queue, seen = readers[:], set(readers)
+    node: Node
+    for node in queue:
+        holder = node.holder()
+        if type(holder) is Write and holder.is_waiting():
+            if with_writes:
+                found.append(node)
+        elif holder is not None or node.step.long:
+            most_bytes -= node.layout.nbytes
+            if most_bytes < 0:
+                return None
+            found.append(node)
+        else:
+            for reader in pending_readers(node):
+                if reader not in seen:
+                    seen.add(reader)
+                    queue.append(reader)
+    return found

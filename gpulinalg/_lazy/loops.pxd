@@ -1,0 +1,5 @@
+from .._ir.step cimport Step
+from .node cimport Node
+from .state cimport Engine
+
+cdef Engine _engine

@@ -1,0 +1,4 @@
+from .node cimport Node
+from .state cimport Engine
+
+cdef Engine _engine

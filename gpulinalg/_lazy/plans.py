@@ -1,0 +1,86 @@
+"""Finds or makes the plan for a trace. A plan serves all the shapes that pass its guards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .._backends import backend
+from .._backends.base import Prepared, Runner
+from .._counters import counters
+from .._ir.layout import CACHE_SIZE, Layout
+from .._ir.symbols import Replay, Tape, value_of
+from . import policy
+from .planner import Split, plan, separable_nodes
+from .state import engine
+from .terms import as_symbols, decode
+from .trace import Trace
+
+#: Stands for a split into one kernel for each op.
+SINGLY = Split(-1, "too many new expressions have been compiled")
+
+
+class Ready(NamedTuple):
+    """A kernel in the launch shape for one trace, whose items it names by number."""
+
+    runner: Runner
+    also_stored: tuple[int, ...]
+    #: The nodes that it computes and does not store.
+    passing: tuple[int, ...]
+
+
+class _Kernel(NamedTuple):
+    prepared: Prepared
+    also_stored: tuple[int, ...]
+    passing: tuple[int, ...]
+
+
+class _Plan:
+    def __init__(self, tape: Tape, outcome: _Kernel | Split) -> None:
+        self._tape, self.outcome = tape, outcome
+        self.numbers = () if isinstance(outcome, Split) else outcome.prepared.numbers
+
+    @cached_property
+    def replay(self) -> Replay:
+        return self._tape.replay(self.numbers)
+
+    def bind(self, numbers: Sequence[int]) -> Ready | Split:
+        if isinstance(self.outcome, Split):
+            return self.outcome
+        prepared, also_stored, passing = self.outcome
+        return Ready(prepared.bind(numbers), also_stored, passing)
+
+
+def _new_plan(trace: Trace, key: tuple[Any, ...]) -> _Plan | None:
+    """Return None if the expression is not worth compiling yet."""
+    tape, budget = Tape(), engine.budget
+    expression = decode(trace, as_symbols(tape, trace.sources))
+    nodes = separable_nodes(expression)
+    budgeted = budget.covers(len(nodes))
+    if budgeted and not budget.allows(key) and not any(term.expands for term in nodes):
+        return None
+    counters.plans += 1
+    planned = plan(expression)
+    if isinstance(planned, Split):
+        return _Plan(tape, planned)
+    compiles = counters.compiles
+    prepared = backend().prepare(planned.program)
+    budget.spent += budgeted and counters.compiles > compiles
+    passing = tuple(term.number for term in nodes if term.number not in planned.also_stored)
+    return _Plan(tape, _Kernel(prepared, planned.also_stored, passing))
+
+
+def find(trace: Trace) -> Ready | Split:
+    forms = [source.form for source in trace.sources if type(source) is Layout]
+    key = (*trace.structure, *forms, *trace.wanted)
+    for known in engine.plans.get(key, ()):
+        if (numbers := known.replay(trace.sources)) is not None:
+            return known.bind(numbers)  # type: ignore[no-any-return]
+    made = _new_plan(trace, key)
+    if made is None:
+        return SINGLY
+    if len(engine.plans) >= CACHE_SIZE // 4:
+        engine.plans.clear()
+    engine.plans[key] = [made, *engine.plans.get(key, ())][: policy.MAX_PLANS]
+    return made.bind([value_of(number) for number in made.numbers])

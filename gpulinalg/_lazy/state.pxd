@@ -1,0 +1,6 @@
+cdef class Engine:
+    cdef public list recorded, writes, reductions, lost, orphans
+    cdef public dict launchers, plans
+    cdef public Py_ssize_t prune_at, batch, batch_terms, group, unsummed_bytes
+    cdef public object batch_origin, budget
+    cdef public bint is_tracing, is_peeking

@@ -1,0 +1,50 @@
+"""All that the engine remembers between calls. It is used under the lock."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .policy import CompileBudget
+
+if TYPE_CHECKING:
+    from weakref import ref
+
+    from .._ir.step import Step
+    from .node import Node, Watch, Write
+
+
+class Engine:
+    def __init__(self) -> None:
+        #: Every node that may still be pending, oldest first, and the length at which to prune them.
+        self.recorded: list[ref[Node]] = []
+        self.prune_at = 0
+
+        #: The writes that wait to share a kernel, and a number that changes when they have run.
+        self.writes: list[ref[Write]] = []
+        self.batch = 1
+        #: How many nodes and operands they have, and their first step.
+        self.batch_terms = 0
+        self.batch_origin: Step | None = None
+
+        #: The long reductions that wait to share a kernel, and a number for the nodes below them.
+        self.reductions: list[ref[Node]] = []
+        self.group = 1
+
+        #: Stored nodes that may just have lost their array.
+        self.lost: list[Watch] = []
+        #: Those that pending work still keeps alive, and the bytes added since they were last summed.
+        self.orphans: list[ref[Node]] = []
+        self.unsummed_bytes = 0
+
+        #: What to run, by an expression's structure and layouts; and the plans for each structure.
+        self.launchers: dict[tuple[Any, ...], Any] = {}
+        self.plans: dict[tuple[Any, ...], list[Any]] = {}
+        self.budget = CompileBudget()
+
+        #: Set while a template is being made, when nothing may be computed.
+        self.is_tracing = False
+        #: Set while an array is being shown, which does not count as a use of it.
+        self.is_peeking = False
+
+
+engine = Engine()

@@ -1,0 +1,5 @@
+from .evaluate cimport Output
+from .node cimport Handle, Node
+from .state cimport Engine
+
+cdef Engine _engine

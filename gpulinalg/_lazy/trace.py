@@ -1,0 +1,111 @@
+"""Flattens pending nodes into what a plan is found by, and the arguments of its kernel.
+
+This runs at every launch. `terms.decode` reads the result when there is no plan for it yet.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._ir.layout import Layout
+from . import policy
+from .graph import pending_readers
+from .node import Node, View, Write
+
+ROOT, STORED, VIEW = "root", "stored", "view"
+
+
+class Trace:
+    """A node that has been computed more than `spared` times is stored this time, if it is held.
+
+    At a `cut` every node that is held is: in a loop, the state that the next round starts from.
+    """
+
+    def __init__(self, spared: int, cut: bool) -> None:
+        #: Depth first: ROOT before each result, a Step for a pending node, STORED for memory, VIEW
+        #: before a pending node that is viewed, None for a scalar, and a number for a repeat.
+        self.structure: list[Any] = []
+        #: In the same order, the layout of each target, node and view, and each VIEW's offset.
+        self.sources: list[Any] = []
+        #: The scalars and addresses.
+        self.slots: list[Any] = []
+        #: The nodes and views, by number.
+        self.items: list[Any] = []
+        #: The numbers of the nodes to store as well, inverted for those that are worth no launch.
+        self.wanted: list[int] = []
+        self.has_reduction = False
+        self._numbers: dict[object, int] = {}
+        self._spared = spared
+        self._cut = cut
+
+    def add(self, root: Node, target: Layout) -> None:
+        self.structure.append(ROOT)
+        self.sources.append(target)
+        self._visit_node(root)
+        if self.wanted:
+            number = self._numbers[root]
+            self.wanted = [n for n in self.wanted if n != number and ~n != number]
+
+    def holds(self, node: Node) -> bool:
+        return node in self._numbers
+
+    def _is_repeat(self, key: object, item: object) -> bool:
+        number = self._numbers.get(key)
+        if number is not None:
+            self.structure.append(number)
+            return True
+        self._numbers[key] = len(self.items)
+        self.items.append(item)
+        return False
+
+    def _visit_view(self, view: View) -> bool:
+        node: Node = view.node
+        if self._is_repeat((node, view.layout, view.offset), view):
+            return False
+        self.sources.append(view.layout)
+        if node.address is not None:
+            self.structure.append(STORED)
+            self.slots.append(node.address + view.offset)
+            return False
+        self.structure.append(VIEW)
+        self.sources.append(view.offset)
+        return self._visit_node(node)
+
+    def _visit_node(self, node: Node) -> bool:
+        """Return whether work is being repeated here that no stored node will put an end to."""
+        number = len(self.items)
+        if self._is_repeat(node, node):
+            return False
+        self.sources.append(node.layout)
+        if node.address is not None:
+            self.structure.append(STORED)
+            self.slots.append(node.address)
+            return False
+        self.structure.append(node.step)
+        repeats = False
+        for operand in node.operands:
+            if type(operand) is Node:
+                repeats |= self._visit_node(operand)
+            elif type(operand) is View:
+                repeats |= self._visit_view(operand)
+            else:
+                self.structure.append(None)
+                self.slots.append(operand)
+        # A long reduction takes a whole pass, so it is never to be computed twice.
+        is_again = node.uses + node.step.long > self._spared
+        self.has_reduction |= node.step.long
+        if not (is_again or repeats or self._cut):
+            return False
+        holder = node.holder()
+        if type(holder) is Write:
+            return False
+        if holder is not None:
+            self.wanted.append(number if is_again or self._cut else ~number)
+            return False
+        if is_again and (
+            node.uses >= policy.USES_BEFORE_STORING - 1
+            or (node.step.long and len(pending_readers(node)) > 1)
+        ):
+            self.wanted.append(number)
+            return False
+        return is_again or repeats

@@ -1,0 +1,277 @@
+"""Elementwise writes. One waits for the next, if that has the same shape, to share a kernel with it.
+
+The writes of a batch happen at once, so a thread may load only what no other thread stores. Reading
+exactly the elements of a waiting write gives its value; reading some of them runs the batch.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import ref
+
+from .._backends.base import lock
+from .._ir.layout import Layout, dense, may_overlap
+from .._ir.step import SHORT, Step, copying
+from .._options import settings
+from . import policy, state
+from .evaluate import Output, prepare
+from .gate import WRITTEN, clear_way, compute, flush, is_whole, uninterrupted
+from .graph import pending_readers, reads_bytes, results_above
+from .loops import cut_before_reading
+from .node import Handle, Load, Node, View, Write, owner_of, replace_contents
+from .orphans import relieve
+from .record import leave_pending, new_node, reads_shared
+from .state import Engine
+
+_engine: Engine = state.engine
+
+
+class _Reads:
+    """What a write's value loads."""
+
+    __slots__ = ("_seen", "_size", "loads", "may_wait", "needs_flush", "readers", "sources", "terms")
+
+    def __init__(self, value: Node) -> None:
+        #: For each load, the stored node that it reads and the node that has it as an operand.
+        self.loads: list[Load] = []
+        self.sources: list[Node] = []
+        self.readers: list[Node] = []
+        self.terms = 0
+        #: Whether it uses the value of a waiting write at other indices than that is stored at.
+        self.needs_flush = False
+        #: If it may need more memory than its target has, failing must be this line's error.
+        self.may_wait = True
+        self._size = value.layout.size
+        self._seen: dict[Node, bool] = {}
+        if value.address is None:
+            self._visit(value, True)
+
+    def _visit(self, node: Node, is_pointwise: bool) -> None:
+        if node.step.long or node.layout.size > SHORT * self._size:
+            self.may_wait = False
+        is_pointwise = is_pointwise and node.step.is_pointwise
+        self.terms += 1 + len(node.operands)
+        below: Node
+        view: View
+        for operand in node.operands:
+            if type(operand) is Node:
+                below = operand
+                layout, offset = below.layout, 0
+            elif type(operand) is View:
+                view = operand
+                below, layout, offset = view.node, view.layout, view.offset
+            else:
+                continue
+            if below.address is not None:
+                self.loads.append(Load(layout, offset, is_pointwise))
+                self.sources.append(below)
+                self.readers.append(node)
+                self.may_wait &= not below.shared
+                continue
+            keeps_index = is_pointwise and (
+                operand is below or (not offset and below.layout.same_elements(layout))
+            )
+            holder = below.holder()
+            if type(holder) is Write and holder.is_waiting():
+                self.needs_flush |= not keeps_index
+            elif below not in self._seen or (self._seen[below] and not keeps_index):
+                self._seen[below] = keeps_index
+                self._visit(below, keeps_index)
+
+
+def _races(load: Load, write: Write, distance: int) -> bool:
+    """Whether a thread may load what another stores. The load's node is `distance` bytes on."""
+    distance += load.offset - write.offset
+    if not distance and load.is_pointwise and load.layout.same_elements(write.layout):
+        return False
+    return may_overlap(write.layout, load.layout, distance)
+
+
+def _racing_readers(reads: _Reads, write: Write, target: Node) -> list[Node]:
+    found = []
+    source: Node
+    for number, source in enumerate(reads.sources):
+        # Memory that has left or come from outside may be here twice.
+        if source is target or (source.shared and target.shared):
+            distance = source.address - target.address  # type: ignore[operator]
+            if _races(reads.loads[number], write, distance):
+                found.append(reads.readers[number])
+    return found
+
+
+def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
+    first: Write | None = None
+    for reference in _engine.writes:
+        first = reference()
+        if first is not None:
+            break
+    if first is None or first.layout.shape != write.layout.shape or reads.needs_flush:
+        return False
+    count = len(_engine.writes)
+    repeats = write.value.step is _engine.batch_origin and first.owner() is owner
+    if count >= (policy.SOFT_WRITES if repeats else policy.HARD_WRITES):
+        return False
+    if _engine.batch_terms + reads.terms > policy.batch_terms(len(write.layout.shape)):
+        return False
+    other: Write
+    for other in owner._writes:
+        overlaps = may_overlap(write.layout, other.layout, other.offset - write.offset)
+        if overlaps and not _has_same_target(write, other):
+            return False
+    target: Node = owner._node
+    if target.loads_batch == _engine.batch:
+        for load in target.loads or ():
+            if _races(load, write, 0):
+                return False
+    source: Node
+    for number, source in enumerate(reads.sources):
+        holder = source.holder()
+        if isinstance(holder, Handle):
+            for other in holder._writes:
+                if _races(reads.loads[number], other, 0):
+                    return False
+    return True
+
+
+def _has_same_target(write: Write, other: Write) -> bool:
+    return (
+        write.offset == other.offset
+        and write.layout.dtype == other.layout.dtype
+        and write.layout.same_elements(other.layout)
+    )
+
+
+def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
+    """The last line is the one at which the write happens."""
+    source: Node
+    for number, source in enumerate(reads.sources):
+        if source.loads is None or source.loads_batch != _engine.batch:
+            source.loads, source.loads_batch = [], _engine.batch
+        source.loads.append(reads.loads[number])
+    if not _engine.writes:
+        _engine.batch_origin = write.value.step
+    _engine.writes.append(ref(write))
+    _engine.batch_terms += reads.terms
+    write.value.batch = _engine.batch
+    owner._writes = (*[x for x in owner._writes if not _has_same_target(write, x)], write)
+
+
+def _replace(owner: Handle, value: Node) -> None:
+    """Make the value the array's contents, and leave the old ones to whatever reads them."""
+    leave_pending(value)
+    replace_contents(owner, value)
+
+
+def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> Write:
+    owner: Handle = owner_of(target)
+    layout: Layout = target._layout
+    write = Write(owner, layout, target._offset)
+    node: Node = owner._node
+    result = node.layout if is_whole(node, write) else layout.like(layout.dtype)
+    if dtype == layout.dtype:
+        write.value = new_node(step, result, inputs, write)
+    else:
+        inner = new_node(step, layout.like(dtype), inputs, write)  # type: ignore[arg-type]
+        if reads_shared(inner):
+            compute([inner], WRITTEN)
+        write.value = Node(result, copying(layout.dtype), (inner,), write)
+        inner.owner = None
+    return write
+
+
+def write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> None:
+    """Compute `step`, whose result has `dtype`, into `target`, as if all inputs were read first."""
+    if not target._layout.size:
+        return
+    with lock:
+        _submit(_new_write(target, step, dtype, inputs), owner_of(target))
+        if _engine.lost:
+            relieve(0)
+
+
+def _submit(write: Write, owner: Handle) -> None:
+    value: Node = write.value
+    if owner._node.address is None:
+        if is_whole(owner._node, write):
+            _replace(owner, value)
+            return
+        compute([owner._node], "part of it was written")
+    if value.loops and value.depth >= policy.READ_DEPTH:
+        cut_before_reading(value)
+    reads = _Reads(value)
+    if _engine.writes and not _fits_the_batch(write, owner, reads):
+        flush()
+        reads = _Reads(value)
+    racing = _racing_readers(reads, write, owner._node)
+    if racing:
+        if _engine.writes:
+            flush()
+        if is_whole(owner._node, write):
+            _replace(owner, value)
+            return
+        # These must be computed before the write in any case.
+        for result in results_above(racing, owner._node.layout.nbytes, False) or [value]:
+            compute([result], WRITTEN)
+        reads = _Reads(value)
+    may_wait = reads.may_wait and settings.lazy and not owner._node.shared
+    earlier = owner._writes
+    try:
+        _enqueue(write, owner, reads)
+        del reads, racing
+        if not may_wait:
+            flush()
+    except BaseException:
+        if write in owner._writes:
+            owner._writes = earlier
+        raise
+
+
+def write_together(targets: list[Handle], values: list[Handle]) -> None:
+    """Copy each value, broadcast and cast, into its target. If memory runs out, none is written."""
+    with lock:
+        flush()
+        for array in values + targets:
+            compute([array._contents], WRITTEN)
+        for target in targets:
+            open_for_writing(target)
+        for target, value in zip(targets, values, strict=True):
+            write(target, copying(target.dtype), target.dtype, (value,))
+            flush()
+
+
+def open_for_writing(array: Handle) -> int:
+    """Return the address at which other code may write an array, while the caller keeps the lock."""
+    owner: Handle = owner_of(array)
+    if owner._node.address is None:
+        compute([owner._node], "it was written")
+    if owner._writes or owner._node.loads_batch == _engine.batch:
+        flush()
+    if owner._node.readers:
+        clear_way(owner, (Write(owner, array._layout, array._offset),), False)
+    owner._node.facts = None
+    return owner._node.address + array._offset  # type: ignore[operator]
+
+
+def scatter(target: Handle, step: Step, layout: Layout, inputs: tuple[Any, ...]) -> None:
+    """Run a scattering step over `layout` into `target`, which none of the inputs is a view of."""
+    if layout.size:
+        with lock:
+            if _engine.writes:
+                flush()
+            # Recording may compute things, and so comes first. The inputs' arrays hold all it reads.
+            node = new_node(step, layout, inputs, None)
+            outputs = [Output(node, layout, open_for_writing(target))]
+            launch = prepare(outputs, WRITTEN, False, False, policy.SCATTERED_USES)
+            assert launch is not None
+            uninterrupted(launch.run)
+
+
+def overlap(a: Handle, b: Handle) -> bool:
+    """Whether two arrays may have a byte in common."""
+    first, second = a._contents, b._contents
+    if first is second:
+        return may_overlap(a._layout, b._layout, b._offset - a._offset)
+    if not (first.shared and second.shared):
+        return False
+    distance = second.address + b._offset - first.address - a._offset  # type: ignore[operator]
+    return may_overlap(a._layout, b._layout, distance)
