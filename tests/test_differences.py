@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-
-from .support import assert_values, counted, sample
+from tests.support import assert_values, counted, sample
 
 xp = gl.numpy
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from .support import ROOT
+from tests.support import ROOT
 
 PROGRAMS = [
     pytest.param(block, id=page.stem)

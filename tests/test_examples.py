@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-
-from .support import ROOT
+from tests.support import ROOT
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 # Of each result's largest value. Sums run in another order, over hundreds of dependent steps.

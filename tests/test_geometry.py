@@ -7,8 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import gpulinalg as gl
 from gpulinalg import geometry
-
-from .support import counted, memory_within, sample
+from tests.support import counted, memory_within, sample
 
 broad = pytest.mark.only("cpu", "cuda")
 on_kernels = pytest.mark.only("simulator", "cuda")

@@ -12,9 +12,9 @@ import pytest
 import gpulinalg as gl
 from gpulinalg._core.calls.ufunc import Ufunc
 from gpulinalg.numpy._namespace import FUNCTIONS
-
-from . import test_ops, test_reductions
-from .support import ROOT, counted, run_python
+from tests.core.calls import test_ops
+from tests.numpy.reductions import test_reductions
+from tests.support import ROOT, counted, run_python
 
 once = pytest.mark.only("cpu")
 without_gpu = pytest.mark.skipif(shutil.which("nvidia-smi") is not None, reason="there is a GPU")
@@ -143,7 +143,7 @@ def test_every_function_has_its_names_and_a_docstring():
 
 @once
 def test_every_native_function_has_a_comparison_test():
-    text = "".join(path.read_text() for path in ROOT.glob("tests/*.py"))
+    text = "".join(path.read_text() for path in ROOT.glob("tests/**/*.py"))
     in_tables = {*(row.__name__ for row in test_ops.ROWS), *test_reductions.FUNCTIONS}
 
     def is_tested(name, function):

@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-
-from .support import DTYPES, ROOT, assert_same, run_python, sample
+from tests.support import DTYPES, ROOT, assert_same, run_python, sample
 
 
 def arrays(xp):
