@@ -1,6 +1,7 @@
 """``python -m benchmarks [GROUP ...]``: times gpulinalg beside its peers and checks each result.
 
 Needs a GPU, CuPy, PyTorch and, for the expressions, JAX. It prints Markdown tables, in milliseconds.
+The group ``whole`` by itself needs only the GPU, and compares with CuPy if that is installed.
 """
 
 import argparse
@@ -20,32 +21,13 @@ import numpy as np
 
 import gpulinalg as gl
 
-from . import cases, functions, kernels, libraries, linalg, sparse, sweep
+from . import cases, functions, kernels, libraries, linalg, sparse, sweep, whole
 from .libraries import OURS
+from .tables import figure, heading, row, verdict
 
 GIB = 2**30
 # A row is profiled if it takes this many times its floor.
 FAR = 1.3
-
-
-def figure(x):
-    return f"{float(f'{x:.3g}'):g}"
-
-
-def row(*cells):
-    texts = [figure(x) if isinstance(x, float) else x or "" for x in cells]
-    print(f"| {' | '.join(texts)} |", flush=True)
-
-
-def heading(title, *columns):
-    print()
-    row(title, *columns)
-    row(*["---"] * (1 + len(columns)))
-
-
-def verdict(ours, peers, target):
-    gain = min(peers) / ours
-    return gain, target and f"{target:g}{'' if gain >= target else ' MISSED'}"
 
 
 @functools.cache
@@ -263,6 +245,9 @@ class Bench:
             gain, _ = verdict(times[0][1], [warm for _, warm in times[1:]], None)
             row(case.name, *(f"{first:.0f} / {warm:.1f}" for first, warm in times), gain)
 
+    def whole(self):
+        self.wrong += whole.table()
+
     def transfers(self):
         contestants = [OURS, *self.peers]
         heading("Transfer", *(library.name for library in contestants), "Gain", "Target")
@@ -340,6 +325,7 @@ class Bench:
 # Programs come first, so that their first runs find no kernel compiled, and the profiler last.
 GROUPS = [
     "programs",
+    "whole",
     "single",
     "awkward",
     "expressions",
@@ -371,10 +357,15 @@ def main():
             "PYCUDA_CACHE_DIR",
         ):
             os.environ[name] = tempfile.mkdtemp(dir=caches)
-        bench = Bench()
-        for group in groups:
-            getattr(bench, group)()
-    sys.exit(f"WRONG RESULTS: {'; '.join(bench.wrong)}" if bench.wrong else 0)
+        if groups == ["whole"]:  # `Bench` needs both peers
+            print(f"{gl.device_cuda()}; NumPy {np.__version__}")
+            wrong = whole.table()
+        else:
+            bench = Bench()
+            for group in groups:
+                getattr(bench, group)()
+            wrong = bench.wrong
+    sys.exit(f"WRONG RESULTS: {'; '.join(wrong)}" if wrong else 0)
 
 
 if __name__ == "__main__":
