@@ -5,9 +5,10 @@ from __future__ import annotations
 import operator
 import pickle
 from collections.abc import Callable, Iterator
+from os import PathLike
 from pathlib import Path
-from types import GenericAlias
-from typing import Any, TypeVar, cast
+from types import GenericAlias, ModuleType
+from typing import IO, Any, SupportsIndex, TypeVar, cast, overload
 
 import numpy as np
 
@@ -36,7 +37,7 @@ from ._core.exchange.printing import text_of
 from ._core.exchange.transfer import download
 from ._core.fallback import on_host
 from ._core.indexing.basic import assign, assignable, get_item, set_item
-from ._core.types import HostArray
+from ._core.types import ArrayLike, AxisLike, Casting, DTypeLike, HostArray, Order, Out, ShapeLike
 from ._ir import views
 from ._ir.dtypes import device_dtype, real_dtype
 from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
@@ -90,17 +91,21 @@ class Array(Handle):
     __slots__ = ()
 
     def __new__(
-        cls, shape: Any, dtype: Any = float, allocator: Any = None, order: Any = "C"
+        cls,
+        shape: ShapeLike,
+        dtype: DTypeLike | None = float,
+        allocator: object = None,
+        order: Order = "C",
     ) -> Array:
         """Make an uninitialised array. `allocator` is for PyCUDA's sake, and is not used."""
         shape = as_shape(shape)
         axes = plain_axes(len(shape), order_letter(order, "C", "CF") == "F")
         return new_empty(dense(shape, device_dtype(dtype), axes))
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: object, **kwargs: object) -> None:
         """Keep GPUArray's initialiser from running."""
 
-    def __class_getitem__(cls, parameters: Any) -> GenericAlias:
+    def __class_getitem__(cls, parameters: object) -> GenericAlias:
         """Allow annotations such as ``np.ndarray[Any, np.dtype[np.float64]]``."""
         return GenericAlias(cls, parameters)
 
@@ -122,9 +127,9 @@ class Array(Handle):
     __ipow__ = operators.power(operators.in_place(np.power), True)
     __divmod__ = operators.forward(np.divmod)
     __rdivmod__ = operators.reflected(np.divmod)
-    __eq__ = operators.equality(np.equal)
+    __eq__ = operators.equality(np.equal)  # type: ignore[assignment]
     __hash__ = number.hashed
-    __ne__ = operators.equality(np.not_equal)
+    __ne__ = operators.equality(np.not_equal)  # type: ignore[assignment]
     __lt__ = operators.forward(np.less)
     __le__ = operators.forward(np.less_equal)
     __gt__ = operators.forward(np.greater)
@@ -134,13 +139,13 @@ class Array(Handle):
     __abs__ = operators.unary(np.absolute)
     __invert__ = operators.unary(np.invert)
 
-    def __matmul__(self, other: Any) -> Any:
+    def __matmul__(self, other: ArrayLike) -> Array:
         return NotImplemented if operators.defers_to(other) else matmul(self, other)
 
-    def __rmatmul__(self, other: Any) -> Any:
+    def __rmatmul__(self, other: ArrayLike) -> Array:
         return matmul(other, self)
 
-    def __imatmul__(self, other: Any) -> Any:
+    def __imatmul__(self, other: ArrayLike) -> Array:
         if np.ndim(other) < 2:
             raise ValueError("inplace matrix multiplication needs a matrix on the right")
         return matmul(self, other, out=self)
@@ -176,23 +181,33 @@ class Array(Handle):
     sum = folding.sum
     var = moments.var
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+    def clip(
+        self,
+        min: ArrayLike | None = None,
+        max: ArrayLike | None = None,
+        out: Out = None,
+        **kwargs: Any,
+    ) -> Array:
         """Limit the values to an interval."""
         return arithmetic.clip(self, min, max, out, **kwargs)
 
-    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+    def compress(
+        self, condition: ArrayLike, axis: SupportsIndex | None = None, out: Out = None
+    ) -> Array:
         """Return the slices along an axis for which `condition` holds."""
         return taking.compress(condition, self, axis, out)
 
-    def sort(self, axis: Any = -1, *args: Any, **kwargs: Any) -> None:
+    def sort(self, axis: SupportsIndex = -1, *args: Any, **kwargs: Any) -> None:
         """Sort in place along an axis."""
         self[...] = ordering.sort(self, operator.index(axis), *args, **kwargs)
 
-    def partition(self, kth: Any, axis: Any = -1, *args: Any, **kwargs: Any) -> None:
+    def partition(
+        self, kth: ArrayLike, axis: SupportsIndex = -1, *args: Any, **kwargs: Any
+    ) -> None:
         """Partition in place along an axis."""
         self[...] = ordering.partition(self, kth, operator.index(axis), *args, **kwargs)
 
-    def conjugate(self) -> Any:
+    def conjugate(self) -> Array:
         """Return the complex conjugate, which for a real array is the array itself."""
         return ufuncs.conjugate(self) if self.dtype.kind == "c" else self
 
@@ -202,7 +217,7 @@ class Array(Handle):
 
     __getitem__ = get_item
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: object, value: ArrayLike) -> None:
         layout = self._value.layout
         if layout.scalar and isinstance(key, Array) and key.dtype == bool and not key.ndim:
             # Dask's nanvar does ``n[n < 0] = nan`` to any sum that is not a ``numbers.Number``.
@@ -211,7 +226,7 @@ class Array(Handle):
         else:
             set_item(self, key, value)
 
-    def __delitem__(self, key: Any) -> None:
+    def __delitem__(self, key: object) -> None:
         raise ValueError("cannot delete array elements")
 
     @property
@@ -219,7 +234,7 @@ class Array(Handle):
         return self._value.layout.shape
 
     @shape.setter
-    def shape(self, shape: Any) -> None:
+    def shape(self, shape: ShapeLike) -> None:
         layout = views.reshaped(self._value.layout, self.reshape(shape).shape, False)
         if layout is None or self._value.layout.scalar:
             raise AttributeError("Incompatible shape for in-place modification. Use `.reshape()`.")
@@ -229,7 +244,9 @@ class Array(Handle):
     def flags(self) -> Flags:
         return Flags(self)
 
-    def setflags(self, write: Any = None, align: Any = None, uic: Any = None) -> None:
+    def setflags(
+        self, write: bool | None = None, align: bool | None = None, uic: bool | None = None
+    ) -> None:
         """Make the array read-only, or writeable again."""
         if uic or align is False:
             raise ValueError("only the write flag of a device array can be set")
@@ -241,14 +258,14 @@ class Array(Handle):
         return FlatIterator(self)
 
     @flat.setter
-    def flat(self, value: Any) -> None:
+    def flat(self, value: ArrayLike) -> None:
         self.flat[:] = value
 
-    def flatten(self, order: Any = "C") -> Array:
+    def flatten(self, order: Order = "C") -> Array:
         """Return a copy of the elements as a vector."""
         return self.ravel(order).copy()
 
-    def view(self, dtype: Any = None, type: Any = None) -> Array:
+    def view(self, dtype: DTypeLike | None = None, type: type | None = None) -> Array:
         """Return a view of the same bytes, as another dtype if one is given."""
         if dtype in (Array, np.ndarray):
             dtype = None
@@ -269,20 +286,28 @@ class Array(Handle):
             raise ValueError("matrix transpose with ndim < 2 is undefined")
         return self.transpose(*range(self.ndim - 2), -1, -2)
 
+    @overload
+    def transpose(self, axes: AxisLike, /) -> Array: ...
+    @overload
+    def transpose(self, *axes: SupportsIndex) -> Array: ...
     def transpose(self, *axes: Any) -> Array:
         """Return a view with the axes reversed, or in the order given."""
         one_sequence = len(axes) == 1 and (axes[0] is None or np.iterable(axes[0]))
-        result: Array = reshaping.transpose(self, axes[0] if one_sequence else axes or None)
-        return result
+        return reshaping.transpose(self, axes[0] if one_sequence else axes or None)
 
-    def reshape(self, *shape: Any, order: Any = "C", copy: bool | None = None) -> Array:
+    @overload
+    def reshape(
+        self, shape: ShapeLike, /, *, order: Order = "C", copy: bool | None = None
+    ) -> Array: ...
+    @overload
+    def reshape(
+        self, *shape: SupportsIndex, order: Order = "C", copy: bool | None = None
+    ) -> Array: ...
+    def reshape(self, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
         """Return the elements in a new shape, as a view where the strides allow it."""
         if not shape:
             raise TypeError("reshape() needs a shape")
-        result: Array = reshaping.reshape(
-            self, shape[0] if len(shape) == 1 else shape, order, copy=copy
-        )
-        return result
+        return reshaping.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
 
     def _part(self, number: int) -> Array:
         layout, dtype = self._value.layout, real_dtype(self.dtype)
@@ -295,7 +320,7 @@ class Array(Handle):
         return self._part(0) if self.dtype.kind == "c" else self
 
     @real.setter
-    def real(self, value: Any) -> None:
+    def real(self, value: ArrayLike) -> None:
         self.real[...] = value
 
     @property
@@ -307,41 +332,41 @@ class Array(Handle):
         return converted(0, zeros.readonly())
 
     @imag.setter
-    def imag(self, value: Any) -> None:
+    def imag(self, value: ArrayLike) -> None:
         if self.dtype.kind != "c":
             raise TypeError("array does not have imaginary part to set")
         self.imag[...] = value
 
     def astype(
         self,
-        dtype: Any,
-        order: Any = "K",
-        casting: Any = "unsafe",
+        dtype: DTypeLike | None,
+        order: Order = "K",
+        casting: Casting = "unsafe",
         subok: bool = True,
         copy: bool = True,
     ) -> Array:
         """Return the values cast to `dtype`."""
-        layout, dtype, order = self._value.layout, device_dtype(dtype), order_letter(order, "K")
+        layout, dtype, letter = self._value.layout, device_dtype(dtype), order_letter(order, "K")
         if casting == "same_value":
             return checked_cast(self, self.astype(dtype, order, copy=copy))
         check_cast(layout.dtype, dtype, casting)
         if not copy and dtype == layout.dtype:
             c, f = layout.c_contiguous, layout.f_contiguous
-            if {"K": True, "C": c, "F": f, "A": c or f}[order]:
+            if {"K": True, "C": c, "F": f, "A": c or f}[letter]:
                 return self
-        return converted(self, dense(layout.shape, dtype, copy_axes(layout, order), layout.scalar))
+        return converted(self, dense(layout.shape, dtype, copy_axes(layout, letter), layout.scalar))
 
-    def copy(self, order: Any = "C") -> Array:
+    def copy(self, order: Order = "C") -> Array:
         """Return a copy."""
-        return self.astype(self.dtype, order_letter(order, "C"))
+        return self.astype(self.dtype, "C" if order is None else order)
 
     def __copy__(self) -> Array:
         return self.copy("K")
 
-    def __deepcopy__(self, memo: Any) -> Array:
+    def __deepcopy__(self, memo: object) -> Array:
         return self.copy("K")
 
-    def fill(self, value: Any) -> None:
+    def fill(self, value: ArrayLike) -> None:
         """Set every element to one value."""
         check_writeable(self)
         if isinstance(value, Array):
@@ -363,7 +388,7 @@ class Array(Handle):
         """The same as ``get()``, under the name that Matplotlib looks for."""
         return download(self)
 
-    def item(self, *index: Any) -> Any:
+    def item(self, *index: SupportsIndex | tuple[SupportsIndex, ...]) -> Any:
         """Return one element as a Python number."""
         if not index and self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
@@ -381,15 +406,15 @@ class Array(Handle):
         """Return the elements as nested lists of Python numbers."""
         return download(self).tolist()
 
-    def tobytes(self, order: Any = "C") -> bytes:
+    def tobytes(self, order: Order = "C") -> bytes:
         """Return the elements' bytes."""
         return download(self).tobytes(order)
 
-    def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
+    def tofile(self, fid: str | PathLike[str] | IO[Any], sep: str = "", format: str = "%s") -> None:
         """Write the elements to a file, as ``numpy.ndarray.tofile`` does."""
         download(self).tofile(fid, sep, format)
 
-    def dump(self, file: Any) -> None:
+    def dump(self, file: str | PathLike[str] | IO[bytes]) -> None:
         """Pickle the array to a file or a path."""
         if hasattr(file, "write"):
             file.write(self.dumps())
@@ -402,9 +427,10 @@ class Array(Handle):
 
     def byteswap(self, inplace: bool = False) -> Array:
         """Reverse the bytes of each element, through the host."""
-        return on_host("ndarray.byteswap", np.ndarray.byteswap, (self[...], inplace), {})
+        swapped = on_host("ndarray.byteswap", np.ndarray.byteswap, (self[...], inplace), {})
+        return cast(Array, swapped)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         if copy is False:
             raise ValueError("a device array cannot become a NumPy array without a copy")
         return np.asarray(download(self), dtype)
@@ -418,12 +444,12 @@ class Array(Handle):
     __array_function__ = array_function
     __array_priority__ = 0.0
 
-    def __dask_tokenize__(self) -> Any:
+    def __dask_tokenize__(self) -> object:
         from .interop._dask import tokenize
 
         return tokenize(self)
 
-    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         np.empty(0).__array_namespace__(api_version=api_version)  # type: ignore[arg-type]
         return numpy
 
@@ -431,13 +457,13 @@ class Array(Handle):
     def device(self) -> Device:
         return backend().device
 
-    def to_device(self, device: Any, /, *, stream: Any = None) -> Array:
+    def to_device(self, device: Device | str, /, *, stream: None = None) -> Array:
         """Return the array itself, as there is one device."""
         if device != self.device or stream is not None:
             raise ValueError(f"the only device is {self.device}, and it has one stream")
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[..., Array], tuple[object, ...]]:
         if self._value.layout.scalar:
             return operator.getitem, (give_cuda(self), ())
         return give_cuda, (download(self),)
@@ -446,10 +472,9 @@ class Array(Handle):
         """Return the address, for code that may use it at any time from now on."""
         return gate.export(self._value)
 
-    def _new_like_me(self, dtype: Any = None, order: Any = None) -> Array:
+    def _new_like_me(self, dtype: DTypeLike | None = None, order: Order = None) -> Array:
         """What PyCUDA's functions call for their result, which they fill in memory order."""
-        result: Array = empty_like(self, dtype)
-        return result
+        return empty_like(self, dtype)
 
     def __repr__(self) -> str:
         return text_of(self, as_repr=True)
@@ -473,7 +498,11 @@ class Array(Handle):
     __format__ = number.formatted
     is_integer = number.is_integer
 
-    def __round__(self, ndigits: int | None = None) -> Any:
+    @overload
+    def __round__(self, ndigits: None = None) -> int: ...
+    @overload
+    def __round__(self, ndigits: int) -> Array: ...
+    def __round__(self, ndigits: int | None = None) -> int | Array:
         if self.ndim:
             raise TypeError("round() takes a scalar; use the array's round method")
         return (
@@ -494,7 +523,7 @@ class Array(Handle):
             raise TypeError("iteration over a 0-d array")
         return (self[n] for n in range(self.shape[0]))
 
-    def __contains__(self, value: Any) -> bool:
+    def __contains__(self, value: ArrayLike) -> bool:
         return bool((self == value).any())
 
 

@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol, overload
 
 import numpy as np
 
 from ._core.array.array import Array
 from ._core.exchange.inputs import as_array, device_copy
 from ._core.exchange.transfer import download
-from ._core.types import HostArray
+from ._core.types import DTypeLike, HostArray
 
 
-def _is_sparse(a: Any) -> bool:
+class _Sparse(Protocol):
+    """A sparse array or matrix, ours or SciPy's."""
+
+    def tocsr(self) -> object: ...
+
+
+def _is_sparse(a: object) -> bool:
     return not isinstance(a, (Array, np.ndarray)) and hasattr(type(a), "tocsr")
 
 
-def _as_sparse(a: Any, dtype: Any, copy: bool) -> Any:
+def _as_sparse(a: Any, dtype: DTypeLike | None, copy: bool) -> Any:
     from .scipy import sparse
 
     return (sparse.coo_array if a.format == "coo" else sparse.csr_array)(a, dtype=dtype, copy=copy)
 
 
-def give_cuda(a: Any, dtype: Any = None) -> Array:
+@overload
+def give_cuda(a: _Sparse, dtype: DTypeLike | None = None) -> Any: ...
+@overload
+def give_cuda(a: object, dtype: DTypeLike | None = None) -> Array: ...
+def give_cuda(a: object, dtype: DTypeLike | None = None) -> Any:
     """Copy data to the device.
 
     Parameters
@@ -44,7 +54,11 @@ def give_cuda(a: Any, dtype: Any = None) -> Array:
     return device_copy(a, dtype)
 
 
-def get_cuda(a: Any, out: HostArray | None = None) -> HostArray:
+@overload
+def get_cuda(a: _Sparse, out: None = None) -> Any: ...
+@overload
+def get_cuda(a: object, out: HostArray | None = None) -> HostArray: ...
+def get_cuda(a: object, out: HostArray | None = None) -> Any:
     """Copy an array to the host, computing it first if need be.
 
     Parameters

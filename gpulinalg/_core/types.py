@@ -22,3 +22,7 @@ Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "same_value", "
 Out: TypeAlias = "Array | HostArray | None"
 #: What a kernel takes: a device array, a Python number (weakly typed) or a NumPy scalar.
 Operand: TypeAlias = "Array | complex | np.generic"
+#: A sequence of arrays, or one array that stands for the sequence along its first axis.
+Arrays: TypeAlias = "Sequence[ArrayLike] | Array | HostArray"
+#: What to do with an index that is out of bounds.
+IndexMode: TypeAlias = Literal["raise", "wrap", "clip"]

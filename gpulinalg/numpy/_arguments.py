@@ -1,8 +1,9 @@
-"""What the chapters share in reading their arguments, and in filling an ``out``."""
+"""Shared helpers for reading arguments and for filling an ``out``."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeGuard
 
 import numpy as np
 
@@ -10,20 +11,34 @@ from .._backends import backend
 from .._core.array.array import Array
 from .._core.calls.outputs import deliver
 from .._core.exchange.inputs import as_array, holds_arrays, ours
+from .._core.types import DTypeLike, HostArray, Out
 from .._ir.dtypes import FLOAT64
 from .._ir.layout import Shape
 
-#: Stands for an argument that was not given, where None has a meaning. It is NumPy's own, which
-#: its functions pass on.
+if TYPE_CHECKING:
+    # NumPy's stubs ask for `int`, but the functions take anything with ``__index__``.
+    def normalize_axis_index(axis: SupportsIndex, ndim: int, name: str = ..., /) -> int: ...
+    def normalize_axis_tuple(
+        axis: SupportsIndex | Iterable[SupportsIndex],
+        ndim: int,
+        argname: str = ...,
+        allow_duplicate: bool = ...,
+    ) -> Shape: ...
+else:
+    normalize_axis_index = np.lib.array_utils.normalize_axis_index
+    normalize_axis_tuple = np.lib.array_utils.normalize_axis_tuple
+
+#: The default of an argument for which None has a meaning. It is NumPy's own marker, because NumPy's
+#: functions pass that on to ours. It is typed `Any` so that it can be the default of any parameter.
 MISSING: Any = np._NoValue
 
 
-def check_device(device: Any) -> None:
+def check_device(device: object) -> None:
     if device not in (None, "cpu") and device != backend().device:
         raise ValueError(f"device must be None or gpulinalg.device_cuda(), not {device!r}")
 
 
-def is_array(value: Any) -> bool:
+def is_array(value: object) -> TypeGuard[Array | HostArray]:
     """Whether NumPy would see an array, which it casts only safely, and not a scalar or a list."""
     if isinstance(value, Array):
         return not value._value.layout.scalar
@@ -35,13 +50,13 @@ def host_number(value: Any) -> Any:
     return np.asarray(value)[()] if isinstance(value, Array) else value
 
 
-def on_either_side(a: Any, dtype: Any = None) -> Any:
-    """Return an array on whichever side `a` is, so that checking host values needs no wait."""
+def on_either_side(a: object, dtype: DTypeLike | None = None) -> Array | HostArray:
+    """Return device data as an `Array` and host data as a NumPy array, with no transfer."""
     return as_array(a, dtype) if isinstance(a := ours(a), Array) else np.asarray(a, dtype)
 
 
-def left_in_place(item: Any) -> Any:
-    """Like `on_either_side`, for data: a list of device arrays is stacked there, not fetched."""
+def left_in_place(item: object) -> Array | HostArray:
+    """Like `on_either_side`, but a list of device arrays is stacked on the device."""
     if isinstance(item := ours(item), Array):
         return item
     if isinstance(item, np.ma.MaskedArray) or (type(item) in (list, tuple) and holds_arrays(item)):
@@ -49,21 +64,21 @@ def left_in_place(item: Any) -> Any:
     return np.asarray(item)
 
 
-def inexact(a: Any) -> Array:
+def inexact(a: object) -> Array:
     """Return `a` on the device, with integers and bools as float64."""
     array = as_array(a)
     return array if array.dtype.kind in "fc" else array.astype(FLOAT64)
 
 
-def check_out_shape(out: Any, shape: Shape) -> None:
+def check_out_shape(out: Out, shape: Shape) -> None:
     if out is not None and out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
 
 
-def deliver_exactly(result: Array, out: Any) -> Any:
+def deliver_exactly(result: Array, out: Out) -> Array:
     """Do `deliver` for a function that, unlike a ufunc, does not broadcast into its `out`."""
     check_out_shape(out, result.shape)
-    return deliver(result, out)
+    return deliver(result, out)  # type: ignore[no-any-return]
 
 
 def never_scalar(result: Array) -> Array:

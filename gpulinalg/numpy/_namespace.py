@@ -1,4 +1,4 @@
-"""Completes a module with the rest of the NumPy module that it stands for."""
+"""Gives `gpulinalg.numpy` and its submodules the NumPy names that have no device version."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from .._core.fallback import on_host, to_host
 from .._pickles import claim_names
+from ._arguments import MISSING
 from ._shapes.moving import as_strided, sliding_window_view
 
 #: The device functions by NumPy's dotted names, such as "fft.rfft", for NumPy's protocols.
@@ -48,7 +49,7 @@ _COMPARISONS = frozenset(
 class _HostFunction:
     """A NumPy function or ufunc that runs on host copies and returns device arrays."""
 
-    def __init__(self, name: str, function: Any) -> None:
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
         self._name, self._function = name, function
         functools.update_wrapper(self, function, updated=())
 
@@ -66,7 +67,7 @@ class _HostFunction:
         return f"<numpy.{self._name}, through the host>"
 
 
-def _answering_on_host(callback: Any) -> Any:
+def _answering_on_host(callback: Callable[..., Any]) -> Callable[..., Any]:
     """Fetch each result of a callback, which NumPy would otherwise keep as an object."""
     if not callable(callback):
         return callback
@@ -81,7 +82,7 @@ def _answering_on_host(callback: Any) -> Any:
 class vectorize(np.vectorize):
     """``numpy.vectorize``, whose calls run through the host and give device arrays."""
 
-    def __init__(self, pyfunc: Any = np._NoValue, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, pyfunc: Callable[..., Any] = MISSING, *args: Any, **kwargs: Any) -> None:
         super().__init__(_answering_on_host(pyfunc), *args, **kwargs)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -90,7 +91,7 @@ class vectorize(np.vectorize):
         return on_host("vectorize", super().__call__, args, kwargs)
 
 
-def frompyfunc(func: Any, /, nin: int, nout: int, **kwargs: Any) -> Any:
+def frompyfunc(func: Callable[..., Any], /, nin: int, nout: int, **kwargs: Any) -> _HostFunction:
     """Return a ufunc that runs through the host. Its results hold objects, so they stay there."""
     return _HostFunction("frompyfunc", np.frompyfunc(_answering_on_host(func), nin, nout, **kwargs))
 
@@ -109,7 +110,7 @@ def original(path: str) -> ModuleType:
     return np.emath if path == "emath" else importlib.import_module(f"numpy.{path}".rstrip("."))
 
 
-def runs_on_host(name: str, item: Any) -> bool:
+def runs_on_host(name: str, item: object) -> bool:
     """Return whether NumPy's `item`, which has this dotted name, is a host fallback."""
     if name in FUNCTIONS or name in _HOST_ONLY or name.rpartition(".")[0] in _UNCHANGED:
         return False

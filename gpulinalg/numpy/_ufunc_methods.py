@@ -1,12 +1,13 @@
 """The methods of ufuncs.
 
-Those with a row in the reduction table use it. Other associative ones take a logarithmic number of
-elementwise steps, and the rest, whose order matters, one step for each element along the axis.
+A ufunc listed in `reductions.TABLE` has a reduction kernel. Other associative ones take a logarithmic
+number of elementwise steps, and the rest take one step for each element along the axis.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from types import EllipsisType
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from .._core.exchange.inputs import as_array, as_operand
 from .._core.indexing import advanced
 from .._core.indexing.gather import gather, positions, take_valid, value_range
 from .._core.indexing.scatter import scatter
+from .._core.types import ArrayLike, AxisLike, DTypeLike, HostArray, Out
 from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
@@ -35,7 +37,7 @@ from ._shapes.moving import expand_dims, moveaxis
 from ._shapes.reshaping import broadcast_to
 from ._sorting.ordering import argsort, searchsorted
 
-_ROWS = {row.host: row for row in reductions.TABLE}
+_REDUCTIONS = {reduction.host: reduction for reduction in reductions.TABLE}
 # The order in which these take their operands changes nothing but the rounding.
 _ATOMIC = frozenset(
     getattr(np, name)
@@ -65,25 +67,22 @@ def _halve(ufunc: Ufunc, rows: Array) -> Array:
 
 def reduce(
     ufunc: Ufunc,
-    array: Any,
-    axis: Any = 0,
-    dtype: Any = None,
-    out: Any = None,
+    array: ArrayLike,
+    axis: AxisLike = 0,
+    dtype: DTypeLike | None = None,
+    out: Out | EllipsisType = None,
     keepdims: bool = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Fold an array along some axes with a binary ufunc."""
     if out is ...:
         return never_scalar(reduce(ufunc, array, axis, dtype, None, keepdims, initial, where))
     twin = _binary(ufunc, "reduce")
-    if twin in _ROWS:
-        return fold(_ROWS[twin], array, axis, dtype, out, keepdims, initial, where)
+    if twin in _REDUCTIONS:
+        return fold(_REDUCTIONS[twin], array, axis, dtype, out, keepdims, initial, where)
     array, out = as_array(array), single_out(out)
-    axes, dtype = (
-        ufunc_axes(axis, array),
-        dtype_for(twin, array, dtype, out),
-    )
+    axes, dtype = ufunc_axes(axis, array), dtype_for(twin, array, dtype, out)
     if len(axes) > 1 and twin not in _ASSOCIATIVE:
         raise ValueError(f"{twin.__name__} is not reorderable, so at most one axis may be given")
     if initial is MISSING and twin.identity is not None:
@@ -114,7 +113,7 @@ def reduce(
     return deliver_exactly(result if result.ndim else result[()], out)
 
 
-def _one_axis(array: Array, axis: Any, method: str) -> int:
+def _one_axis(array: Array, axis: AxisLike, method: str) -> int:
     if not array.ndim:
         raise TypeError(f"cannot {method} on a scalar")
     axes = reduced_axes(axis, array.ndim)
@@ -123,13 +122,19 @@ def _one_axis(array: Array, axis: Any, method: str) -> int:
     return axes[0]
 
 
-def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -> Any:
+def accumulate(
+    ufunc: Ufunc,
+    array: ArrayLike,
+    axis: SupportsIndex = 0,
+    dtype: DTypeLike | None = None,
+    out: Out | EllipsisType = None,
+) -> Array:
     """Return the running fold along one axis."""
     twin, array = _binary(ufunc, "accumulate"), as_array(array)
     out = None if out is ... else single_out(out)
     axis = _one_axis(array, axis, "accumulate")
-    if twin in _ROWS:
-        return running_fold(_ROWS[twin], array, axis, dtype, out)
+    if twin in _REDUCTIONS:
+        return running_fold(_REDUCTIONS[twin], array, axis, dtype, out)
     result = array.astype(dtype_for(twin, array, dtype, out))
     rows = moveaxis(result, axis, 0)
     if twin in _ASSOCIATIVE:
@@ -143,8 +148,13 @@ def accumulate(ufunc: Ufunc, array: Any, axis: Any = 0, dtype: Any = None, out: 
 
 
 def reduceat(
-    ufunc: Ufunc, array: Any, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
-) -> Any:
+    ufunc: Ufunc,
+    array: ArrayLike,
+    indices: ArrayLike,
+    axis: SupportsIndex = 0,
+    dtype: DTypeLike | None = None,
+    out: Out | EllipsisType = None,
+) -> Array:
     """Fold each slice that starts at one of `indices` and ends at the next."""
     twin, array = _binary(ufunc, "reduceat"), as_array(array)
     out = None if out is ... else single_out(out)
@@ -154,7 +164,7 @@ def reduceat(
         raise ValueError(f"indices must have one dimension, not {starts.ndim}")
     if starts.size and not 0 <= value_range(starts)[0] <= value_range(starts)[1] < length:
         raise IndexError(f"an index is out of bounds in {twin.__name__}.reduceat [0, {length})")
-    work = _ROWS[twin].accumulator(dtype, True) if twin in _ROWS else dtype
+    work = _REDUCTIONS[twin].accumulator(dtype, True) if twin in _REDUCTIONS else dtype
     array = as_array(as_array(array, dtype), work)
     result = take_valid(array, starts, axis)
     if starts.size:
@@ -169,7 +179,7 @@ def reduceat(
     return deliver_exactly(as_array(result, dtype), out)
 
 
-def outer(ufunc: Ufunc, a: Any, b: Any, /, **kwargs: Any) -> Any:
+def outer(ufunc: Ufunc, a: ArrayLike, b: ArrayLike, /, **kwargs: Any) -> Array:
     """Apply a binary ufunc to every pair of an element of `a` and one of `b`."""
     if ufunc.nin != 2:
         raise ValueError("outer product only supported for binary functions")
@@ -177,7 +187,7 @@ def outer(ufunc: Ufunc, a: Any, b: Any, /, **kwargs: Any) -> Any:
     return ufunc(a[(..., *[None] * b.ndim)], b, **kwargs)
 
 
-def _as_selection(array: Array, indices: Any) -> advanced.Selection:
+def _as_selection(array: Array, indices: object) -> advanced.Selection:
     items = advanced.as_items(indices)
     if not any(map(advanced.is_array, items)):
         array, items = (
@@ -224,7 +234,7 @@ def _in_rounds(ufunc: Ufunc, selection: advanced.Selection, values: list[Array])
         scatter(view, offsets, updated.astype(view.dtype), earlier.reshape(ids.shape) == number)
 
 
-def at(ufunc: Ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
+def at(ufunc: Ufunc, a: Array | HostArray, indices: object, b: ArrayLike | None = None, /) -> None:
     """Apply a ufunc in place at `indices`, once for each time that an element is picked."""
     if ufunc.nin > 2 or ufunc.nout != 1:
         raise ValueError("at is only supported for unary and binary functions with one result")

@@ -1,13 +1,14 @@
-"""Arrays from data, and changing the kind of an array."""
+"""Arrays from existing data, and changing an array's dtype or memory order."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 
 from ..._backends import backend
-from ..._backends.base import DLPACK_CUDA, DLPACK_HOST
+from ..._backends.base import DLPACK_CUDA, DLPACK_HOST, Device
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
 from ..._core.array.results import converted
@@ -16,6 +17,7 @@ from ..._core.calls.outputs import as_mask, deliver, single_out
 from ..._core.exchange.foreign import borrow
 from ..._core.exchange.inputs import PYTHON_NUMBERS, as_array, device_copy, ours
 from ..._core.exchange.transfer import upload
+from ..._core.types import ArrayLike, Casting, DTypeLike, HostArray, Order
 from ..._ir.dtypes import device_dtype, is_addressable
 from ..._ir.layout import broadcasts_to, dense, order_letter
 from .._arguments import check_device
@@ -27,16 +29,21 @@ _REQUIREMENTS = {
 }
 
 
+class _SupportsDLPack(Protocol):
+    def __dlpack__(self, /, *, stream: None = None) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
 def array(
-    object: Any,
-    dtype: Any = None,
+    object: object,
+    dtype: DTypeLike | None = None,
     *,
     copy: bool | None = True,
-    order: Any = "K",
+    order: Order = "K",
     subok: bool = False,
     ndmin: int = 0,
     ndmax: int = 0,
-    like: Any = None,
+    like: object = None,
 ) -> Array:
     """Return the data as a device array: a copy, unless `copy` is None or False.
 
@@ -47,7 +54,7 @@ def array(
     given = as_array(object, None if isinstance(object, Array) else dtype)
     if ndmax and ndmax < max(ndmin, given.ndim):
         raise ValueError(f"ndmax is {ndmax}, but the array needs {max(ndmin, given.ndim)} axes")
-    order = order_letter(order, "K")
+    order = order_letter(order, "K")  # type: ignore[assignment]
     must_copy = bool(copy) and given is object
     if order == "A" and not must_copy:
         order = "K"
@@ -60,13 +67,13 @@ def array(
 
 
 def asarray(
-    a: Any,
-    dtype: Any = None,
-    order: Any = None,
+    a: object,
+    dtype: DTypeLike | None = None,
+    order: Order = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
     copy: bool | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Array:
     """Return the data as a device array, copying only if it must.
 
@@ -78,7 +85,9 @@ def asarray(
     return array(a, dtype, copy=copy, order=order)
 
 
-def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> Array:
+def from_dlpack(
+    x: _SupportsDLPack, /, *, device: Device | str | None = None, copy: bool | None = None
+) -> Array:
     """Return an array on the memory of any DLPack producer, or a copy if that is another device's.
 
     >>> gl.from_dlpack_cuda(np.arange(3))
@@ -100,7 +109,9 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
     return device_copy(shared) if copy else shared
 
 
-def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Array:
+def ascontiguousarray(
+    a: ArrayLike, dtype: DTypeLike | None = None, *, like: object = None
+) -> Array:
     """Return the data in C order, with at least one axis, copying only if it must.
 
     >>> gl.ascontiguousarray_cuda(gl.ones_cuda((2, 3)).T).strides
@@ -109,7 +120,7 @@ def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Array:
     return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
-def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Array:
+def asfortranarray(a: ArrayLike, dtype: DTypeLike | None = None, *, like: object = None) -> Array:
     """Return the data in Fortran order, with at least one axis, copying only if it must.
 
     >>> gl.asfortranarray_cuda(gl.ones_cuda((2, 3))).strides
@@ -118,7 +129,7 @@ def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Array:
     return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
-def copy(a: Any, order: Any = "K", subok: bool = False) -> Array:
+def copy(a: ArrayLike, order: Order = "K", subok: bool = False) -> Array:
     """Return a copy, by default in the same memory order.
 
     >>> gl.copy_cuda([1, 2])
@@ -127,7 +138,9 @@ def copy(a: Any, order: Any = "K", subok: bool = False) -> Array:
     return array(a, order=order)
 
 
-def fromiter(iter: Any, dtype: Any, count: Any = -1, *, like: Any = None) -> Array:
+def fromiter(
+    iter: Iterable[object], dtype: DTypeLike, count: SupportsIndex = -1, *, like: object = None
+) -> Array:
     """Return a vector of the first `count` items of an iterable, by default all, in one upload.
 
     >>> gl.fromiter_cuda((n * n for n in range(3)), int)
@@ -137,7 +150,12 @@ def fromiter(iter: Any, dtype: Any, count: Any = -1, *, like: Any = None) -> Arr
 
 
 def frombuffer(
-    buffer: Any, dtype: Any = None, count: Any = -1, offset: Any = 0, *, like: Any = None
+    buffer: Any,
+    dtype: DTypeLike | None = None,
+    count: SupportsIndex = -1,
+    offset: SupportsIndex = 0,
+    *,
+    like: object = None,
 ) -> Array:
     """Return a vector read from host bytes. It is a copy, where NumPy's shares their memory.
 
@@ -147,7 +165,9 @@ def frombuffer(
     return upload(np.frombuffer(buffer, dtype, count, offset))
 
 
-def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+def copyto(
+    dst: Array | HostArray, src: ArrayLike, casting: Casting = "same_kind", where: ArrayLike = True
+) -> None:
     """Write `src`, broadcast and cast, over `dst` wherever `where` holds.
 
     >>> x = gl.zeros_cuda(2)
@@ -178,14 +198,14 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
 
 
 def asanyarray(
-    a: Any,
-    dtype: Any = None,
-    order: Any = None,
+    a: object,
+    dtype: DTypeLike | None = None,
+    order: Order = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
     copy: bool | None = None,
-    like: Any = None,
-) -> Any:
+    like: object = None,
+) -> Array:
     """The same as `asarray`, since device arrays have no subclasses to keep.
 
     >>> gl.asanyarray_cuda([1, 2])
@@ -194,7 +214,7 @@ def asanyarray(
     return asarray(a, dtype, order, device=device, copy=copy)
 
 
-def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
+def asarray_chkfinite(a: ArrayLike, dtype: DTypeLike | None = None, order: Order = None) -> Array:
     """Return the data as a device array, after waiting to see that it has no NaN or infinity.
 
     >>> gl.asarray_chkfinite_cuda([1.0, 2.0])
@@ -206,7 +226,13 @@ def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
     return array
 
 
-def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Any:
+def require(
+    a: ArrayLike,
+    dtype: DTypeLike | None = None,
+    requirements: Iterable[str] | None = None,
+    *,
+    like: object = None,
+) -> Array:
     """Return the data with a dtype and flags such as "C", "F", "W" and "O", copying if it must.
 
     >>> gl.require_cuda(gl.ones_cuda((2, 3)), requirements="F").strides
@@ -216,12 +242,19 @@ def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = 
     orders = wanted & {"C", "F"}
     if len(orders) > 1:
         raise ValueError('cannot require both "C" and "F" order')
-    order = orders.pop() if orders else "A"
+    order: Order = "C" if "C" in orders else "F" if orders else "A"
     array = asarray(a, dtype, order)
     return array if all(array.flags[flag] for flag in wanted & {"W", "O"}) else array.copy(order)
 
 
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Array:
+def astype(
+    x: Array | HostArray | np.generic,
+    dtype: DTypeLike,
+    /,
+    *,
+    copy: bool = True,
+    device: Device | str | None = None,
+) -> Array:
     """Return an array cast to `dtype`.
 
     >>> gl.astype_cuda(gl.give_cuda([1.5]), int)

@@ -17,23 +17,10 @@ import numpy as np
 from ..._core.fallback import to_device, to_host
 
 
-def _crossing(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        result = function(*to_host(args), **to_host(kwargs))
-        return _Archive(result) if isinstance(result, np.lib.npyio.NpzFile) else to_device(result)
-
-    # Not functools.wraps: doctest in Python 3.12.3 fails on a wrapped built-in.
-    call.__name__ = call.__qualname__ = function.__name__
-    with contextlib.suppress(ValueError):
-        vars(call)["__signature__"] = inspect.signature(function)
-    call.__doc__ = f"``numpy.{function.__name__}``, taking and giving device arrays."
-    return call
-
-
 class _Archive(Mapping[str, Any]):
     """An open ``.npz`` file, whose arrays go to the device as they are asked for."""
 
-    def __init__(self, archive: Any) -> None:
+    def __init__(self, archive: np.lib.npyio.NpzFile[Any]) -> None:
         self._archive = archive
         self.files = archive.files
 
@@ -58,18 +45,31 @@ class _Archive(Mapping[str, Any]):
     def __enter__(self) -> _Archive:
         return self
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()
 
 
-save = _crossing(np.save)
-savez = _crossing(np.savez)
-savez_compressed = _crossing(np.savez_compressed)
-savetxt = _crossing(np.savetxt)
-load = _crossing(np.load)
-loadtxt = _crossing(np.loadtxt)
-genfromtxt = _crossing(np.genfromtxt)
-fromfile = _crossing(np.fromfile)
-array2string = _crossing(np.array2string)
-array_repr = _crossing(np.array_repr)
-array_str = _crossing(np.array_str)
+def _with_transfers(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result = function(*to_host(args), **to_host(kwargs))
+        return _Archive(result) if isinstance(result, np.lib.npyio.NpzFile) else to_device(result)
+
+    # Not functools.wraps: doctest in Python 3.12.3 fails on a wrapped built-in.
+    call.__name__ = call.__qualname__ = function.__name__
+    with contextlib.suppress(ValueError):
+        vars(call)["__signature__"] = inspect.signature(function)
+    call.__doc__ = f"``numpy.{function.__name__}``, taking and giving device arrays."
+    return call
+
+
+save = _with_transfers(np.save)
+savez = _with_transfers(np.savez)
+savez_compressed = _with_transfers(np.savez_compressed)
+savetxt = _with_transfers(np.savetxt)
+load = _with_transfers(np.load)
+loadtxt = _with_transfers(np.loadtxt)
+genfromtxt = _with_transfers(np.genfromtxt)
+fromfile = _with_transfers(np.fromfile)
+array2string = _with_transfers(np.array2string)
+array_repr = _with_transfers(np.array_repr)
+array_str = _with_transfers(np.array_str)

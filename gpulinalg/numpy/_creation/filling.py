@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import SupportsIndex
 
 import numpy as np
 
+from ..._backends.base import Device
 from ..._core.array.array import Array, as_shape
 from ..._core.array.results import new_empty, new_view
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.basic import assign
+from ..._core.types import ArrayLike, DTypeLike, HostArray, Order, ShapeLike
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import copy_axes, dense, order_letter, plain_axes
 from .._arguments import check_device
 
 
 def empty(
-    shape: Any, dtype: Any = float, order: Any = "C", *, device: Any = None, like: Any = None
+    shape: ShapeLike,
+    dtype: DTypeLike | None = float,
+    order: Order = "C",
+    *,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return a new array whose values are not set.
 
@@ -28,13 +35,18 @@ def empty(
     return Array(shape, dtype, order=order)
 
 
-def _filled(array: Array, value: Any) -> Array:
+def _filled(array: Array, value: ArrayLike) -> Array:
     assign(array, value)
     return array
 
 
 def zeros(
-    shape: Any, dtype: Any = float, order: Any = "C", *, device: Any = None, like: Any = None
+    shape: ShapeLike,
+    dtype: DTypeLike | None = float,
+    order: Order = "C",
+    *,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return a new array of zeros.
 
@@ -46,7 +58,12 @@ def zeros(
 
 
 def ones(
-    shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None, like: Any = None
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
+    *,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return a new array of ones.
 
@@ -56,20 +73,20 @@ def ones(
     return _filled(empty(shape, dtype, order, device=device), 1)
 
 
-def _fill_value(value: Any, dtype: DType) -> Any:
+def _fill_value(value: ArrayLike, dtype: DType) -> Array | HostArray:
     """NumPy's `full` casts a scalar as ``copyto`` does, which is laxer than assignment."""
     value = as_operand(value)
     return value if isinstance(value, Array) else np.full((), value, dtype)
 
 
 def full(
-    shape: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: Any = "C",
+    shape: ShapeLike,
+    fill_value: ArrayLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
     *,
-    device: Any = None,
-    like: Any = None,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return a new array filled with `fill_value`, which may be an array to broadcast.
 
@@ -85,14 +102,14 @@ def full(
 
 
 def empty_like(
-    prototype: Any,
+    prototype: ArrayLike,
     /,
-    dtype: Any = None,
-    order: Any = "K",
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
 ) -> Array:
     """Return a new array with the shape, dtype and memory order of another, its values not set.
 
@@ -100,23 +117,23 @@ def empty_like(
     (1, 2)
     """
     check_device(device)
-    layout, order = as_array(prototype)._value.layout, order_letter(order, "K")
+    layout, letter = as_array(prototype)._value.layout, order_letter(order, "K")
     shape = layout.shape if shape is None else as_shape(shape)
-    axes = copy_axes(layout, order)
+    axes = copy_axes(layout, letter)
     if len(shape) != len(axes):
-        fortran = order == "F" or (order == "A" and axes != plain_axes(len(axes), False))
+        fortran = letter == "F" or (letter == "A" and axes != plain_axes(len(axes), False))
         axes = plain_axes(len(shape), fortran)
     return new_empty(dense(shape, layout.dtype if dtype is None else device_dtype(dtype), axes))
 
 
 def zeros_like(
-    a: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: ArrayLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
 ) -> Array:
     """Return zeros with the shape, dtype and memory order of `a`.
 
@@ -128,13 +145,13 @@ def zeros_like(
 
 
 def ones_like(
-    a: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: ArrayLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
 ) -> Array:
     """Return ones with the shape, dtype and memory order of `a`.
 
@@ -145,14 +162,14 @@ def ones_like(
 
 
 def full_like(
-    a: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: ArrayLike,
+    fill_value: ArrayLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
-    device: Any = None,
+    device: Device | str | None = None,
 ) -> Array:
     """Return `fill_value` with the shape, dtype and memory order of `a`.
 
@@ -164,14 +181,14 @@ def full_like(
 
 
 def eye(
-    N: Any,
-    M: Any = None,
-    k: Any = 0,
-    dtype: Any = float,
-    order: Any = "C",
+    N: SupportsIndex,
+    M: SupportsIndex | None = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike | None = float,
+    order: Order = "C",
     *,
-    device: Any = None,
-    like: Any = None,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return a matrix with ones on the `k`-th diagonal and zeros elsewhere.
 
@@ -184,7 +201,7 @@ def eye(
     return matrix
 
 
-def identity(n: Any, dtype: Any = None, *, like: Any = None) -> Array:
+def identity(n: SupportsIndex, dtype: DTypeLike | None = None, *, like: object = None) -> Array:
     """Return the identity matrix.
 
     >>> gl.identity_cuda(2, int)
@@ -207,7 +224,7 @@ def diagonal_view(a: Array, k: int, rows: int, columns: int, writeable: bool = T
     return new_view(a, layout if writeable else layout.readonly(), offset)
 
 
-def diag(v: Any, k: Any = 0) -> Array:
+def diag(v: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a read-only view of a matrix's `k`-th diagonal, or a matrix with a vector on it.
 
     >>> gl.diag_cuda([1, 2])

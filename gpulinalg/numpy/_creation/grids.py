@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..._core.array.array import Array, as_shape
 from ..._core.array.results import converted
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike, DTypeLike, HostArray
 from ..._ir.dtypes import INDEX, device_dtype
 from ..._ir.layout import dense
 from .._elementwise.selecting import where
@@ -20,11 +21,13 @@ from .._shapes.moving import broadcast_arrays
 from .._shapes.reshaping import broadcast_to
 from .filling import diag, empty
 
+_Result = TypeVar("_Result")
+
 
 def meshgrid(
-    *xi: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy"
+    *xi: ArrayLike, copy: bool = True, sparse: bool = False, indexing: Literal["xy", "ij"] = "xy"
 ) -> tuple[Array, ...]:
-    """Return each vector spread over the grid that they span. The copies fuse, at no cost in memory.
+    """Return each vector spread over the grid that they span. The copies are lazy, and use no memory.
 
     >>> gl.meshgrid_cuda([1, 2], [7])
     (array([[1, 2]]), array([[7, 7]]))
@@ -42,7 +45,14 @@ def meshgrid(
     return tuple(grid.copy() for grid in grids) if copy else grids
 
 
-def tri(N: Any, M: Any = None, k: Any = 0, dtype: Any = float, *, like: Any = None) -> Array:
+def tri(
+    N: SupportsIndex,
+    M: SupportsIndex | None = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike | None = float,
+    *,
+    like: object = None,
+) -> Array:
     """Return a matrix with ones on and below the `k`-th diagonal, and zeros above.
 
     >>> gl.tri_cuda(2, dtype=int)
@@ -55,7 +65,7 @@ def tri(N: Any, M: Any = None, k: Any = 0, dtype: Any = float, *, like: Any = No
     return converted(below, dense((rows, columns), device_dtype(dtype)))
 
 
-def _lower_part(m: Any, k: Any) -> tuple[Array, Array, Any]:
+def _lower_part(m: ArrayLike, k: SupportsIndex) -> tuple[Array, Array, HostArray]:
     array = as_array(m)
     if not array.ndim:
         raise TypeError("a 0-d array has no triangle")
@@ -63,7 +73,7 @@ def _lower_part(m: Any, k: Any) -> tuple[Array, Array, Any]:
     return array, tri(rows, columns, k, bool), np.zeros((), array.dtype)
 
 
-def tril(m: Any, k: Any = 0) -> Any:
+def tril(m: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a copy of each matrix with zeros above the `k`-th diagonal.
 
     >>> gl.tril_cuda([[1, 2], [3, 4]])
@@ -74,7 +84,7 @@ def tril(m: Any, k: Any = 0) -> Any:
     return where(below, array, zero)
 
 
-def triu(m: Any, k: Any = 0) -> Any:
+def triu(m: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a copy of each matrix with zeros below the `k`-th diagonal.
 
     >>> gl.triu_cuda([[1, 2], [3, 4]])
@@ -85,7 +95,7 @@ def triu(m: Any, k: Any = 0) -> Any:
     return where(below, zero, array)
 
 
-def vander(x: Any, N: Any = None, increasing: bool = False) -> Any:
+def vander(x: ArrayLike, N: SupportsIndex | None = None, increasing: bool = False) -> Array:
     """Return the matrix whose columns are `N` powers of `x`, by default the highest first.
 
     >>> gl.vander_cuda([2, 3], 3)
@@ -105,7 +115,7 @@ def vander(x: Any, N: Any = None, increasing: bool = False) -> Any:
     return result
 
 
-def diagflat(v: Any, k: Any = 0) -> Any:
+def diagflat(v: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a matrix with the flattened input on its `k`-th diagonal.
 
     >>> gl.diagflat_cuda([[1], [2]])
@@ -116,8 +126,13 @@ def diagflat(v: Any, k: Any = 0) -> Any:
 
 
 def fromfunction(
-    function: Callable[..., Any], shape: Any, *, dtype: Any = float, like: Any = None, **kwargs: Any
-) -> Any:
+    function: Callable[..., _Result],
+    shape: Iterable[SupportsIndex],
+    *,
+    dtype: DTypeLike | None = float,
+    like: object = None,
+    **kwargs: Any,
+) -> _Result:
     """Call `function` once, with a device array of coordinates for each axis of `shape`.
 
     >>> gl.fromfunction_cuda(lambda i, j: 10 * i + j, (2, 2), dtype=int)

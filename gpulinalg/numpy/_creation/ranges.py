@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import Any
+from typing import Literal, SupportsIndex, overload
 
 import numpy as np
 
+from ..._backends.base import Device
 from ..._core.array.array import Array
 from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike, DTypeLike, Operand
 from ..._ir.dtypes import FLOAT16, FLOAT32, device_dtype
 from .._arguments import check_device, host_number, left_in_place
 from .._elementwise.selecting import where
@@ -20,17 +22,18 @@ from .._reductions import folding
 from .._shapes.moving import expand_dims, moveaxis
 from .converting import array
 
+#: The reason that `explain` gives for computing these results at once.
 _MADE = "creation functions store their result"
 
 
 def arange(
-    start: Any = None,
-    stop: Any = None,
-    step: Any = None,
-    dtype: Any = None,
+    start: Operand | None = None,
+    stop: Operand | None = None,
+    step: Operand | None = None,
+    dtype: DTypeLike | None = None,
     *,
-    device: Any = None,
-    like: Any = None,
+    device: Device | str | None = None,
+    like: object = None,
 ) -> Array:
     """Return evenly spaced values from `start` up to, and not including, `stop`.
 
@@ -70,17 +73,53 @@ def arange(
     return computed(values.astype(dtype, copy=False), _MADE)
 
 
+@overload
 def linspace(
-    start: Any,
-    stop: Any,
-    num: Any = 50,
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
     endpoint: bool = True,
-    retstep: bool = False,
-    dtype: Any = None,
+    retstep: Literal[False] = False,
+    dtype: DTypeLike | None = None,
     axis: int = 0,
     *,
-    device: Any = None,
-) -> Any:
+    device: Device | str | None = None,
+) -> Array: ...
+@overload
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    *,
+    retstep: Literal[True],
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+    device: Device | str | None = None,
+) -> tuple[Array, Array | float]: ...
+@overload
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+    *,
+    device: Device | str | None = None,
+) -> Array | tuple[Array, Array | float]: ...
+def linspace(
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+    *,
+    device: Device | str | None = None,
+) -> Array | tuple[Array, Array | float]:
     """Return `num` evenly spaced values from `start` to `stop`, which may be arrays.
 
     >>> gl.linspace_cuda(0, 1, 3)
@@ -113,14 +152,14 @@ def linspace(
 
 
 def logspace(
-    start: Any,
-    stop: Any,
-    num: Any = 50,
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
     endpoint: bool = True,
-    base: Any = 10.0,
-    dtype: Any = None,
+    base: ArrayLike = 10.0,
+    dtype: DTypeLike | None = None,
     axis: int = 0,
-) -> Any:
+) -> Array:
     """Return `base` to the power of `num` evenly spaced values from `start` to `stop`.
 
     >>> gl.logspace_cuda(0, 2, 3)
@@ -138,8 +177,13 @@ def logspace(
 
 
 def geomspace(
-    start: Any, stop: Any, num: Any = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0
-) -> Any:
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+) -> Array:
     """Return `num` values from `start` to `stop`, each a fixed multiple of the one before.
 
     >>> gl.geomspace_cuda(-1, -100, 3)
@@ -150,7 +194,7 @@ def geomspace(
         raise ValueError("a geometric sequence cannot include zero")
     work = np.result_type(*(end.dtype for end in ends), 1.0, np.dtype(dtype))
     first, last = (as_array(end, work) for end in ends)
-    # Turned so that it starts on the positive real axis, the sequence avoids the logarithm's cut.
+    # Rotate the sequence to start on the positive real axis, away from the logarithm's branch cut.
     direction = ufuncs.sign(first)
     first, last = first / direction, last / direction
     values = logspace(ufuncs.log10(first), ufuncs.log10(last), num, endpoint)

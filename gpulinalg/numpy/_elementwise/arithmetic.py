@@ -1,10 +1,10 @@
-"""Elementwise functions that are not ufuncs."""
+"""Clipping, rounding and the parts of complex numbers."""
 
 from __future__ import annotations
 
 import math
 import operator
-from typing import Any
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.select import make_complex
 from ..._core.calls.ufunc import UFUNCS
 from ..._core.exchange.inputs import PYTHON_NUMBERS, as_array
+from ..._core.types import ArrayLike, Out
 from ..._ir import ops
 from ..._ir.dtypes import BOOL
 from ..._ir.layout import copy_axes, dense
@@ -24,15 +25,15 @@ from .selecting import where
 
 
 def clip(
-    a: Any,
-    a_min: Any = MISSING,
-    a_max: Any = MISSING,
-    out: Any = None,
+    a: ArrayLike,
+    a_min: ArrayLike | None = MISSING,
+    a_max: ArrayLike | None = MISSING,
+    out: Out = None,
     *,
-    min: Any = MISSING,
-    max: Any = MISSING,
+    min: ArrayLike | None = MISSING,
+    max: ArrayLike | None = MISSING,
     **kwargs: Any,
-) -> Any:
+) -> Array:
     """Limit the values to an interval. A bound of None is no bound, and a NaN bound gives NaN.
 
     >>> gl.clip_cuda([1, 5, 9], 2, 6)
@@ -62,10 +63,8 @@ def _rounded(array: Array, decimals: int) -> Array:
         return make_complex(_rounded(array.real, decimals), _rounded(array.imag, decimals))
     if array.dtype.kind in "iu" and decimals >= 0:
         return array.copy("K")
-    result: Array
     if decimals == 0:
-        result = ufuncs.rint(array)
-        return result
+        return ufuncs.rint(array)
     if array.dtype == BOOL:
         raise TypeError("a bool array cannot be rounded to decimals")
     scale = float(f"1e{abs(decimals)}")
@@ -76,7 +75,7 @@ def _rounded(array: Array, decimals: int) -> Array:
     return converted(result, dense(layout.shape, layout.dtype, copy_axes(layout, "A"), True))
 
 
-def round(a: Any, decimals: Any = 0, out: Any = None) -> Any:
+def round(a: ArrayLike, decimals: SupportsIndex = 0, out: Out = None) -> Array:
     """Round to so many decimals, with halves going to the even neighbour.
 
     >>> gl.round_cuda([0.5, 1.5, 2.26], 0), gl.round_cuda(2.26, 1)
@@ -86,9 +85,13 @@ def round(a: Any, decimals: Any = 0, out: Any = None) -> Any:
     if out is not None:
         check_out_shape(out, result.shape)
         check_cast(result.dtype, out.dtype, "same_kind")
-    return deliver(result if result.ndim else result[()], out)
+    return deliver(result if result.ndim else result[()], out)  # type: ignore[no-any-return]
 
 
+@overload
+def real(val: complex) -> float: ...  # type: ignore[overload-overlap]
+@overload
+def real(val: ArrayLike) -> Array: ...
 def real(val: Any) -> Any:
     """Return the real part, as a view.
 
@@ -98,6 +101,10 @@ def real(val: Any) -> Any:
     return val.real if type(val) in PYTHON_NUMBERS else as_array(val).real
 
 
+@overload
+def imag(val: complex) -> float: ...  # type: ignore[overload-overlap]
+@overload
+def imag(val: ArrayLike) -> Array: ...
 def imag(val: Any) -> Any:
     """Return the imaginary part, as a view.
 
@@ -107,7 +114,7 @@ def imag(val: Any) -> Any:
     return val.imag if type(val) in PYTHON_NUMBERS else as_array(val).imag
 
 
-def angle(z: Any, deg: bool = False) -> Any:
+def angle(z: ArrayLike, deg: bool = False) -> Array:
     """Return the argument of complex numbers.
 
     >>> gl.angle_cuda([1j], deg=True)
@@ -118,7 +125,7 @@ def angle(z: Any, deg: bool = False) -> Any:
     return radians * (180 / np.pi) if deg else radians
 
 
-def sinc(x: Any) -> Any:
+def sinc(x: ArrayLike) -> Array:
     """Return ``sin(pi x) / (pi x)``, which is 1 at 0.
 
     >>> gl.sinc_cuda([0, 0.5]).round(3)

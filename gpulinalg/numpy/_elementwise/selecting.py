@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import overload
 
 from ..._core.array.array import Array
 from ..._core.calls.select import select
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing import advanced
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import BOOL
 from .._arguments import MISSING
 from .._shapes.reshaping import ravel
 
 
-def where(condition: Any, x: Any = MISSING, y: Any = MISSING, /) -> Any:
+@overload
+def where(condition: ArrayLike, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Array: ...
+def where(
+    condition: ArrayLike, x: ArrayLike = MISSING, y: ArrayLike = MISSING, /
+) -> Array | tuple[Array, ...]:
     """Return `x` where `condition` holds and `y` elsewhere.
 
     >>> gl.where_cuda([True, False], 1, [5, 6])
@@ -26,7 +33,7 @@ def where(condition: Any, x: Any = MISSING, y: Any = MISSING, /) -> Any:
     return select(condition, x, y)
 
 
-def nonzero(a: Any) -> tuple[Array, ...]:
+def nonzero(a: ArrayLike) -> tuple[Array, ...]:
     """Return the indices of the elements that are not zero, one array for each axis.
 
     >>> gl.nonzero_cuda([[0, 3], [4, 0]])
@@ -38,7 +45,7 @@ def nonzero(a: Any) -> tuple[Array, ...]:
     return advanced.nonzero(as_array(array, BOOL))
 
 
-def flatnonzero(a: Any) -> Array:
+def flatnonzero(a: ArrayLike) -> Array:
     """Return the positions of the elements that are not zero, in the flattened array.
 
     >>> gl.flatnonzero_cuda([[0, 3], [4, 0]])

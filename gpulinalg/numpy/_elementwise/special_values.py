@@ -1,8 +1,6 @@
-"""Tests and repairs of special values."""
+"""Testing for and replacing special values, such as NaN and infinity."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 
@@ -12,29 +10,38 @@ from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.calls.ufunc import kind_of
 from ..._core.exchange.inputs import as_array, as_operand
+from ..._core.types import ArrayLike, Out
 from ..._ir.layout import broadcasts_to
 from .arithmetic import imag
 from .selecting import where
 
 
-def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
+def isclose(
+    a: ArrayLike,
+    b: ArrayLike,
+    rtol: ArrayLike = 1e-5,
+    atol: ArrayLike = 1e-8,
+    equal_nan: bool = False,
+) -> Array:
     """Return where `a` equals `b`, or is within ``atol + rtol * abs(b)`` of a finite `b`.
 
     >>> gl.isclose_cuda([1, 1, np.inf], [1 + 1e-9, 1.1, np.inf])
     array([ True, False,  True])
     """
     a, b, rtol, atol = map(as_operand, (a, b, rtol, atol))
-    # An integer's distance could wrap round.
+    # The difference of two integers could overflow.
     if type(b) is int:
         b = float(b)
     elif np.dtype(kind_of(b)).kind in "biu":
         b = b.astype(np.float64)
     near = (abs(ufuncs.subtract(a, b)) <= atol + rtol * abs(b)) & ufuncs.isfinite(b)
-    close = near | ufuncs.equal(a, b)
+    close: Array = near | ufuncs.equal(a, b)
     return close | (ufuncs.isnan(a) & ufuncs.isnan(b)) if equal_nan else close
 
 
-def _repaired(part: Array, nan: Any, posinf: Any, neginf: Any) -> Any:
+def _repaired(
+    part: Array, nan: ArrayLike, posinf: ArrayLike | None, neginf: ArrayLike | None
+) -> Array:
     largest = np.finfo(part.dtype).max
     result = part
     for found, given in (
@@ -52,8 +59,12 @@ def _repaired(part: Array, nan: Any, posinf: Any, neginf: Any) -> Any:
 
 
 def nan_to_num(
-    x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
-) -> Any:
+    x: ArrayLike,
+    copy: bool | None = True,
+    nan: ArrayLike = 0.0,
+    posinf: ArrayLike | None = None,
+    neginf: ArrayLike | None = None,
+) -> Array:
     """Replace NaN, by default with 0, and infinities, by default with the largest finite values.
 
     >>> gl.nan_to_num_cuda([np.nan, np.inf, 2], posinf=9)
@@ -76,14 +87,14 @@ def nan_to_num(
     return result if result.ndim else result[()]
 
 
-def _is_infinity(x: Any, infinity: float, out: Any) -> Any:
+def _is_infinity(x: ArrayLike, infinity: float, out: Out) -> Array:
     array = as_array(x)
     if array.dtype.kind == "c":
         raise TypeError(f"an infinity of {array.dtype} has no single sign")
     return ufuncs.equal(array, infinity, out=out)
 
 
-def isposinf(x: Any, out: Any = None) -> Any:
+def isposinf(x: ArrayLike, out: Out = None) -> Array:
     """Return where the values are positive infinity.
 
     >>> gl.isposinf_cuda([np.inf, -np.inf])
@@ -92,7 +103,7 @@ def isposinf(x: Any, out: Any = None) -> Any:
     return _is_infinity(x, np.inf, out)
 
 
-def isneginf(x: Any, out: Any = None) -> Any:
+def isneginf(x: ArrayLike, out: Out = None) -> Array:
     """Return where the values are negative infinity.
 
     >>> gl.isneginf_cuda([np.inf, -np.inf])
@@ -101,7 +112,7 @@ def isneginf(x: Any, out: Any = None) -> Any:
     return _is_infinity(x, -np.inf, out)
 
 
-def isreal(x: Any) -> Any:
+def isreal(x: ArrayLike) -> Array:
     """Return where the imaginary part is zero.
 
     >>> gl.isreal_cuda([1, 1j])
@@ -110,7 +121,7 @@ def isreal(x: Any) -> Any:
     return imag(x) == 0
 
 
-def iscomplex(x: Any) -> Any:
+def iscomplex(x: ArrayLike) -> Array:
     """Return where the imaginary part is not zero.
 
     >>> gl.iscomplex_cuda([1, 1j])
@@ -119,7 +130,7 @@ def iscomplex(x: Any) -> Any:
     return as_array(x).imag != 0
 
 
-def fix(x: Any, out: Any = None) -> Any:
+def fix(x: ArrayLike, out: Out = None) -> Array:
     """Round towards zero.
 
     >>> gl.fix_cuda([2.7, -2.7])

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..._core.array.array import Array
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike, DTypeLike, HostArray
 from .._creation.ranges import arange
 from .._shapes.reshaping import ndim
 from .taking import put
 
 
-def _comparison(compare: Any) -> Any:
+def _comparison(
+    compare: Callable[[Any, Any], Any],
+) -> Callable[[FlatIterator, ArrayLike], Array]:
     return lambda self, other: compare(self.base.reshape(-1), other)
 
 
@@ -32,7 +35,7 @@ class FlatIterator:
         places = [self.index // step for step in steps]
         return (*places[:1], *(at % (n or 1) for at, n in zip(places[1:], shape[1:], strict=True)))
 
-    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)  # type: ignore[assignment]
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
@@ -48,11 +51,11 @@ class FlatIterator:
         self.index += 1
         return self[self.index - 1]
 
-    def __getitem__(self, key: Any) -> Array:
+    def __getitem__(self, key: object) -> Array:
         picked = self.base.reshape(-1)[key]
         return picked if picked.base is None else picked.copy()
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: object, value: ArrayLike) -> None:
         """Values that run out start over, as in ``put``."""
         if self.base.flags.c_contiguous and not ndim(value):
             self.base.reshape(-1)[key] = value
@@ -67,5 +70,5 @@ class FlatIterator:
     def copy(self) -> Array:
         return self.base.flatten()
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         return self.base.reshape(-1).__array__(dtype, copy)

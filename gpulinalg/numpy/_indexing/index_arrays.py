@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand, promoted
 from ..._core.indexing.advanced import unravel
 from ..._core.indexing.gather import along, positions, value_range, weighted_sum
+from ..._core.types import ArrayLike, Arrays, DTypeLike, IndexMode, Order, ShapeLike
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import order_letter
 from .._arguments import host_number
@@ -31,14 +33,30 @@ def _spread(vectors: list[Array]) -> tuple[Array, ...]:
     )
 
 
-def _filled_grid(vectors: list[Array], dtype: Any) -> Array:
+def _filled_grid(vectors: list[Array], dtype: DTypeLike | None) -> Array:
     grid = empty((len(vectors), *(vector.size for vector in vectors)), dtype)
     for axis, vector in enumerate(_spread(vectors)):
         grid[axis] = vector
     return grid
 
 
-def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
+@overload
+def indices(
+    dimensions: Iterable[SupportsIndex],
+    dtype: DTypeLike | None = int,
+    sparse: Literal[False] = False,
+) -> Array: ...
+@overload
+def indices(
+    dimensions: Iterable[SupportsIndex], dtype: DTypeLike | None = int, *, sparse: Literal[True]
+) -> tuple[Array, ...]: ...
+@overload
+def indices(
+    dimensions: Iterable[SupportsIndex], dtype: DTypeLike | None = int, sparse: bool = False
+) -> Array | tuple[Array, ...]: ...
+def indices(
+    dimensions: Iterable[SupportsIndex], dtype: DTypeLike | None = int, sparse: bool = False
+) -> Array | tuple[Array, ...]:
     """Return each axis's index at every point of a grid.
 
     >>> gl.indices_cuda((1, 2))
@@ -50,7 +68,7 @@ def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     return _spread(vectors) if sparse else _filled_grid(vectors, dtype)
 
 
-def ix_(*args: Any) -> tuple[Array, ...]:
+def ix_(*args: ArrayLike) -> tuple[Array, ...]:
     """Return index arrays that pick the cross product of the given vectors.
 
     >>> gl.ix__cuda([0, 1], [2])
@@ -74,14 +92,14 @@ class _Grid:
     def __init__(self, sparse: bool) -> None:
         self.sparse = sparse
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: slice | tuple[slice, ...]) -> Array | tuple[Array, ...]:
         bounds = [_bounds(item) for item in (key if isinstance(key, tuple) else (key,))]
         if not isinstance(key, tuple) and not np.iscomplexobj(bounds[0][2]):
             return arange(*bounds[0])
         dtype = np.result_type(
             0, *(x for start, stop, step in bounds for x in (start, stop, abs(step)))
         )
-        vectors = []
+        vectors: list[Array] = []
         for start, stop, step in bounds:
             if np.iscomplexobj(step):
                 count = int(abs(step))
@@ -105,11 +123,11 @@ class _Joiner:
     def __init__(self, *defaults: int) -> None:
         self._defaults = defaults
 
-    def __getitem__(self, key: Any) -> Array:
+    def __getitem__(self, key: ArrayLike | slice | tuple[ArrayLike | slice, ...]) -> Array:
         items = list(key) if isinstance(key, tuple) else [key]
         given = []
-        if items and isinstance(items[0], str):
-            directive = items.pop(0)
+        if items and isinstance(directive := items[0], str):
+            del items[0]
             if not directive.replace(",", "").replace("-", "").replace(" ", "").isdecimal():
                 raise ValueError(f"the directive {directive!r} is not supported")
             given = [int(part) for part in directive.split(",")]
@@ -141,7 +159,7 @@ r_ = _Joiner(0, 1, -1)
 c_ = _Joiner(-1, 2, 0)
 
 
-def diag_indices(n: Any, ndim: int = 2) -> tuple[Array, ...]:
+def diag_indices(n: int, ndim: int = 2) -> tuple[Array, ...]:
     """Return the indices of the main diagonal of an array with `ndim` axes of length `n`.
 
     >>> gl.diag_indices_cuda(2)
@@ -150,7 +168,7 @@ def diag_indices(n: Any, ndim: int = 2) -> tuple[Array, ...]:
     return (arange(n),) * ndim
 
 
-def diag_indices_from(arr: Any) -> tuple[Array, ...]:
+def diag_indices_from(arr: ArrayLike) -> tuple[Array, ...]:
     """Return the indices of an array's main diagonal.
 
     >>> gl.diag_indices_from_cuda(gl.eye_cuda(2))
@@ -162,13 +180,13 @@ def diag_indices_from(arr: Any) -> tuple[Array, ...]:
     return diag_indices(shape[0], len(shape))
 
 
-def _above_diagonal(n: Any, m: Any) -> Array:
+def _above_diagonal(n: SupportsIndex, m: SupportsIndex | None) -> Array:
     """Return each element's column less its row."""
     rows, columns = (max(operator.index(x), 0) for x in (n, n if m is None else m))
     return positions(columns) - positions(rows)[:, None]
 
 
-def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
+def tril_indices(n: SupportsIndex, k: int = 0, m: SupportsIndex | None = None) -> tuple[Array, ...]:
     """Return the indices on and below the `k`-th diagonal of an `n` by `m` matrix.
 
     >>> gl.tril_indices_cuda(2)
@@ -177,7 +195,7 @@ def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
     return nonzero(_above_diagonal(n, m) <= k)
 
 
-def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
+def triu_indices(n: SupportsIndex, k: int = 0, m: SupportsIndex | None = None) -> tuple[Array, ...]:
     """Return the indices on and above the `k`-th diagonal of an `n` by `m` matrix.
 
     >>> gl.triu_indices_cuda(2, 1)
@@ -186,13 +204,13 @@ def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Array, ...]:
     return nonzero(_above_diagonal(n, m) >= k)
 
 
-def _matrix_shape(arr: Any) -> tuple[int, ...]:
+def _matrix_shape(arr: ArrayLike) -> tuple[int, ...]:
     if reshaping.ndim(arr) != 2:
         raise ValueError("input array must be 2-d")
     return reshaping.shape(arr)
 
 
-def tril_indices_from(arr: Any, k: Any = 0) -> tuple[Array, ...]:
+def tril_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
     """Return the indices on and below a matrix's `k`-th diagonal.
 
     >>> gl.tril_indices_from_cuda(gl.eye_cuda(2), -1)
@@ -202,7 +220,7 @@ def tril_indices_from(arr: Any, k: Any = 0) -> tuple[Array, ...]:
     return tril_indices(rows, k, columns)
 
 
-def triu_indices_from(arr: Any, k: Any = 0) -> tuple[Array, ...]:
+def triu_indices_from(arr: ArrayLike, k: int = 0) -> tuple[Array, ...]:
     """Return the indices on and above a matrix's `k`-th diagonal.
 
     >>> gl.triu_indices_from_cuda(gl.eye_cuda(2), 1)
@@ -212,7 +230,9 @@ def triu_indices_from(arr: Any, k: Any = 0) -> tuple[Array, ...]:
     return triu_indices(rows, k, columns)
 
 
-def mask_indices(n: Any, mask_func: Any, k: Any = 0) -> tuple[Array, ...]:
+def mask_indices(
+    n: SupportsIndex, mask_func: Callable[[Array, int], ArrayLike], k: int = 0
+) -> tuple[Array, ...]:
     """Return the indices that a function such as `triu` keeps of an `n` by `n` matrix.
 
     >>> gl.mask_indices_cuda(2, gl.triu_cuda, 1)
@@ -221,7 +241,7 @@ def mask_indices(n: Any, mask_func: Any, k: Any = 0) -> tuple[Array, ...]:
     return nonzero(mask_func(ones((n, n), int), k))
 
 
-def _integers(values: Any) -> Array:
+def _integers(values: ArrayLike) -> Array:
     array = as_array(values)
     if array.dtype.kind not in "biu":
         raise TypeError(f"only int indices permitted, not {array.dtype}")
@@ -236,7 +256,7 @@ def _check_range(array: Array, length: int) -> None:
             raise ValueError(f"index {worst} is out of bounds for a size of {length}")
 
 
-def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Array, ...]:
+def unravel_index(indices: ArrayLike, shape: ShapeLike, order: Order = "C") -> tuple[Array, ...]:
     """Turn positions in the flattened array into an index array for each axis.
 
     >>> gl.unravel_index_cuda([1, 5], (2, 3))
@@ -252,14 +272,19 @@ def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Array, ..
     return unravel(ufuncs.positive(flat), lengths[::turn])[::turn]
 
 
-def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Array:
+def ravel_multi_index(
+    multi_index: Arrays,
+    dims: ShapeLike,
+    mode: IndexMode | Sequence[IndexMode] = "raise",
+    order: Order = "C",
+) -> Array:
     """Turn an index array for each axis into positions in the flattened array.
 
     >>> gl.ravel_multi_index_cuda(([0, 1], [1, 2]), (2, 3))
     array([1, 5])
     """
     lengths, arrays = as_shape(dims), [_integers(index) for index in multi_index]
-    modes = mode if isinstance(mode, (tuple, list)) else [mode] * len(lengths)
+    modes: Sequence[Any] = mode if isinstance(mode, (tuple, list)) else [mode] * len(lengths)
     if not len(arrays) == len(modes) == len(lengths):
         raise ValueError(f"multi_index and mode must be sequences of length {len(lengths)}")
     if math.prod(lengths) > np.iinfo(INDEX).max:

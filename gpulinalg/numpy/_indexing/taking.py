@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import SupportsIndex
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
@@ -15,10 +14,11 @@ from ..._core.exchange.inputs import as_array, as_operand, ours, promoted
 from ..._core.indexing.advanced import KnownIndex, unravel
 from ..._core.indexing.basic import assign
 from ..._core.indexing.gather import along, in_bounds, positions, take_valid, value_range
+from ..._core.types import ArrayLike, Arrays, HostArray, IndexMode, Out
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import broadcast_shapes
 from ..._options import fusing
-from .._arguments import check_out_shape, is_array
+from .._arguments import check_out_shape, is_array, normalize_axis_index
 from .._creation.filling import diagonal_view
 from .._elementwise.arithmetic import clip
 from .._elementwise.selecting import flatnonzero, where
@@ -26,7 +26,7 @@ from .._shapes import reshaping
 from .._shapes.reshaping import broadcast_to, size
 
 
-def as_integers(indices: Any) -> Array:
+def as_integers(indices: ArrayLike) -> Array:
     """Return indices on the device. Lists and scalars are converted, but arrays of floats are not."""
     if not isinstance(indices, (Array, np.ndarray)):
         return as_array(indices, INDEX)
@@ -35,7 +35,7 @@ def as_integers(indices: Any) -> Array:
     return as_array(as_array(indices), None if indices.dtype.kind in "iu" else INDEX)
 
 
-def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
+def bounded(indices: Array, length: int, mode: IndexMode, axis: int = 0) -> Array:
     """Bring indices into [0, length) as `mode` says."""
     if mode not in ("raise", "wrap", "clip", None):
         raise ValueError(f"mode must be one of 'clip', 'raise', or 'wrap' (got {mode!r})")
@@ -46,28 +46,34 @@ def bounded(indices: Array, length: int, mode: Any, axis: int = 0) -> Array:
         return indices % length if mode == "wrap" else clip(indices, 0, length - 1)
 
 
-def _into(result: Array, out: Any) -> Any:
+def _into(result: Array, out: Out) -> Array:
     out = single_out(out)
     if out is not None:
         check_out_shape(out, result.shape)
         if not np.can_cast(out.dtype, result.dtype):
             check_cast(result.dtype, out.dtype, "same_kind")
-    return deliver(result, out)
+    return deliver(result, out)  # type: ignore[no-any-return]
 
 
-def writable(a: Any, name: str) -> Any:
+def writable(a: Array | HostArray, name: str) -> Array:
     """Return the array that an in-place function works on: for a host array, a copy to send back."""
     if not isinstance(a := ours(a), (Array, np.ndarray)):
         raise TypeError(f"{name} needs an array to write to, not {type(a).__name__}")
     return as_array(single_out(a))
 
 
-def write_back(array: Array, original: Any) -> None:
+def write_back(array: Array, original: Array | HostArray) -> None:
     if isinstance(original, np.ndarray):
         array.get(original)
 
 
-def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+def take(
+    a: ArrayLike,
+    indices: ArrayLike,
+    axis: SupportsIndex | None = None,
+    out: Out = None,
+    mode: IndexMode = "raise",
+) -> Array:
     """Return the elements at `indices` along an axis, or of the flattened array.
 
     >>> gl.take_cuda([10, 20, 30], [-1, 0])
@@ -81,7 +87,9 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "r
     )
 
 
-def _index_along(array: Array, indices: Any, axis: int) -> tuple[Any, ...]:
+def _index_along(
+    array: Array, indices: ArrayLike, axis: SupportsIndex
+) -> tuple[Array | KnownIndex, ...]:
     indices = as_array(indices)
     if indices.dtype.kind not in "iu":
         raise IndexError(f"`indices` must be an integer array, not {indices.dtype}")
@@ -94,13 +102,13 @@ def _index_along(array: Array, indices: Any, axis: int) -> tuple[Any, ...]:
     )
 
 
-def every_index(n: int, axis: int, ndim: int) -> Any:
+def every_index(n: int, axis: int, ndim: int) -> KnownIndex:
     """Return the index array that walks one axis, in the form that needs no bounds check."""
     with fusing():
         return KnownIndex(along(positions(n), axis, ndim))
 
 
-def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Array:
+def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: SupportsIndex | None = -1) -> Array:
     """Return, from each line along an axis, the elements at that line's own indices.
 
     >>> gl.take_along_axis_cuda([[1, 2], [3, 4]], [[1], [0]], 1)
@@ -111,7 +119,9 @@ def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Array:
     return array[_index_along(array, indices, axis or 0)]
 
 
-def put_along_axis(arr: Any, indices: Any, values: Any, axis: Any) -> None:
+def put_along_axis(
+    arr: Array | HostArray, indices: ArrayLike, values: ArrayLike, axis: SupportsIndex | None
+) -> None:
     """Write `values` in each line along an axis, at that line's own indices.
 
     >>> x = gl.zeros_cuda((2, 2), int)
@@ -122,20 +132,21 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Any) -> None:
     """
     array = writable(arr, "put_along_axis")
     if axis is None:
-        (indices,) = _index_along(broadcast_to(0, array.size), indices, 0)
-        array.flat[indices] = broadcast_to(as_array(values, array.dtype), indices.shape)
+        (places,) = _index_along(broadcast_to(0, array.size), indices, 0)
+        assert isinstance(places, Array)
+        array.flat[places] = broadcast_to(as_array(values, array.dtype), places.shape)
     else:
         array[_index_along(array, indices, axis)] = values
     write_back(array, arr)
 
 
-def _cycled(values: Any, array: Array, places: Array) -> Array:
+def _cycled(values: ArrayLike, array: Array, places: Array) -> Array:
     """Return the flattened values at `places`, starting over when they run out."""
     vector = as_array(values, array.dtype).ravel()
     return vector.reshape(()) if vector.size == 1 else take_valid(vector, places % vector.size, 0)
 
 
-def put(a: Any, ind: Any, v: Any, mode: Any = "raise") -> None:
+def put(a: Array | HostArray, ind: ArrayLike, v: ArrayLike, mode: IndexMode = "raise") -> None:
     """Write `v`, repeated if it is short, at positions of the flattened array.
 
     >>> x = gl.zeros_cuda(4, int)
@@ -153,14 +164,14 @@ def put(a: Any, ind: Any, v: Any, mode: Any = "raise") -> None:
     write_back(array, a)
 
 
-def _mask_like(mask: Any, array: Array, name: str) -> Array:
+def _mask_like(mask: ArrayLike, array: Array, name: str) -> Array:
     mask = as_array(as_array(mask), BOOL)
     if mask.size != array.size:
         raise ValueError(f"{name}: mask and data must be the same size")
     return mask.reshape(array.shape)
 
 
-def putmask(a: Any, /, mask: Any, values: Any) -> None:
+def putmask(a: Array | HostArray, /, mask: ArrayLike, values: ArrayLike) -> None:
     """Where `mask` holds, write the value at the same position of `values`, repeated to fit.
 
     >>> x = gl.arange_cuda(4)
@@ -177,7 +188,7 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
     write_back(array, a)
 
 
-def place(arr: Any, mask: Any, vals: Any) -> None:
+def place(arr: Array | HostArray, mask: ArrayLike, vals: ArrayLike) -> None:
     """Where `mask` holds, write the values one after another, repeated to fit.
 
     >>> x = gl.arange_cuda(4)
@@ -194,7 +205,9 @@ def place(arr: Any, mask: Any, vals: Any) -> None:
     write_back(array, arr)
 
 
-def compress(condition: Any, a: Any, axis: Any = None, out: Any = None) -> Any:
+def compress(
+    condition: ArrayLike, a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None
+) -> Array:
     """Return the slices along an axis for which `condition` holds.
 
     >>> gl.compress_cuda([False, True], [[1, 2], [3, 4]], axis=0)
@@ -205,7 +218,7 @@ def compress(condition: Any, a: Any, axis: Any = None, out: Any = None) -> Any:
     return take(a, flatnonzero(condition), axis, out)
 
 
-def extract(condition: Any, arr: Any) -> Array:
+def extract(condition: ArrayLike, arr: ArrayLike) -> Array:
     """Return the elements for which `condition` holds, with both flattened.
 
     >>> gl.extract_cuda([[0, 1]], [[5, 6]])
@@ -214,8 +227,8 @@ def extract(condition: Any, arr: Any) -> Array:
     return take(arr, flatnonzero(condition))
 
 
-def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
-    """Return, for each element of `a`, that element of the choice which it numbers.
+def choose(a: ArrayLike, choices: Arrays, out: Out = None, mode: IndexMode = "raise") -> Array:
+    """Return, for each element of `a`, that element of the choice at that index.
 
     >>> gl.choose_cuda([1, 0], [[1, 2], [10, 20]])
     array([10,  2])
@@ -239,7 +252,7 @@ def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
     return _into(result if shape else result[()], out)
 
 
-def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
+def select(condlist: Arrays, choicelist: Arrays, default: ArrayLike = 0) -> Array:
     """Return, element by element, the choice of the first condition that holds.
 
     >>> x = gl.arange_cuda(4)
@@ -261,7 +274,9 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Array:
     return result
 
 
-def diagonal(a: Any, offset: Any = 0, axis1: Any = 0, axis2: Any = 1) -> Array:
+def diagonal(
+    a: ArrayLike, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1
+) -> Array:
     """Return a read-only view whose last axis is a diagonal of two of the axes.
 
     >>> gl.diagonal_cuda([[1, 2], [3, 4]])
@@ -276,7 +291,7 @@ def diagonal(a: Any, offset: Any = 0, axis1: Any = 0, axis2: Any = 1) -> Array:
     return diagonal_view(array, operator.index(offset), rows, columns, writeable=False)
 
 
-def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
+def fill_diagonal(a: Array | HostArray, val: ArrayLike, wrap: bool = False) -> None:
     """Write `val`, repeated if it is short, along the main diagonal.
 
     >>> x = gl.zeros_cuda((2, 2), int)

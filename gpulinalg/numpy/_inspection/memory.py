@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import ours
+from ..._core.types import HostArray
 from ..._ir.layout import host_view
 
 # Stands for the address of an array that has no memory yet, and is far from any real one.
 _PENDING_ADDRESS = 1 << 60
 
 
-def isfortran(a: Any) -> bool:
+def isfortran(a: Array | HostArray) -> bool:
     """Return whether an array is in Fortran order and not also in C order.
 
     >>> gl.isfortran_cuda(gl.ones_cuda((2, 3)).T)
@@ -23,7 +24,7 @@ def isfortran(a: Any) -> bool:
     return bool(a.flags.fnc)
 
 
-def _compare_memory(test: Any, a: Any, b: Any, max_work: Any) -> bool:
+def _compare_memory(test: Callable[..., bool], a: object, b: object, max_work: int) -> bool:
     a, b = ours(a), ours(b)
     if not isinstance(a, Array) and not isinstance(b, Array):
         return test(a, b, max_work=max_work)
@@ -40,7 +41,7 @@ def _compare_memory(test: Any, a: Any, b: Any, max_work: Any) -> bool:
     return not a._value.layout.scalar and test(*views, max_work=max_work)
 
 
-def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
+def shares_memory(a: object, b: object, /, max_work: int = -1) -> bool:
     """Return whether two arrays have a byte in common.
 
     >>> x = gl.ones_cuda(4)
@@ -50,7 +51,7 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     return _compare_memory(np.shares_memory, a, b, max_work)
 
 
-def may_share_memory(a: Any, b: Any, /, max_work: Any = 0) -> bool:
+def may_share_memory(a: object, b: object, /, max_work: int = 0) -> bool:
     """Return whether the spans of two arrays' memory overlap.
 
     >>> x = gl.ones_cuda(4)

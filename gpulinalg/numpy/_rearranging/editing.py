@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.array.results import new_empty
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
 from ..._core.indexing.scatter import count_into
+from ..._core.types import ArrayLike, AxisLike, HostArray
 from ..._ir.dtypes import BOOL, INDEX
-from .._arguments import left_in_place
+from .._arguments import left_in_place, normalize_axis_tuple
 from .._creation import converting
 from .._elementwise.arithmetic import clip
 from .._elementwise.selecting import flatnonzero, where
@@ -23,11 +24,13 @@ from .._sorting.ordering import argsort, searchsorted
 from .repeating import flat_or_axis, range_of, resized_layout, taken_along
 
 
-def _true_positions(mask: Any) -> Any:
+def _true_positions(mask: Array | HostArray) -> Array | HostArray:
     return flatnonzero(mask) if isinstance(mask, Array) else np.flatnonzero(mask)
 
 
-def _from_the_front(index: Any, length: int, last: int, axis: int) -> Any:
+def _from_the_front(
+    index: Array | HostArray, length: int, last: int, axis: int
+) -> Array | HostArray:
     """Return flat int64 positions counted from the front, having checked that none passes `last`."""
     if index.size and index.dtype.kind not in "iu":
         raise IndexError(f"positions must be integers or booleans, not {index.dtype}")
@@ -49,7 +52,9 @@ def _insert_run(array: Array, axis: int, place: int, values: Array) -> Array:
     return result
 
 
-def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Array:
+def insert(
+    arr: ArrayLike, obj: ArrayLike | slice, values: ArrayLike, axis: SupportsIndex | None = None
+) -> Array:
     """Return a copy with `values` put before the given positions of an axis, or of the flat array.
 
     >>> gl.insert_cuda([1, 2, 3], [1, 3], [8, 9])
@@ -86,11 +91,10 @@ def _kept_by_slice(gone: range, length: int) -> Array:
         skipped = (kept >= gone.start) * len(gone)
     else:
         skipped = clip((kept - gone.start) // (gone.step - 1) + 1, 0, len(gone))
-    result: Array = kept + skipped
-    return result
+    return kept + skipped
 
 
-def _kept(obj: Any, length: int, axis: int) -> Any:
+def _kept(obj: ArrayLike | slice, length: int, axis: int) -> Array:
     """Return the positions that `delete` leaves. It waits only for an `obj` on the device."""
     if isinstance(obj, slice):
         return _kept_by_slice(range(length)[obj], length)
@@ -105,11 +109,12 @@ def _kept(obj: Any, length: int, axis: int) -> Any:
     gone = np.unique(places)
     kept = positions(length - gone.size)
     if gone.size == 1:
-        return kept + (kept >= gone[0])
+        only: np.int64 = gone[0]
+        return kept + (kept >= only)
     return kept + searchsorted(gone - np.arange(gone.size), kept, "right")
 
 
-def delete(arr: Any, obj: Any, axis: Any = None) -> Array:
+def delete(arr: ArrayLike, obj: ArrayLike | slice, axis: SupportsIndex | None = None) -> Array:
     """Return a copy without the given positions of an axis, or of the flattened array.
 
     >>> gl.delete_cuda([1, 2, 3, 4], [0, -1])
@@ -121,7 +126,13 @@ def delete(arr: Any, obj: Any, axis: Any = None) -> Array:
     return taken_along(array, {axis: kept}, layout) if layout.size else new_empty(layout)
 
 
-def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
+@overload
+def trim_zeros(filt: Array | HostArray, trim: str = "fb", axis: AxisLike = None) -> Array: ...
+@overload
+def trim_zeros(
+    filt: ArrayLike, trim: str = "fb", axis: AxisLike = None
+) -> Array | Sequence[Any]: ...
+def trim_zeros(filt: ArrayLike, trim: str = "fb", axis: AxisLike = None) -> Array | Sequence[Any]:
     """Return a view without the zeros at the front ("f"), the back ("b") or both ends of axes.
 
     >>> gl.trim_zeros_cuda(gl.give_cuda([0, 1, 0, 2, 0]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.basic import assign
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike
 from ..._ir.layout import broadcasts_to
 from .._arguments import left_in_place
 from .._creation.ranges import linspace
@@ -29,6 +30,20 @@ from .repeating import resized_layout, taken_along
 
 #: How much goes before and after, for each axis.
 Widths: TypeAlias = Sequence[Sequence[int]]
+_PadWidth: TypeAlias = ArrayLike | dict[int, int | tuple[int, int]]
+_PadMode: TypeAlias = Literal[
+    "constant",
+    "edge",
+    "empty",
+    "linear_ramp",
+    "maximum",
+    "mean",
+    "median",
+    "minimum",
+    "reflect",
+    "symmetric",
+    "wrap",
+]
 
 _STATISTICS: dict[str, Callable[..., Array]] = {
     "maximum": folding.max,
@@ -52,13 +67,13 @@ class _Side(NamedTuple):
     axis: int
     #: 0 before, 1 after.
     end: int
-    #: Running away from the array.
+    #: The padding, ordered outwards from the original array.
     border: Array
-    #: Running away from the border.
+    #: The original elements, ordered inwards from the padding.
     inside: Array
 
 
-def _pairs(given: Any, ndim: int, name: str) -> list[tuple[Any, Any]]:
+def _pairs(given: ArrayLike, ndim: int, name: str) -> list[tuple[Any, Any]]:
     """Return a value for each end of each axis."""
     values = left_in_place(given)
     if values.size == 1:
@@ -71,14 +86,14 @@ def _pairs(given: Any, ndim: int, name: str) -> list[tuple[Any, Any]]:
     return [(row[0], row[1]) for row in rows(values, (ndim, 2))]
 
 
-def _lengths(given: Any, ndim: int, name: str) -> Widths:
+def _lengths(given: ArrayLike, ndim: int, name: str) -> Widths:
     pairs = [[round(n) for n in pair] for pair in _pairs(np.asarray(given), ndim, name)]
     if any(n < 0 for pair in pairs for n in pair):
         raise ValueError(f"{name} cannot be negative")
     return pairs
 
 
-def _widths(pad_width: Any, ndim: int) -> Widths:
+def _widths(pad_width: _PadWidth, ndim: int) -> Widths:
     if isinstance(pad_width, dict):
         named, pad_width = pad_width, np.zeros((ndim, 2), int)
         for axis, width in named.items():
@@ -89,7 +104,7 @@ def _widths(pad_width: Any, ndim: int) -> Widths:
     return _lengths(pad_width, ndim, "pad_width")
 
 
-def _sources(mode: str, n: int, before: int, after: int) -> Any:
+def _sources(mode: str, n: int, before: int, after: int) -> Array:
     """Return where on an axis of length `n` each element of the padded axis comes from."""
     place = positions(before + n + after) - before
     if mode == "edge" or n == 1:
@@ -117,20 +132,20 @@ def _sides(result: Array, centre: tuple[slice, ...]) -> Iterator[_Side]:
         yield _Side(axis, 1, span[on_axis(axis, slice(centre[axis].stop, None))], inside[backwards])
 
 
-def _ramp(side: _Side, end_value: Any) -> Any:
+def _ramp(side: _Side, end_value: ArrayLike) -> Array:
     width, edge = side.border.shape[side.axis], side.inside[on_axis(side.axis, 0)]
     ramp = linspace(end_value, edge, width, False, dtype=edge.dtype, axis=side.axis)
     return flip(ramp, side.axis)
 
 
-def _statistic(side: _Side, mode: str, length: int | None) -> Any:
+def _statistic(side: _Side, mode: str, length: int | None) -> Array:
     sample = side.inside[on_axis(side.axis, slice(length))]
     value = _STATISTICS[mode](sample, axis=side.axis, keepdims=True)
     return arithmetic.round(value) if sample.dtype.kind in "iu" else value
 
 
 def _reflect_oddly(span: Array, axis: int, inside: slice, skipped: int) -> None:
-    """Grow the filled part by turning it about its ends, which nearly triples it each round."""
+    """Grow the filled part by reflecting it about its ends, which nearly triples it each round."""
     line = moveaxis(span, axis, 0)
     start, stop = inside.start, inside.stop
     unit = stop - start - skipped
@@ -147,7 +162,7 @@ def _reflect_oddly(span: Array, axis: int, inside: slice, skipped: int) -> None:
 
 
 def _pad_by_function(
-    result: Array, widths: Widths, function: Callable[..., Any], kwargs: dict[str, Any]
+    result: Array, widths: Widths, function: Callable[..., object], kwargs: dict[str, Any]
 ) -> None:
     for axis, pair in enumerate(widths):
         lines = moveaxis(result, axis, -1)
@@ -179,7 +194,12 @@ def _fill_borders(
             _reflect_oddly(span, axis, centre[axis], int(mode == "reflect"))
 
 
-def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Array:
+def pad(
+    array: ArrayLike,
+    pad_width: _PadWidth,
+    mode: _PadMode | Callable[..., object] = "constant",
+    **kwargs: Any,
+) -> Array:
     """Return a copy with `pad_width` more elements before and after each axis.
 
     The modes are "constant" (with `constant_values`), "edge", "wrap", "reflect" and "symmetric"

@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import SupportsIndex
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.casts import check_cast
@@ -17,9 +16,10 @@ from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import gather, offsets_in, positions, value_range
 from ..._core.indexing.scatter import count_into
+from ..._core.types import ArrayLike, AxisLike, HostArray, ShapeLike
 from ..._ir.dtypes import INDEX
 from ..._ir.layout import Layout, Shape, copy_axes, dense
-from .._arguments import is_array, left_in_place
+from .._arguments import is_array, left_in_place, normalize_axis_index, normalize_axis_tuple
 from .._creation import converting
 from .._creation.filling import zeros
 from .._elementwise.selecting import where
@@ -42,14 +42,14 @@ def taken_along(array: Array, indices: Mapping[int, Array], layout: Layout) -> A
     return gather(array, offsets_in(array, picks, layout.shape), layout)
 
 
-def flat_or_axis(a: Any, axis: Any) -> tuple[Array, int]:
+def flat_or_axis(a: ArrayLike, axis: SupportsIndex | None) -> tuple[Array, int]:
     array = as_array(a)
     if axis is None:
         return array.reshape(-1), 0
     return array, normalize_axis_index(axis, array.ndim)
 
 
-def range_of(integers: Any) -> tuple[int, int]:
+def range_of(integers: Array | HostArray) -> tuple[int, int]:
     if isinstance(integers, Array):
         return value_range(integers)
     return int(integers.min()), int(integers.max())
@@ -68,21 +68,21 @@ def _spread(array: Array, outside: Shape, inside: Shape) -> Array:
     return new_view(array, layout).copy().reshape([math.prod(three) for three in lengths])
 
 
-def tile(A: Any, reps: Any) -> Array:
+def tile(A: ArrayLike, reps: ShapeLike) -> Array:
     """Return the array laid end to end `reps` times along each axis.
 
     >>> gl.tile_cuda([1, 2], 2)
     array([1, 2, 1, 2])
     """
     counts = as_shape(reps.tolist() if isinstance(reps, Array) else reps)
-    array: Array = converting.array(A, copy=None, ndmin=len(counts))
+    array = converting.array(A, copy=None, ndmin=len(counts))
     if set(counts) <= {1}:
         return array.copy("K")
     ones = (1,) * array.ndim
     return _spread(array, ones[len(counts) :] + counts, ones)
 
 
-def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
+def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) -> Array:
     """Repeat each element along an axis, or of the flattened array, as often as `repeats` says.
 
     Counts that are on the device are waited for, since they decide the shape.
@@ -115,7 +115,7 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
     return taken_along(array, {axis: sources}, layout)
 
 
-def roll(a: Any, shift: Any, axis: Any = None) -> Array:
+def roll(a: ArrayLike, shift: ArrayLike, axis: AxisLike = None) -> Array:
     """Shift the elements along axes, or in flat order. Those that leave one end enter the other.
 
     >>> gl.roll_cuda([1, 2, 3], 1)
@@ -150,7 +150,7 @@ def _rolled(array: Array, totals: tuple[tuple[int, int], ...]) -> Array:
     return taken_along(array, indices, layout)
 
 
-def resize(a: Any, new_shape: Any) -> Any:
+def resize(a: ArrayLike, new_shape: ShapeLike) -> Array:
     """Return an array of a new shape, filled with the flattened elements over and over.
 
     >>> gl.resize_cuda([1, 2], 5)

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
 from ..._ir.layout import broadcast_shapes
 from .._elementwise.special_values import isclose
 from . import folding
 
 
 def checked_cast(source: Array, result: Array) -> Array:
-    """Return `result`, a cast of `source`, after a wait to see that it kept every value."""
+    """Return `result`, a cast of `source`, after checking that it kept every value."""
     if result.dtype != source.dtype:
         back = result if source.dtype.kind == "c" else result.real
         kept = (result == source) & (back.astype(source.dtype) == source)
@@ -24,7 +23,13 @@ def checked_cast(source: Array, result: Array) -> Array:
     return result
 
 
-def allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> bool:
+def allclose(
+    a: ArrayLike,
+    b: ArrayLike,
+    rtol: ArrayLike = 1e-5,
+    atol: ArrayLike = 1e-8,
+    equal_nan: bool = False,
+) -> bool:
     """Return whether `isclose` holds everywhere, as a Python bool, for which it waits.
 
     >>> gl.allclose_cuda([1, 2], [1, 2 + 1e-9])
@@ -33,7 +38,7 @@ def allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool
     return bool(folding.all(isclose(a, b, rtol, atol, equal_nan)))
 
 
-def _pair(a1: Any, a2: Any) -> tuple[Array, Array] | None:
+def _pair(a1: ArrayLike | None, a2: ArrayLike | None) -> tuple[Array, Array] | None:
     """Return both as arrays, or None if one is ragged or is None, and so equals no array."""
     if a1 is None or a2 is None:
         return None
@@ -43,7 +48,7 @@ def _pair(a1: Any, a2: Any) -> tuple[Array, Array] | None:
         return None
 
 
-def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
+def array_equal(a1: ArrayLike | None, a2: ArrayLike | None, equal_nan: bool = False) -> bool:
     """Return whether the shapes and all the elements are equal, as a Python bool.
 
     >>> gl.array_equal_cuda([1, 2], [1.0, 2.0])
@@ -60,7 +65,7 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     )
 
 
-def array_equiv(a1: Any, a2: Any) -> bool:
+def array_equiv(a1: ArrayLike | None, a2: ArrayLike | None) -> bool:
     """Return whether the arrays broadcast together and are then equal, as a Python bool.
 
     >>> gl.array_equiv_cuda([1, 2], [[1, 2], [1, 2]])
@@ -77,7 +82,7 @@ def array_equiv(a1: Any, a2: Any) -> bool:
     return bool(folding.all(a == b))
 
 
-def real_if_close(a: Any, tol: Any = 100) -> Any:
+def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
     """Return the real part if every imaginary part is below `tol`, in epsilons if above 1.
 
     It waits for the device, since the dtype depends on the values.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..._core.calls.outputs import as_mask, deliver, single_out
 from ..._core.calls.reduce import computed_if_small, count_of, reduce, reduced_axes, scan
 from ..._core.calls.ufunc import UFUNCS
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, AxisLike, DTypeLike, Out
 from ..._ir import reductions as table
 from ..._ir.dtypes import BOOL, INDEX, DType, device_dtype
 from ..._ir.layout import CACHE_SIZE, Shape
@@ -25,7 +27,7 @@ from .._shapes.reshaping import broadcast_to
 
 
 @lru_cache(CACHE_SIZE)
-def _loop_dtype(ufunc: Any, given: DType, wanted: DType | None, out: DType | None) -> DType:
+def _loop_dtype(ufunc: np.ufunc, given: DType, wanted: DType | None, out: DType | None) -> DType:
     """Ask NumPy which dtype it would reduce in."""
     signature = (wanted, None, None)
     loop = ufunc.resolve_dtypes(
@@ -34,54 +36,53 @@ def _loop_dtype(ufunc: Any, given: DType, wanted: DType | None, out: DType | Non
     return device_dtype(loop[0])
 
 
-def dtype_for(ufunc: Any, array: Array, dtype: Any, out: Any) -> DType:
+def dtype_for(ufunc: Callable[..., Any], array: Array, dtype: DTypeLike | None, out: Out) -> DType:
     wanted = None if dtype is None else device_dtype(dtype)
     result = _loop_dtype(ufunc, array.dtype, wanted, None if out is None else out.dtype)
     warn_if_discarding(array.dtype, result)
     return result
 
 
-def ufunc_axes(axis: Any, array: Array) -> Shape:
+def ufunc_axes(axis: AxisLike, array: Array) -> Shape:
     """A ufunc lets a 0-d array be reduced over axis 0 or -1."""
     lenient = not array.ndim and isinstance(axis, int) and axis in (0, -1)
     return () if lenient else reduced_axes(axis, array.ndim)
 
 
-def mask_for(where: Any, array: Array) -> Array | None:
+def mask_for(where: ArrayLike, array: Array) -> Array | None:
     if where is True or where is MISSING:
         return None
-    mask: Array = broadcast_to(as_mask(where), array.shape)
-    return mask
+    return broadcast_to(as_mask(where), array.shape)
 
 
 def finish_reduction(
-    result: Array, reduction: Reduction, array: Array, axes: Shape, keepdims: bool, out: Any
-) -> Any:
+    result: Array, reduction: Reduction, array: Array, axes: Shape, keepdims: bool, out: Out
+) -> Array:
     if out is None:
         return computed_if_small(result, reduction, array, axes, keepdims)
     check_out_shape(out, result.shape)
     warn_if_discarding(result.dtype, out.dtype)
-    return deliver(result, out)
+    return deliver(result, out)  # type: ignore[no-any-return]
 
 
-def as_flag(keepdims: Any) -> bool:
+def as_flag(keepdims: bool) -> bool:
     return keepdims is not MISSING and bool(keepdims)
 
 
 def fold(
     reduction: Reduction,
-    a: Any,
-    axis: Any,
-    dtype: Any,
-    out: Any,
-    keepdims: Any,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike,
+    dtype: DTypeLike | None,
+    out: Out,
+    keepdims: bool,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Do ``ufunc.reduce`` for the reduction's ufunc."""
     array, out, keepdims = as_array(a), single_out(out), as_flag(keepdims)
     ufunc: Any = reduction.host
-    axes, dtype = ufunc_axes(axis, array), dtype_for(reduction.host, array, dtype, out)
+    axes, dtype = ufunc_axes(axis, array), dtype_for(ufunc, array, dtype, out)
     mask = mask_for(where, array)
     if initial is MISSING or initial is None:
         has_identity = ufunc.identity is not None and initial is MISSING
@@ -99,6 +100,7 @@ def fold(
     if mask is not None:
         # Without an identity, repeating the initial value changes nothing either.
         neutral = start if ufunc.identity is None else np.array(ufunc.identity).astype(dtype)
+        assert neutral is not None
         array = selecting.where(mask, array.astype(dtype, copy=False), neutral)
     result = reduce(reduction, array, dtype, axes, keepdims)
     if start is not None:
@@ -109,14 +111,14 @@ def fold(
 
 
 def sum(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Add the elements over the given axes. Long float sums accumulate in double precision.
 
     >>> gl.sum_cuda([[1, 2], [3, 4]], axis=1)
@@ -126,14 +128,14 @@ def sum(
 
 
 def prod(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Multiply the elements over the given axes.
 
     >>> gl.prod_cuda([2, 3, 4])
@@ -143,13 +145,13 @@ def prod(
 
 
 def max(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Return the largest element over the given axes, or NaN if there is one.
 
     >>> gl.max_cuda([[1, 5], [3, 4]], axis=0)
@@ -159,13 +161,13 @@ def max(
 
 
 def min(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Return the smallest element over the given axes, or NaN if there is one.
 
     >>> gl.min_cuda([[1, 5], [3, 4]], axis=0)
@@ -175,8 +177,13 @@ def min(
 
 
 def any(
-    a: Any, axis: Any = None, out: Any = None, keepdims: Any = False, *, where: Any = True
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> Array:
     """Return whether any element over the given axes is true.
 
     >>> gl.any_cuda([0, 2])
@@ -186,8 +193,13 @@ def any(
 
 
 def all(
-    a: Any, axis: Any = None, out: Any = None, keepdims: Any = False, *, where: Any = True
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> Array:
     """Return whether every element over the given axes is true.
 
     >>> gl.all_cuda([0, 2])
@@ -196,14 +208,16 @@ def all(
     return fold(table.ALL, a, axis, BOOL, out, keepdims, where=where)
 
 
-def numeric_input(a: Any, name: str) -> Array:
+def numeric_input(a: ArrayLike, name: str) -> Array:
     array = as_array(a)
     if array.dtype.kind == "V":
         raise TypeError(f"{name} is not defined for the structured dtype {array.dtype}")
     return array
 
 
-def _position(reduction: Reduction, a: Any, axis: Any, out: Any, keepdims: Any) -> Any:
+def _position(
+    reduction: Reduction, a: ArrayLike, axis: SupportsIndex | None, out: Out, keepdims: bool
+) -> Array:
     array, out, keepdims = numeric_input(a, reduction.name), single_out(out), as_flag(keepdims)
     axes = ufunc_axes(axis if axis is None or axis is True else operator.index(axis), array)
     if not count_of(array, axes):
@@ -214,7 +228,9 @@ def _position(reduction: Reduction, a: Any, axis: Any, out: Any, keepdims: Any) 
     return finish_reduction(result, reduction, array, axes, keepdims, out)
 
 
-def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+def argmax(
+    a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Return the position of the first largest element, or of the first NaN.
 
     >>> gl.argmax_cuda([1, 7, 7])
@@ -223,7 +239,9 @@ def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) 
     return _position(table.ARGMAX, a, axis, out, keepdims)
 
 
-def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+def argmin(
+    a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Return the position of the first smallest element, or of the first NaN.
 
     >>> gl.argmin_cuda([4, 1, 1])
@@ -232,17 +250,25 @@ def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) 
     return _position(table.ARGMIN, a, axis, out, keepdims)
 
 
-def running_fold(reduction: Reduction, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
+def running_fold(
+    reduction: Reduction,
+    a: ArrayLike,
+    axis: SupportsIndex | None,
+    dtype: DTypeLike | None,
+    out: Out,
+) -> Array:
     array, out = as_array(a), single_out(out)
     if axis is None or not array.ndim:
         array = array.ravel()
     (axis,) = reduced_axes(0 if axis is None else operator.index(axis), array.ndim)
     dtype = dtype_for(reduction.host, array, dtype, out)
     check_out_shape(out, array.shape)
-    return deliver(scan(reduction, array, dtype, axis), out)
+    return deliver(scan(reduction, array, dtype, axis), out)  # type: ignore[no-any-return]
 
 
-def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def cumsum(
+    a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None, out: Out = None
+) -> Array:
     """Return the running sum along an axis, or of the flattened array.
 
     >>> gl.cumsum_cuda([1, 2, 3])
@@ -251,7 +277,9 @@ def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
     return running_fold(table.SUM, a, axis, dtype, out)
 
 
-def cumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def cumprod(
+    a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None, out: Out = None
+) -> Array:
     """Return the running product along an axis, or of the flattened array.
 
     >>> gl.cumprod_cuda([1, 2, 3])

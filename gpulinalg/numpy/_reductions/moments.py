@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..._core.calls import ufuncs
 from ..._core.calls.outputs import single_out
 from ..._core.calls.reduce import computed_if_small, count_of, reduce, reduced_axes
 from ..._core.exchange.inputs import as_operand
+from ..._core.types import ArrayLike, AxisLike, DTypeLike, Operand, Out
 from ..._ir import reductions as table
 from ..._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
 from ..._ir.layout import Shape
@@ -27,13 +27,13 @@ def _total(array: Array, dtype: DType, axes: Shape, keepdims: bool, mask: Array 
     return reduce(table.SUM, array, dtype, axes, keepdims)
 
 
-def _count(array: Array, axes: Shape, keepdims: bool, mask: Array | None) -> Any:
+def _count(array: Array, axes: Shape, keepdims: bool, mask: Array | None) -> Array | np.float64:
     if mask is None:
         return np.float64(count_of(array, axes))
     return reduce(table.SUM, mask, INDEX, axes, keepdims)
 
 
-def _moment_dtype(array: Array, dtype: Any) -> DType:
+def _moment_dtype(array: Array, dtype: DTypeLike | None) -> DType:
     if dtype is None:
         return FLOAT64 if array.dtype.kind in "biu" else array.dtype
     warn_if_discarding(array.dtype, device_dtype(dtype))
@@ -41,14 +41,14 @@ def _moment_dtype(array: Array, dtype: Any) -> DType:
 
 
 def mean(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-) -> Any:
+    where: ArrayLike = True,
+) -> Array:
     """Return the average over the given axes.
 
     >>> gl.mean_cuda([[1, 2], [3, 5]], axis=1)
@@ -68,7 +68,12 @@ def mean(
 
 
 def _squared_deviations(
-    array: Array, dtype: DType, axes: Shape, keepdims: bool, mask: Array | None, centre: Any
+    array: Array,
+    dtype: DType,
+    axes: Shape,
+    keepdims: bool,
+    mask: Array | None,
+    centre: Operand | None,
 ) -> Array:
     if mask is None and centre is None and dtype.kind in "fc":
         total = reduce(table.DEVIATION, array.real, FLOAT64, axes, keepdims)
@@ -85,16 +90,16 @@ def _squared_deviations(
 
 def _spread(
     root: bool,
-    a: Any,
-    axis: Any,
-    dtype: Any,
-    out: Any,
-    ddof: Any,
-    keepdims: Any,
-    where: Any,
-    centre: Any,
-    correction: Any,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike,
+    dtype: DTypeLike | None,
+    out: Out,
+    ddof: float,
+    keepdims: bool,
+    where: ArrayLike,
+    centre: ArrayLike | None,
+    correction: float,
+) -> Array:
     if correction is not MISSING:
         if ddof != 0:
             raise ValueError("ddof and correction can't be provided simultaneously.")
@@ -102,7 +107,7 @@ def _spread(
     array, out, keepdims = numeric_input(a, "var"), single_out(out), as_flag(keepdims)
     axes, mask = reduced_axes(axis, array.ndim), mask_for(where, array)
     work = _moment_dtype(array, dtype)
-    freedom = _count(array, axes, keepdims, mask) - ddof
+    freedom: Array | float = _count(array, axes, keepdims, mask) - ddof
     if isinstance(freedom, Array):
         freedom = ufuncs.maximum(freedom, 0)
     elif freedom <= 0:
@@ -123,17 +128,17 @@ def _spread(
 
 
 def var(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-    mean: Any = MISSING,
-    correction: Any = MISSING,
-) -> Any:
+    where: ArrayLike = True,
+    mean: ArrayLike = MISSING,
+    correction: float = MISSING,
+) -> Array:
     """Return the variance over the given axes. A large common offset costs no accuracy.
 
     >>> gl.var_cuda([1e9 + 1, 1e9 + 3])
@@ -143,17 +148,17 @@ def var(
 
 
 def std(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-    mean: Any = MISSING,
-    correction: Any = MISSING,
-) -> Any:
+    where: ArrayLike = True,
+    mean: ArrayLike = MISSING,
+    correction: float = MISSING,
+) -> Array:
     """Return the standard deviation over the given axes.
 
     >>> gl.std_cuda([1, 5])

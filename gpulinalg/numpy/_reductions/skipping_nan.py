@@ -1,9 +1,10 @@
-"""Reductions that pass over NaN. An all-NaN slice gives no warning, as that would need a wait."""
+"""Reductions that pass over NaN. An all-NaN slice gives no warning, which would need a sync."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import SupportsIndex
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import as_mask, single_out
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, AxisLike, DTypeLike, Out
 from ..._ir.dtypes import real_dtype
 from ..._ir.reductions import FMAX, FMIN, MAX, MIN
 from .._arguments import MISSING, deliver_exactly
@@ -25,21 +27,21 @@ def can_be_nan(array: Array) -> bool:
     return array.dtype.kind in "fc"
 
 
-def finished(result: Array, out: Any) -> Any:
-    """Store a small result, so that it lets go of its large input. A 0-d one becomes a scalar."""
+def finished(result: Array, out: Out) -> Array:
+    """Compute a small result now, so that its large input can be freed. 0-d becomes a scalar."""
     out = single_out(out)
     if out is not None:
         return deliver_exactly(result, out)
     return computed(result if result.ndim else result[()], "it is the result of a reduction")
 
 
-def _filled(a: Any, value: Any) -> Any:
+def _filled(a: ArrayLike, value: float) -> Array:
     """Return the array with `value` in place of each NaN."""
     array = as_array(a)
     return selecting.where(ufuncs.isnan(array), value, array) if can_be_nan(array) else array
 
 
-def _present(array: Array, where: Any) -> Any:
+def _present(array: Array, where: ArrayLike) -> ArrayLike:
     """Narrow a ``where`` argument to the elements that are not NaN."""
     if not can_be_nan(array):
         return where
@@ -48,14 +50,14 @@ def _present(array: Array, where: Any) -> Any:
 
 
 def nansum(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Add the elements that are not NaN.
 
     >>> gl.nansum_cuda([1, np.nan, 2])
@@ -65,14 +67,14 @@ def nansum(
 
 
 def nanprod(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Multiply the elements that are not NaN.
 
     >>> gl.nanprod_cuda([3, np.nan, 2])
@@ -81,7 +83,9 @@ def nanprod(
     return prod(_filled(a, 1), axis, dtype, out, keepdims, initial, where)
 
 
-def nancumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def nancumsum(
+    a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None, out: Out = None
+) -> Array:
     """Return the running sum, to which a NaN adds nothing.
 
     >>> gl.nancumsum_cuda([1, np.nan, 2])
@@ -90,7 +94,9 @@ def nancumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> A
     return cumsum(_filled(a, 0), axis, dtype, out)
 
 
-def nancumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def nancumprod(
+    a: ArrayLike, axis: SupportsIndex | None = None, dtype: DTypeLike | None = None, out: Out = None
+) -> Array:
     """Return the running product, which a NaN leaves as it is.
 
     >>> gl.nancumprod_cuda([3, np.nan, 2])
@@ -99,21 +105,21 @@ def nancumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> 
     return cumprod(_filled(a, 1), axis, dtype, out)
 
 
-def _check_holds_nan(array: Array, dtype: Any, out: Any) -> None:
+def _check_holds_nan(array: Array, dtype: DTypeLike | None, out: Out) -> None:
     for name, given in (("dtype", dtype), ("out", getattr(out, "dtype", None))):
         if can_be_nan(array) and given is not None and np.dtype(given).kind not in "fc":
             raise TypeError(f"{name} must be inexact if the array is, not {np.dtype(given)}")
 
 
 def nanmean(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-) -> Any:
+    where: ArrayLike = True,
+) -> Array:
     """Return the average of the elements that are not NaN.
 
     >>> gl.nanmean_cuda([[1, np.nan, 2], [np.nan] * 3], axis=1)
@@ -125,17 +131,17 @@ def nanmean(
 
 
 def _spread(
-    function: Any,
-    a: Any,
-    axis: Any,
-    dtype: Any,
-    out: Any,
-    ddof: Any,
-    keepdims: Any,
-    where: Any,
-    mean: Any,
-    correction: Any,
-) -> Any:
+    function: Callable[..., Array],
+    a: ArrayLike,
+    axis: AxisLike,
+    dtype: DTypeLike | None,
+    out: Out,
+    ddof: float,
+    keepdims: bool,
+    where: ArrayLike,
+    mean: ArrayLike,
+    correction: float,
+) -> Array:
     array = as_array(a)
     _check_holds_nan(array, dtype, out)
     present = _present(array, where)
@@ -154,17 +160,17 @@ def _spread(
 
 
 def nanvar(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-    mean: Any = MISSING,
-    correction: Any = MISSING,
-) -> Any:
+    where: ArrayLike = True,
+    mean: ArrayLike = MISSING,
+    correction: float = MISSING,
+) -> Array:
     """Return the variance of the elements that are not NaN.
 
     >>> gl.nanvar_cuda([1, np.nan, 5])
@@ -174,17 +180,17 @@ def nanvar(
 
 
 def nanstd(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = False,
+    a: ArrayLike,
+    axis: AxisLike = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
     *,
-    where: Any = True,
-    mean: Any = MISSING,
-    correction: Any = MISSING,
-) -> Any:
+    where: ArrayLike = True,
+    mean: ArrayLike = MISSING,
+    correction: float = MISSING,
+) -> Array:
     """Return the standard deviation of the elements that are not NaN.
 
     >>> gl.nanstd_cuda([1, np.nan, 5])
@@ -194,21 +200,27 @@ def nanstd(
 
 
 def _extreme(
-    largest: bool, a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any
-) -> Any:
+    largest: bool,
+    a: ArrayLike,
+    axis: AxisLike,
+    out: Out,
+    keepdims: bool,
+    initial: ArrayLike | None,
+    where: ArrayLike,
+) -> Array:
     array = as_array(a)
-    row = (FMAX if largest else FMIN) if can_be_nan(array) else (MAX if largest else MIN)
-    return fold(row, array, axis, None, out, keepdims, initial, where)
+    reduction = (FMAX if largest else FMIN) if can_be_nan(array) else (MAX if largest else MIN)
+    return fold(reduction, array, axis, None, out, keepdims, initial, where)
 
 
 def nanmin(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Return the smallest element that is not NaN, or NaN if there is none.
 
     >>> gl.nanmin_cuda([3, np.nan, 2])
@@ -218,13 +230,13 @@ def nanmin(
 
 
 def nanmax(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = False,
-    initial: Any = MISSING,
-    where: Any = True,
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: ArrayLike | None = MISSING,
+    where: ArrayLike = True,
+) -> Array:
     """Return the largest element that is not NaN, or NaN if there is none.
 
     >>> gl.nanmax_cuda([3, np.nan, 2])
@@ -233,14 +245,23 @@ def nanmax(
     return _extreme(True, a, axis, out, keepdims, initial, where)
 
 
-def _position(plain: Any, worst: float, a: Any, axis: Any, out: Any, keepdims: Any) -> Any:
+def _position(
+    plain: Callable[..., Array],
+    worst: float,
+    a: ArrayLike,
+    axis: SupportsIndex | None,
+    out: Out,
+    keepdims: bool,
+) -> Array:
     array = as_array(a)
     if can_be_nan(array) and array.size and folding.any(folding.all(ufuncs.isnan(array), axis)):
         raise ValueError("All-NaN slice encountered")
     return plain(_filled(array, worst), axis, out, keepdims=keepdims)
 
 
-def nanargmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+def nanargmin(
+    a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Return the position of the smallest element that is not NaN. It waits, to see that one is.
 
     >>> gl.nanargmin_cuda([np.nan, 3, 2])
@@ -249,7 +270,9 @@ def nanargmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = Fals
     return _position(argmin, math.inf, a, axis, out, keepdims)
 
 
-def nanargmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+def nanargmax(
+    a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
+) -> Array:
     """Return the position of the largest element that is not NaN. It waits, to see that one is.
 
     >>> gl.nanargmax_cuda([np.nan, 3, 2])

@@ -7,10 +7,9 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
@@ -21,20 +20,24 @@ from ..._core.exchange.inputs import PYTHON_NUMBERS, ours
 from ..._core.exchange.pieces import fill_pieces
 from ..._core.exchange.transfer import upload
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike, Arrays, Casting, DTypeLike, HostArray, Out
 from ..._ir import ops
 from ..._ir import step as steps
 from ..._ir.dtypes import BOOL, DType, device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
 from ..._lazy import gate
-from .._arguments import check_out_shape, left_in_place
+from .._arguments import check_out_shape, left_in_place, normalize_axis_index
 from .moving import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_length
 
-# Rows of up to this many elements are joined by one kernel, if the array is large enough to repay
-# compiling it.
+# Rows of up to `_INTERLEAVED` elements are joined by one kernel, if the result has at least `_LARGE`
+# elements, which repays compiling it.
 _INTERLEAVED, _LARGE = 16, 1 << 21
 
+#: The arrays to join, or one device array that is to be joined along its first axis.
+_Inputs: TypeAlias = "list[Array | HostArray] | Array"
 
-def _layout(piece: Any) -> Layout:
+
+def _layout(piece: Array | HostArray) -> Layout:
     if isinstance(piece, Array):
         return piece._value.layout
     return layout_of(piece.shape, piece.strides, device_dtype(piece.dtype), False, True)
@@ -42,7 +45,7 @@ def _layout(piece: Any) -> Layout:
 
 @lru_cache(CACHE_SIZE)
 def _joined_axes(layouts: frozenset[Layout], ndim: int) -> Shape:
-    """Return the result's axis order: C, but where all inputs that have a say agree on another."""
+    """Return the result's axis order: C order, unless the inputs' strides all agree on another."""
     order: list[int] = []
     for axis in range(ndim):
         place = len(order)
@@ -76,15 +79,19 @@ def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
     return result
 
 
-def _host_runs_merged(pieces: Sequence[Any], axis: int, dtype: DType) -> list[Any]:
-    merged: list[Any] = []
+def _host_runs_merged(
+    pieces: Sequence[Array | HostArray], axis: int, dtype: DType
+) -> list[Array | HostArray]:
+    merged: list[Array | HostArray] = []
     for is_host, run in itertools.groupby(pieces, lambda piece: type(piece) is np.ndarray):
         group = list(run)
         merged += [np.concatenate(group, axis, dtype=dtype, casting="unsafe")] if is_host else group
     return merged
 
 
-def _result_dtype(layouts: frozenset[Layout], out: Any, dtype: Any, casting: Any) -> DType:
+def _result_dtype(
+    layouts: frozenset[Layout], out: DType | None, dtype: DTypeLike | None, casting: Casting
+) -> DType:
     if out is not None and dtype is not None:
         raise TypeError("concatenate() takes out or dtype, but not both")
     given = {layout.dtype for layout in layouts}
@@ -97,12 +104,12 @@ def _result_dtype(layouts: frozenset[Layout], out: Any, dtype: Any, casting: Any
     return result
 
 
-def _checked_axis(first: Shape, others: frozenset[Layout], axis: Any) -> int:
+def _checked_axis(first: Shape, others: frozenset[Layout], axis: SupportsIndex) -> int:
     if not first:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
     if isinstance(axis, bool):
         raise TypeError("an integer is required for the axis")
-    n: int = normalize_axis_index(axis, len(first))
+    n = normalize_axis_index(axis, len(first))
     for layout in others:
         shape = layout.shape
         if len(shape) != len(first) or shape[:n] != first[:n] or shape[n + 1 :] != first[n + 1 :]:
@@ -112,7 +119,11 @@ def _checked_axis(first: Shape, others: frozenset[Layout], axis: Any) -> int:
 
 @lru_cache(CACHE_SIZE // 8, typed=True)
 def _joined_layout(
-    layouts: tuple[Layout, ...], axis: Any, out: DType | None, dtype: Any, casting: Any
+    layouts: tuple[Layout, ...],
+    axis: SupportsIndex,
+    out: DType | None,
+    dtype: DType | None,
+    casting: Casting,
 ) -> tuple[int, Layout]:
     """Check the inputs, and return the axis and the layout of a new result."""
     distinct, first = frozenset(layouts), layouts[0].shape
@@ -122,7 +133,13 @@ def _joined_layout(
     return axis, dense(shape, dtype, _joined_axes(distinct, len(shape)))
 
 
-def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
+def _joined(
+    pieces: Sequence[Array | HostArray],
+    axis: SupportsIndex,
+    out: Out,
+    dtype: DTypeLike | None,
+    casting: Casting,
+) -> Array:
     if not pieces:
         raise ValueError("need at least one array to concatenate")
     layouts, out = tuple(map(_layout, pieces)), single_out(out)
@@ -135,14 +152,16 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
     if len(resident) < len(pieces):
         pieces = _host_runs_merged(pieces, axis, dtype)
         if not resident:
-            return deliver(upload(pieces[0]), out)
+            assert isinstance(pieces[0], np.ndarray)
+            return deliver(upload(pieces[0]), out)  # type: ignore[no-any-return]
     elif (
         1 < length <= (_INTERLEAVED if layout.size >= _LARGE else steps.SHORT)
         and layout.size > steps.SHORT
         and layout.strides[axis] == dtype.itemsize
         and dtype.kind != "V"
     ):
-        return deliver(_interleaved(axis, dtype, copy_axes(layout), *pieces), out)
+        result = _interleaved(axis, dtype, copy_axes(layout), *pieces)
+        return deliver(result, out)  # type: ignore[no-any-return]
     direct = isinstance(out, Array) and not any(
         gate.overlap(x._value, out._value) for x in resident
     )
@@ -153,8 +172,10 @@ def _joined(pieces: Sequence[Any], axis: Any, out: Any, dtype: Any, casting: Any
     return result if direct else deliver(result, out)
 
 
-def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
-    """Join the members of one array, in one kernel however many they are."""
+def _members_joined(
+    array: Array, axis: SupportsIndex, out: Out, dtype: DTypeLike | None, casting: Casting
+) -> Array:
+    """Join ``array[0]``, ``array[1]`` and so on, in one kernel however many they are."""
     member, out = array[0, ...]._value.layout, single_out(out)
     alone = frozenset([member])
     axis = _checked_axis(member.shape, alone, axis)
@@ -165,10 +186,11 @@ def _members_joined(array: Array, axis: Any, out: Any, dtype: Any, casting: Any)
     order = [a + (a >= axis) for a in _joined_axes(alone, len(member.shape))]
     order.insert(order.index(axis + 1), axis)
     moved = moveaxis(array, 0, axis)
-    return deliver(converted(moved, dense(moved.shape, dtype, tuple(order))).reshape(shape), out)
+    result = converted(moved, dense(moved.shape, dtype, tuple(order))).reshape(shape)
+    return deliver(result, out)  # type: ignore[no-any-return]
 
 
-def _inputs(arrays: Any) -> Any:
+def _inputs(arrays: Arrays) -> _Inputs:
     """Return a list of arrays, or the one device array whose members are to be joined."""
     if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
         raise TypeError(f"arrays to join must come as a sequence, not {type(arrays).__name__}")
@@ -180,19 +202,18 @@ def _inputs(arrays: Any) -> Any:
     return pieces
 
 
-def _first_shape(inputs: Any) -> Shape:
-    shape: Shape = inputs.shape[1:] if isinstance(inputs, Array) else inputs[0].shape
-    return shape
+def _first_shape(inputs: _Inputs) -> Shape:
+    return inputs.shape[1:] if isinstance(inputs, Array) else inputs[0].shape
 
 
 def _join_as(
-    inputs: Any,
+    inputs: _Inputs,
     widen: Callable[[Shape], Shape],
-    axis: Any,
-    out: Any = None,
-    dtype: Any = None,
-    casting: Any = "same_kind",
-) -> Any:
+    axis: SupportsIndex,
+    out: Out = None,
+    dtype: DTypeLike | None = None,
+    casting: Casting = "same_kind",
+) -> Array:
     """Give each of the `_inputs` the shape that `widen` makes of its own, and join them."""
     if isinstance(inputs, Array):
         members = inputs.reshape(len(inputs), *widen(inputs.shape[1:]))
@@ -202,14 +223,14 @@ def _join_as(
 
 
 def concatenate(
-    arrays: Any,
+    arrays: Arrays,
     /,
-    axis: Any = 0,
-    out: Any = None,
+    axis: SupportsIndex | None = 0,
+    out: Out = None,
     *,
-    dtype: Any = None,
-    casting: Any = "same_kind",
-) -> Any:
+    dtype: DTypeLike | None = None,
+    casting: Casting = "same_kind",
+) -> Array:
     """Join arrays along an axis that they have, or flattened if `axis` is None.
 
     >>> gl.concatenate_cuda([[1, 2], [3]])
@@ -217,8 +238,9 @@ def concatenate(
     """
     inputs = _inputs(arrays)
     if axis is not None:
-        join = _members_joined if isinstance(inputs, Array) else _joined
-        return join(inputs, axis, out, dtype, casting)
+        if isinstance(inputs, Array):
+            return _members_joined(inputs, axis, out, dtype, casting)
+        return _joined(inputs, axis, out, dtype, casting)
     if isinstance(inputs, list) and any(type(x) in PYTHON_NUMBERS for x in arrays):
         # Only here can a Python number be an input, and it is weakly typed.
         pairs = list(zip(arrays, inputs, strict=True))
@@ -234,8 +256,13 @@ def concatenate(
 
 
 def stack(
-    arrays: Any, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
-) -> Any:
+    arrays: Arrays,
+    axis: SupportsIndex = 0,
+    out: Out = None,
+    *,
+    dtype: DTypeLike | None = None,
+    casting: Casting = "same_kind",
+) -> Array:
     """Join arrays of one shape along a new axis.
 
     >>> gl.stack_cuda([[1, 2], [3, 4]], axis=1)
@@ -251,7 +278,7 @@ def stack(
     return _join_as(inputs, lambda _: widened, axis, out, dtype, casting)
 
 
-def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind") -> Array:
     """Join vectors end to end, or other arrays along their second axis.
 
     >>> gl.hstack_cuda([0, [1, 2]])
@@ -261,7 +288,7 @@ def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
     return _join_as(inputs, shape_1d, int(len(_first_shape(inputs)) > 1), None, dtype, casting)
 
 
-def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind") -> Array:
     """Join arrays along their first axis, taking a vector as a row.
 
     >>> gl.vstack_cuda([[1, 2], [3, 4]])
@@ -271,7 +298,7 @@ def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
     return _join_as(_inputs(tup), shape_2d, 0, None, dtype, casting)
 
 
-def dstack(tup: Any) -> Any:
+def dstack(tup: Arrays) -> Array:
     """Join arrays along their third axis, after `atleast_3d`.
 
     >>> gl.dstack_cuda([[1, 2], [3, 4]])
@@ -281,7 +308,7 @@ def dstack(tup: Any) -> Any:
     return _join_as(_inputs(tup), shape_3d, 2)
 
 
-def column_stack(tup: Any) -> Any:
+def column_stack(tup: Arrays) -> Array:
     """Join arrays along their second axis, taking a vector as a column.
 
     >>> gl.column_stack_cuda([[1, 2], [3, 4]])
@@ -291,7 +318,7 @@ def column_stack(tup: Any) -> Any:
     return _join_as(_inputs(tup), lambda shape: shape + (1,) * (2 - len(shape)), 1)
 
 
-def _leaves(nest: Any, depth: int = 0) -> list[tuple[int, Any]]:
+def _leaves(nest: ArrayLike, depth: int = 0) -> list[tuple[int, Array | HostArray]]:
     """Return each block of a nest of lists, with how deep it lies."""
     if isinstance(nest, tuple):
         raise TypeError("blocks are arranged by lists, and a tuple would be ambiguous")
@@ -302,7 +329,9 @@ def _leaves(nest: Any, depth: int = 0) -> list[tuple[int, Any]]:
     return [leaf for item in nest for leaf in _leaves(item, depth + 1)]
 
 
-def _arranged(nest: Any, axis: int, take: Callable[[], Any]) -> tuple[Shape, list[Any]]:
+def _arranged(
+    nest: ArrayLike, axis: int, take: Callable[[], Array | HostArray]
+) -> tuple[Shape, list[list[int]]]:
     """Return a nest's shape and the corner of each of its blocks, which `take` gives in order."""
     if not isinstance(nest, list):
         shape = take().shape
@@ -318,7 +347,7 @@ def _arranged(nest: Any, axis: int, take: Callable[[], Any]) -> tuple[Shape, lis
     return with_length(first, axis, length), [c for _, each in parts for c in each]
 
 
-def block(arrays: Any) -> Array:
+def block(arrays: ArrayLike | list[Any]) -> Array:
     """Assemble an array from nested lists of blocks. The innermost lists join along the last axis.
 
     >>> gl.block_cuda([[gl.eye_cuda(1), 2], [3, 4]])
@@ -340,7 +369,7 @@ def block(arrays: Any) -> Array:
     return fill_pieces(result, list(zip(offsets, pieces, strict=True)))
 
 
-def append(arr: Any, values: Any, axis: Any = None) -> Any:
+def append(arr: ArrayLike, values: ArrayLike, axis: SupportsIndex | None = None) -> Array:
     """Return a copy with `values` joined to the end of an axis, or with both flattened.
 
     >>> gl.append_cuda([1, 2], 3)

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import SupportsIndex, TypeVar, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.results import new_view
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, AxisLike, ShapeLike
 from ..._ir import views
 from ..._ir.layout import Shape, broadcast_shapes, dense
+from .._arguments import normalize_axis_index, normalize_axis_tuple
 from .reshaping import broadcast_to
 
+_Item = TypeVar("_Item")
 
-def on_axis(axis: int, item: Any) -> tuple[Any, ...]:
+
+def on_axis(axis: int, item: _Item) -> tuple[slice | _Item, ...]:
     """Return the index that applies `item` to one axis."""
     return (slice(None),) * axis + (item,)
 
@@ -26,7 +29,7 @@ def with_length(shape: Shape, axis: int, length: int) -> Shape:
     return (*shape[:axis], length, *shape[axis + 1 :])
 
 
-def with_axes(a: Any, least: int, name: str) -> Array:
+def with_axes(a: ArrayLike, least: int, name: str) -> Array:
     """Return the input of the function `name`, which needs at least so many axes."""
     array = as_array(a)
     if array.ndim < least:
@@ -38,7 +41,7 @@ def _permuted(array: Array, order: Sequence[int]) -> Array:
     return new_view(array, views.transposed(array._value.layout, tuple(order)))
 
 
-def moveaxis(a: Any, source: Any, destination: Any) -> Array:
+def moveaxis(a: ArrayLike, source: ShapeLike, destination: ShapeLike) -> Array:
     """Return a view with some axes in new places, and the others in their old order.
 
     >>> gl.moveaxis_cuda(gl.ones_cuda((2, 3, 4)), 0, -1).shape
@@ -55,7 +58,7 @@ def moveaxis(a: Any, source: Any, destination: Any) -> Array:
     return _permuted(array, order)
 
 
-def rollaxis(a: Any, axis: Any, start: Any = 0) -> Array:
+def rollaxis(a: ArrayLike, axis: SupportsIndex, start: SupportsIndex = 0) -> Array:
     """Return a view with `axis` moved to just before the axis `start`.
 
     >>> gl.rollaxis_cuda(gl.ones_cuda((2, 3, 4)), 2).shape
@@ -69,7 +72,7 @@ def rollaxis(a: Any, axis: Any, start: Any = 0) -> Array:
     return moveaxis(array, axis, before - (axis < before))
 
 
-def swapaxes(a: Any, axis1: Any, axis2: Any) -> Array:
+def swapaxes(a: ArrayLike, axis1: SupportsIndex, axis2: SupportsIndex) -> Array:
     """Return a view with two axes exchanged.
 
     >>> gl.swapaxes_cuda(gl.ones_cuda((2, 3, 4)), 0, 2).shape
@@ -83,7 +86,7 @@ def swapaxes(a: Any, axis1: Any, axis2: Any) -> Array:
     return _permuted(array, order)
 
 
-def matrix_transpose(x: Any, /) -> Array:
+def matrix_transpose(x: ArrayLike, /) -> Array:
     """Return a view with each matrix of a stack transposed.
 
     >>> gl.matrix_transpose_cuda(gl.ones_cuda((2, 3, 4))).shape
@@ -92,7 +95,7 @@ def matrix_transpose(x: Any, /) -> Array:
     return as_array(x).mT
 
 
-def squeeze(a: Any, axis: Any = None) -> Array:
+def squeeze(a: ArrayLike, axis: SupportsIndex | tuple[SupportsIndex, ...] | None = None) -> Array:
     """Return a view without the axes of length 1, or without those of them that are named.
 
     >>> gl.squeeze_cuda([[1], [2]])
@@ -111,7 +114,7 @@ def squeeze(a: Any, axis: Any = None) -> Array:
     return array[(*(0 if n in dropped else slice(None) for n in range(array.ndim)), ...)]
 
 
-def expand_dims(a: Any, axis: Any) -> Array:
+def expand_dims(a: ArrayLike, axis: ShapeLike) -> Array:
     """Return a view with axes of length 1 at the given places of the result.
 
     >>> gl.expand_dims_cuda([1, 2], (0, 2)).shape
@@ -136,13 +139,19 @@ def shape_3d(shape: Shape) -> Shape:
     return shape if len(shape) > 2 else (*shape_2d(shape), 1)
 
 
-def _widened(inputs: Sequence[Any], widen: Callable[[Shape], Shape]) -> Any:
+def _widened(
+    inputs: Sequence[ArrayLike], widen: Callable[[Shape], Shape]
+) -> Array | tuple[Array, ...]:
     arrays = [as_array(a) for a in inputs]
     arrays = [a if (shape := widen(a.shape)) == a.shape else a.reshape(shape) for a in arrays]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
-def atleast_1d(*arys: Any) -> Any:
+@overload
+def atleast_1d(a: ArrayLike, /) -> Array: ...
+@overload
+def atleast_1d(a: ArrayLike, b: ArrayLike, /, *arys: ArrayLike) -> tuple[Array, ...]: ...
+def atleast_1d(*arys: ArrayLike) -> Array | tuple[Array, ...]:
     """Return each input with at least one axis. Several inputs give a tuple.
 
     >>> gl.atleast_1d_cuda(5)
@@ -151,7 +160,11 @@ def atleast_1d(*arys: Any) -> Any:
     return _widened(arys, shape_1d)
 
 
-def atleast_2d(*arys: Any) -> Any:
+@overload
+def atleast_2d(a: ArrayLike, /) -> Array: ...
+@overload
+def atleast_2d(a: ArrayLike, b: ArrayLike, /, *arys: ArrayLike) -> tuple[Array, ...]: ...
+def atleast_2d(*arys: ArrayLike) -> Array | tuple[Array, ...]:
     """Return each input with at least two axes, a vector becoming a row.
 
     >>> gl.atleast_2d_cuda([1, 2])
@@ -160,7 +173,11 @@ def atleast_2d(*arys: Any) -> Any:
     return _widened(arys, shape_2d)
 
 
-def atleast_3d(*arys: Any) -> Any:
+@overload
+def atleast_3d(a: ArrayLike, /) -> Array: ...
+@overload
+def atleast_3d(a: ArrayLike, b: ArrayLike, /, *arys: ArrayLike) -> tuple[Array, ...]: ...
+def atleast_3d(*arys: ArrayLike) -> Array | tuple[Array, ...]:
     """Return each input with at least three axes, a matrix gaining a last one.
 
     >>> gl.atleast_3d_cuda([1, 2]).shape
@@ -169,7 +186,7 @@ def atleast_3d(*arys: Any) -> Any:
     return _widened(arys, shape_3d)
 
 
-def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Array, ...]:
+def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[Array, ...]:
     """Return the inputs in their common shape. Those that had to grow are read-only views.
 
     >>> gl.broadcast_arrays_cuda([1, 2], 7)
@@ -180,7 +197,7 @@ def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Array, ...]:
     return tuple(a if a.shape == shape else broadcast_to(a, shape) for a in arrays)
 
 
-def flip(m: Any, axis: Any = None) -> Array:
+def flip(m: ArrayLike, axis: AxisLike = None) -> Array:
     """Return a view that runs backwards along the given axes, by default all.
 
     >>> gl.flip_cuda([1, 2, 3])
@@ -191,7 +208,7 @@ def flip(m: Any, axis: Any = None) -> Array:
     return array[tuple(slice(None, None, -1 if n in axes else 1) for n in range(array.ndim))]
 
 
-def fliplr(m: Any) -> Array:
+def fliplr(m: ArrayLike) -> Array:
     """Return a view with the columns in reverse order.
 
     >>> gl.fliplr_cuda([[1, 2]])
@@ -200,7 +217,7 @@ def fliplr(m: Any) -> Array:
     return flip(with_axes(m, 2, "fliplr"), 1)
 
 
-def flipud(m: Any) -> Array:
+def flipud(m: ArrayLike) -> Array:
     """Return a view with the rows in reverse order.
 
     >>> gl.flipud_cuda([[1], [2]])
@@ -210,7 +227,7 @@ def flipud(m: Any) -> Array:
     return flip(with_axes(m, 1, "flipud"), 0)
 
 
-def rot90(m: Any, k: Any = 1, axes: Any = (0, 1)) -> Array:
+def rot90(m: ArrayLike, k: int = 1, axes: Sequence[SupportsIndex] = (0, 1)) -> Array:
     """Return a view turned by `k` quarter turns, from the first of `axes` towards the second.
 
     >>> gl.rot90_cuda([[1, 2], [3, 4]])
@@ -227,7 +244,12 @@ def rot90(m: Any, k: Any = 1, axes: Any = (0, 1)) -> Array:
 
 
 def sliding_window_view(
-    x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
+    x: ArrayLike,
+    window_shape: ShapeLike,
+    axis: AxisLike = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
 ) -> Array:
     """Return a view of every window of a shape, with the windows' axes last.
 
@@ -251,9 +273,9 @@ def sliding_window_view(
 
 
 def as_strided(
-    x: Any,
-    shape: Any = None,
-    strides: Any = None,
+    x: ArrayLike,
+    shape: Iterable[SupportsIndex] | None = None,
+    strides: Iterable[SupportsIndex] | None = None,
     subok: bool = False,
     writeable: bool = True,
     *,

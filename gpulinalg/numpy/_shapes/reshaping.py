@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.results import new_view
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, AxisLike, Order, ShapeLike
 from ..._ir import views
 from ..._ir.layout import Shape, copy_axes, order_letter, result_axes
+from .._arguments import normalize_axis_tuple
 
 
-def shape(a: Any) -> Shape:
+def shape(a: ArrayLike) -> Shape:
     """Return the length of each axis.
 
     >>> gl.shape_cuda([[1, 2]])
@@ -25,7 +25,7 @@ def shape(a: Any) -> Shape:
     return a.shape if isinstance(a, Array) else np.shape(a)
 
 
-def ndim(a: Any) -> int:
+def ndim(a: ArrayLike) -> int:
     """Return the number of axes.
 
     >>> gl.ndim_cuda([[1, 2]])
@@ -34,7 +34,7 @@ def ndim(a: Any) -> int:
     return len(shape(a))
 
 
-def size(a: Any, axis: Any = None) -> int:
+def size(a: ArrayLike, axis: AxisLike = None) -> int:
     """Return the number of elements, in all or along the given axes.
 
     >>> gl.size_cuda([[1, 2]])
@@ -45,7 +45,7 @@ def size(a: Any, axis: Any = None) -> int:
     return math.prod(lengths[n] for n in axes)
 
 
-def transpose(a: Any, axes: Any = None) -> Array:
+def transpose(a: ArrayLike, axes: AxisLike = None) -> Array:
     """Return a view with the axes reversed, or in the order given.
 
     >>> gl.transpose_cuda([[1, 2]])
@@ -55,7 +55,7 @@ def transpose(a: Any, axes: Any = None) -> Array:
     array = as_array(a)
     if axes is None:
         return array.T
-    if np.size(axes) != array.ndim:
+    if np.size(axes) != array.ndim:  # type: ignore[arg-type]
         raise ValueError(f"axes {axes} don't match an array of {array.ndim} dimensions")
     if not array.ndim:
         return array.T
@@ -63,7 +63,7 @@ def transpose(a: Any, axes: Any = None) -> Array:
     return new_view(array, views.transposed(array._value.layout, order))
 
 
-def _resolved(wanted: Any, size: int) -> Shape:
+def _resolved(wanted: ShapeLike, size: int) -> Shape:
     """Return the shape with its one negative length worked out."""
     lengths = [operator.index(n) for n in (wanted if np.iterable(wanted) else (wanted,))]
     unknown = [axis for axis, n in enumerate(lengths) if n < 0]
@@ -75,16 +75,18 @@ def _resolved(wanted: Any, size: int) -> Shape:
     return tuple(size // known if n < 0 else n for n in lengths)
 
 
-def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> Array:
+def reshape(
+    a: ArrayLike, /, shape: ShapeLike, order: Order = "C", *, copy: bool | None = None
+) -> Array:
     """Return the elements in a new shape, as a view where the strides allow it.
 
     >>> gl.reshape_cuda([1, 2, 3, 4], (2, -1))
     array([[1, 2],
            [3, 4]])
     """
-    array, order = as_array(a), order_letter(order, "C", "CFA")
+    array, letter = as_array(a), order_letter(order, "C", "CFA")
     layout = array._value.layout
-    fortran = order == "F" or (order == "A" and layout.f_contiguous and not layout.c_contiguous)
+    fortran = letter == "F" or (letter == "A" and layout.f_contiguous and not layout.c_contiguous)
     lengths = _resolved(shape, layout.size)
     if layout.scalar and not lengths:
         return array
@@ -98,20 +100,20 @@ def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None
     return new_view(array, view)
 
 
-def ravel(a: Any, order: Any = "C") -> Array:
+def ravel(a: ArrayLike, order: Order = "C") -> Array:
     """Return the elements as a contiguous vector, which is a view if they already lie so.
 
     >>> gl.ravel_cuda([[1, 2], [3, 4]], "F")
     array([1, 3, 2, 4])
     """
-    array, order = as_array(a), order_letter(order, "C")
+    array, letter = as_array(a), order_letter(order, "C")
     layout = array._value.layout
-    axes = result_axes(layout.shape, [layout]) if order == "K" else copy_axes(layout, order)
+    axes = result_axes(layout.shape, [layout]) if letter == "K" else copy_axes(layout, letter)
     array = new_view(array, views.transposed(layout, axes))
     return reshape(array, -1, copy=None if array._value.layout.c_contiguous else True)
 
 
-def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Array:
+def broadcast_to(array: ArrayLike, shape: ShapeLike, subok: bool = False) -> Array:
     """Return a read-only view of `array` repeated to fill `shape`.
 
     >>> gl.broadcast_to_cuda([1, 2], (2, 2))

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
+import operator
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, ShapeLike
 from .moving import moveaxis, on_axis, with_axes
 
 
-def unstack(x: Any, /, *, axis: Any = 0) -> tuple[Array, ...]:
-    """Return the members along an axis, as views.
+def unstack(x: ArrayLike, /, *, axis: SupportsIndex = 0) -> tuple[Array, ...]:
+    """Return a view for each index along an axis.
 
     >>> gl.unstack_cuda([[1, 2], [3, 4]], axis=1)
     (array([1, 3]), array([2, 4]))
@@ -21,7 +23,7 @@ def unstack(x: Any, /, *, axis: Any = 0) -> tuple[Array, ...]:
     return tuple(moveaxis(with_axes(x, 1, "unstack"), axis, 0))
 
 
-def _split(array: Array, cuts: Any, axis: Any, evenly: bool) -> list[Array]:
+def _split(array: Array, cuts: Any, axis: SupportsIndex, evenly: bool) -> list[Array]:
     length = array.shape[axis]
     cuts = cuts.tolist() if isinstance(cuts, Array) else cuts
     if np.iterable(cuts):
@@ -34,10 +36,13 @@ def _split(array: Array, cuts: Any, axis: Any, evenly: bool) -> list[Array]:
             raise ValueError(f"the number of sections must be positive, not {cuts}")
         each, longer = divmod(length, count)
         bounds = [n * each + min(n, longer) for n in range(count + 1)]
-    return [array[on_axis(axis % array.ndim, slice(*ends))] for ends in itertools.pairwise(bounds)]
+    axis = operator.index(axis) % array.ndim
+    return [array[on_axis(axis, slice(*ends))] for ends in itertools.pairwise(bounds)]
 
 
-def array_split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
+def array_split(
+    ary: ArrayLike, indices_or_sections: ShapeLike, axis: SupportsIndex = 0
+) -> list[Array]:
     """Return views cut at the given positions, or so many views of nearly equal length.
 
     >>> gl.array_split_cuda([1, 2, 3], 2)
@@ -46,7 +51,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Array
     return _split(as_array(ary), indices_or_sections, axis, evenly=False)
 
 
-def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
+def split(ary: ArrayLike, indices_or_sections: ShapeLike, axis: SupportsIndex = 0) -> list[Array]:
     """Return views cut at the given positions, or so many views of equal length.
 
     >>> gl.split_cuda([1, 2, 3], [1])
@@ -55,7 +60,7 @@ def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Array]:
     return _split(as_array(ary), indices_or_sections, axis, evenly=True)
 
 
-def hsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
+def hsplit(ary: ArrayLike, indices_or_sections: ShapeLike) -> list[Array]:
     """Split a vector, or any other array along its second axis.
 
     >>> gl.hsplit_cuda([[1, 2]], 2)
@@ -65,7 +70,7 @@ def hsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     return split(array, indices_or_sections, int(array.ndim > 1))
 
 
-def vsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
+def vsplit(ary: ArrayLike, indices_or_sections: ShapeLike) -> list[Array]:
     """Split an array of two or more dimensions along its first axis.
 
     >>> gl.vsplit_cuda([[1], [2]], 2)
@@ -74,7 +79,7 @@ def vsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     return split(with_axes(ary, 2, "vsplit"), indices_or_sections, 0)
 
 
-def dsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
+def dsplit(ary: ArrayLike, indices_or_sections: ShapeLike) -> list[Array]:
     """Split an array along its third axis.
 
     >>> gl.dsplit_cuda([[[1, 2]]], 2)
