@@ -17,8 +17,8 @@ from .kernel import (
     reduction_struct,
 )
 
-# A thread's share of a tile is under this many bytes and elements: loads in flight against the
-# blocks that shared memory holds.
+# A thread's share of a tile is under this many bytes and elements. More would keep more loads in
+# flight, but fewer blocks would fit in shared memory.
 _RUN_BYTES, _RUN_ELEMENTS = 160, 40
 # Tiles of fewer elements leave most of a block idle.
 _FULL_TILE = 2048
@@ -33,8 +33,9 @@ def scan_kernel(
     shape: tuple[int, int, int],
     resident_threads: int,
 ) -> tuple[Kernel, int]:
-    """Return the kernel, whose slots are (in, out, board), and the bytes of zeros in its board.
+    """Return the kernel, whose slots are (in, out, totals), and the size of `totals` in bytes.
 
+    `totals` is zeroed memory in which blocks publish partial totals for decoupled look-back.
     `dtypes` are those of the input, the output and the accumulator.
     """
     outer, length, inner = shape
@@ -74,6 +75,6 @@ def _by_tiles(
     sizes |= {"groups": groups, "nodes": nodes}
     names = ", ".join(source.constant(name, value) for name, value in sizes.items())
     source.line(f"scan.by_tiles<{most_run}>({names}, (u64*)arg2);")
-    letter_bytes = 8 * ceil_div(dtypes[2].itemsize, 4)
-    board_bytes = nodes and 16 + outer * groups * width * nodes * letter_bytes
-    return source.finish([None] * 3, (outer * groups * tiles, 1), BLOCK), board_bytes
+    node_bytes = 8 * ceil_div(dtypes[2].itemsize, 4)
+    totals_bytes = nodes and 16 + outer * groups * width * nodes * node_bytes
+    return source.finish([None] * 3, (outer * groups * tiles, 1), BLOCK), totals_bytes

@@ -35,15 +35,16 @@ def short_rows_kernel(dtype: DType, rows: int, length: int) -> Kernel:
 
 @lru_cache(1024)
 def radix_kernels(dtype: DType, rows: int, length: int, with_columns: bool) -> list[Kernel]:
-    """Return the kernels that count and that move.
+    """Return the kernels that count digits and that scatter elements.
 
-    The slots of both are (shift, in, tallies), and the second's go on with (out, columns in,
+    The slots of both are (shift, in, counts), and the second's go on with (out, columns in,
     columns out, order).
     """
     kind, tiles = c_type(dtype), ceil_div(length, TILE)
-    move = f"move<{str(with_columns).lower()}>(({kind}*)arg3, (u32*)arg4, (u32*)arg5, (i64*)arg6)"
+    outputs = f"({kind}*)arg3, (u32*)arg4, (u32*)arg5, (i64*)arg6"
+    scatter = f"scatter<{str(with_columns).lower()}>({outputs})"
     kernels = []
-    for call, addresses in (("count()", 2), (move, 6)):
+    for call, addresses in (("count()", 2), (scatter, 6)):
         source = _source()
         sizes = f"u32({source.constant('length', length)}), u32({source.constant('tiles', tiles)})"
         source.line(f"RadixPass<{kind}>{{({kind}*)arg1, (u32*)arg2, {sizes}, arg0}}.{call};")

@@ -63,8 +63,8 @@ def _svd(job: Job) -> list[Part]:
 
 #: The results of each routine.
 ROUTINES: dict[str, Callable[[Job], list[Part]]] = {
-    # a @ b, for b of (n, k). The variant may give a letter for each input: "N" as above, "T" if its
-    # matrices are stored by columns, and "n" or "t" for one matrix that serves the whole stack.
+    # a @ b, for b of (n, k). The variant may have a character for each input: "N" for row-major,
+    # "T" for column-major, and "n" or "t" for one such matrix that is broadcast over the stack.
     "matmul": lambda job: [_same(job, job.m, job.k)],
     # These two fail on a zero pivot. b is (n, k).
     "solve": lambda job: [_same(job, job.n, job.k)],
@@ -92,8 +92,8 @@ ROUTINES: dict[str, Callable[[Job], list[Part]]] = {
 
 #: The shared memory for a block that the largest kernels need. Every GPU but Turing's has it.
 ROOMY_BYTES = 80 << 10
-# The largest side that kernels of our own take, in up to 8 bytes an element and in 16: a matrix and
-# its vectors fit in that memory, or in Turing's 64 KiB.
+# The largest side that our own kernels take, for elements of up to 8 bytes and of 16. The key is
+# whether a block can have that much shared memory, rather than only Turing's 64 KiB.
 _SMALL_SIDES = {True: (64, 48), False: (56, 43)}
 
 

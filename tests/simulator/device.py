@@ -21,7 +21,15 @@ MEMORY = 1 << 31
 SHARED_BYTES = 99 << 10  # the least that a supported GPU gives a block
 GUARD = 256
 POISON = 0x7B
-COOPERATING = ("reduce.cuh", "scan.cuh", "sort.cuh", "Bins<", "Crew<", "merge_block", "__sync")
+COOPERATING = (
+    "reduce.cuh",
+    "scan.cuh",
+    "sort.cuh",
+    "Bins<",
+    "ThreadGroup<",
+    "merge_block",
+    "__sync",
+)
 # The alignment check traps on a vector access that a GPU would refuse.
 FLAGS = [
     "-std=c++17",

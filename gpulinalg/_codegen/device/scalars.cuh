@@ -1,6 +1,6 @@
 // Arithmetic that is the same for real and complex numbers, and exact scaling.
 #pragma once
-#include "crew.cuh"
+#include "thread_group.cuh"
 
 namespace gl::small {
 

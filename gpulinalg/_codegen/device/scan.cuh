@@ -6,28 +6,29 @@
 namespace gl {
 
 constexpr u32 kScanBlock = 256;
-// Loads in flight for each thread that walks along a line.
+// A line is the `length` elements that are scanned together. A thread that walks along one keeps
+// this many loads in flight.
 constexpr int kScanBatch = 8;
 
-// A state that one block leaves for others, in zeroed memory. Each word travels with its own mark,
-// so neither side needs a fence.
+// A partial total that one block publishes for later blocks, in zeroed global memory. Each 32-bit
+// word is stored with a ready flag in one 64-bit write, so neither side needs a fence.
 template <class State>
-struct Letter {
-  volatile u64 marked[Words<State>::count];
+struct PublishedTotal {
+  volatile u64 flagged[Words<State>::count];
 
-  __device__ void post(State s) {
+  __device__ void publish(State s) {
     Words<State> w = {};
     memcpy(&w, &s, sizeof s);
-    for (int i = 0; i < w.count; ++i) marked[i] = 1ull << 32 | w.words[i];
+    for (int i = 0; i < w.count; ++i) flagged[i] = 1ull << 32 | w.words[i];
   }
 
-  __device__ State await() const {
+  __device__ State wait() const {
     Words<State> w;
-    for (u64 marks = 0; !marks;) {
-      marks = 1ull << 32;
+    for (u64 ready = 0; !ready;) {
+      ready = 1ull << 32;
       for (int i = 0; i < w.count; ++i) {
-        const u64 word = marked[i];
-        w.words[i] = u32(word), marks &= word;
+        const u64 word = flagged[i];
+        w.words[i] = u32(word), ready &= word;
       }
     }
     return bit_cast<State>(w);
@@ -67,9 +68,9 @@ struct Scan {
   // Scans the lanes of a warp that are `stride` apart.
   __device__ static State across_warp(State x, u32 stride) {
     const u32 lane = threadIdx.x % kWarp;
-    for (u32 reach = stride; reach < kWarp; reach *= 2) {
-      const State before = from_lane(x, (lane - reach) % kWarp);
-      if (lane >= reach) x = R::combine(before, x);
+    for (u32 distance = stride; distance < kWarp; distance *= 2) {
+      const State before = from_lane(x, (lane - distance) % kWarp);
+      if (lane >= distance) x = R::combine(before, x);
     }
     return x;
   }
@@ -99,14 +100,15 @@ struct Scan {
     }
   }
 
-  // Returns the merged states of the team's lower ranks, and sets `total` to those of all.
+  // An exclusive scan over the threads that share a line (see reduce.cuh). Also sets `total` to the
+  // total of them all.
   __device__ static State across_team(State x, Team team, State& total) {
     State* warp_totals = (State*)shared_states<sizeof(State)>();
     const u32 lane = threadIdx.x % kWarp, warp = threadIdx.x / kWarp;
-    const State through = across_warp(x, team.stride);
-    State before = from_lane(through, (lane - team.stride) % kWarp);
+    const State inclusive = across_warp(x, team.stride);
+    State before = from_lane(inclusive, (lane - team.stride) % kWarp);
     if (lane < team.stride) before = R::identity();
-    if (lane + team.stride >= kWarp) warp_totals[warp * kWarp + team.number] = through;
+    if (lane + team.stride >= kWarp) warp_totals[warp * kWarp + team.number] = inclusive;
     __syncthreads();
     total = warp_totals[team.number];
     for (u32 w = 1; w < kScanBlock / kWarp; ++w) {
@@ -117,23 +119,24 @@ struct Scan {
     return before;
   }
 
-  // Returns the total of the line's earlier tiles, given this tile's.
+  // Decoupled look-back: returns the total of the line's earlier tiles, given this tile's.
   //
-  // The tiles are the leaves of a tree, each node of which has a child for each rank of the team. A
-  // tile posts the total of every node that it completes, and reads its elder siblings' at each
-  // level. So no chain of waits is longer than the tree is high.
+  // The tiles are the leaves of a tree whose nodes have `team.size` children. A tile publishes the
+  // total of every node whose last leaf it is. At each level it reads the totals of the earlier
+  // siblings, one for each thread. So no chain of waits is longer than the tree is high.
   __device__ static State look_back(State total, Team team, u32 tile, u32 tiles,
-                                    Letter<State>* letters, u32 lines) {
+                                    PublishedTotal<State>* published, u32 lines) {
     State before = R::identity();
     for (bool completes = true; tiles > 1; tile /= team.size, tiles = (tiles - 1) / team.size + 1) {
-      const u32 elders = tile % team.size;
-      if (completes && team.rank == 0) letters[u64(tile) * lines].post(total);
-      completes &= elders == team.size - 1;
+      const u32 earlier_siblings = tile % team.size;
+      if (completes && team.rank == 0) published[u64(tile) * lines].publish(total);
+      completes &= earlier_siblings == team.size - 1;
       State s = R::identity();
-      if (team.rank < elders) s = letters[u64(tile - elders + team.rank) * lines].await();
+      if (team.rank < earlier_siblings)
+        s = published[u64(tile - earlier_siblings + team.rank) * lines].wait();
       s = merge_team<R>(s, team.stride, team.size);
       before = R::combine(s, before), total = R::combine(s, total);
-      letters += u64(tiles) * lines;
+      published += u64(tiles) * lines;
     }
     return before;
   }
@@ -142,22 +145,22 @@ struct Scan {
   // through shared memory, where each thread takes `run` successive elements. As that is odd, the
   // threads keep to different banks.
   //
-  // `board` is zeroed memory for a count, and a letter for each of each line's `nodes`. A line of
-  // one tile needs none.
+  // `totals` is zeroed memory: 16 bytes for a counter of started blocks, then a PublishedTotal for
+  // each of the `nodes` in each line's look-back tree. It is unused if a line is one tile.
   template <int MostRun>
   __device__ void by_tiles(u32 rank_bits, u32 run, u32 tiles, u32 groups, u64 nodes,
-                           u64* board) const {
+                           u64* totals) const {
     __shared__ Out staged[kScanBlock * MostRun];
-    __shared__ u32 ticket;
+    __shared__ u32 block_order;
     // Tiles go to blocks in the order that these start, so that none waits for one yet to start.
-    if (threadIdx.x == 0) ticket = tiles > 1 ? atomicAdd((u32*)board, 1u) : blockIdx.x;
+    if (threadIdx.x == 0) block_order = tiles > 1 ? atomicAdd((u32*)totals, 1u) : blockIdx.x;
     __syncthreads();
     const Team team = Team::down_columns(rank_bits);
-    const u32 group = ticket % groups, tile = ticket / groups % tiles,
-              slab = ticket / groups / tiles;
+    const u32 group = block_order % groups, tile = block_order / groups % tiles,
+              outer_index = block_order / groups / tiles;
     const i64 column = i64(group) * team.teams + team.number;
     const i64 row = i64(tile) * run * team.size + team.rank;
-    const i64 first = (slab * length + row) * inner + column, step = team.size * inner;
+    const i64 first = (outer_index * length + row) * inner + column, step = team.size * inner;
     const int count =
         column < inner ? smaller<i64>((length - row + team.size - 1) >> rank_bits, run) : 0;
 
@@ -176,8 +179,8 @@ struct Scan {
     for (u32 k = 1; k < run; ++k) own = R::combine(own, cast<State>(mine[k * team.stride]));
     State running = across_team(own, team, total);
     const u32 lines = groups * team.teams;
-    auto* letters = (Letter<State>*)(board + 2) + slab * nodes * lines + column;
-    running = R::combine(look_back(total, team, tile, tiles, letters, lines), running);
+    auto* published = (PublishedTotal<State>*)(totals + 2) + outer_index * nodes * lines + column;
+    running = R::combine(look_back(total, team, tile, tiles, published, lines), running);
     running = row ? R::combine(running, cast<State>(mine[0])) : cast<State>(mine[0]);
     mine[0] = cast<Out>(running);
 #pragma unroll 6

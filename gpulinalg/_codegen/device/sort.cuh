@@ -30,7 +30,8 @@ __device__ inline void sort_short_rows(const T* in, T* out, i64* order, i64 rows
   for (u32 run = 2; run <= padded; run *= 2) {
     for (u32 gap = run / 2; gap; gap /= 2) {
       for (u32 pair = threadIdx.x; pair < kShortRow / 2; pair += kSortBlock) {
-        // A merge begins by comparing mirror images, so that every run can ascend.
+        // A merge's first step compares each element with its mirror image in the run, so that all
+        // runs are sorted ascending.
         const u32 a = 2 * pair - (pair & (gap - 1)), b = a ^ (2 * gap == run ? run - 1 : gap);
         const Key key_a = keys[a], key_b = keys[b];
         const u16 column_a = columns[a], column_b = columns[b];
@@ -51,22 +52,22 @@ __device__ inline void sort_short_rows(const T* in, T* out, i64* order, i64 rows
 }
 
 // Long rows: one pass of a radix sort, a byte at a time from the lowest, with a block for each
-// tile. `count` tallies the tile's digits, the host scans the tallies, and `move` places the
-// elements.
+// tile. `count` makes each tile's histogram of digits, a scan kernel then turns those into running
+// totals, and `scatter` moves the elements to their places.
 template <class T>
 struct RadixPass {
   static constexpr u32 kEach = kSortTile / kSortBlock, kWarps = kSortBlock / kWarp;
-  static_assert(kDigits == kSortBlock, "a thread looks after each digit");
+  static_assert(kDigits == kSortBlock, "one thread for each digit");
 
   const T* in;
-  u32* tallies;  // (rows, kDigits, tiles)
+  u32* counts;  // (rows, kDigits, tiles)
   u32 length, tiles, shift;
 
   __device__ i64 row() const { return blockIdx.x / tiles; }
   __device__ u32 start() const { return blockIdx.x % tiles * kSortTile; }
   __device__ u32 digit(T x) const { return u32(sort_key(x) >> shift) % kDigits; }
-  __device__ u32* tally() const {
-    return tallies + (row() * kDigits + threadIdx.x) * tiles + blockIdx.x % tiles;
+  __device__ u32* own_count() const {
+    return counts + (row() * kDigits + threadIdx.x) * tiles + blockIdx.x % tiles;
   }
 
   __device__ void count() const {
@@ -84,7 +85,7 @@ struct RadixPass {
       if (k * kSortBlock + threadIdx.x < valid) atomicAdd(seen + digit(items[k]), 1u);
     }
     __syncthreads();
-    *tally() = seen[threadIdx.x];
+    *own_count() = seen[threadIdx.x];
   }
 
   // Returns how many earlier elements of this warp have the digit, and counts this round's.
@@ -109,14 +110,14 @@ struct RadixPass {
     const u32 me = threadIdx.x, lane = me % kWarp;
     u32 total = 0;
     for (u32 w = 0; w < kWarps; ++w) total += seen[w][me];
-    u32 through = total;
-    for (u32 reach = 1; reach < kWarp; reach *= 2) {
-      const u32 before = from_lane(through, (lane - reach) % kWarp);
-      if (lane >= reach) through += before;
+    u32 inclusive = total;
+    for (u32 distance = 1; distance < kWarp; distance *= 2) {
+      const u32 before = from_lane(inclusive, (lane - distance) % kWarp);
+      if (lane >= distance) inclusive += before;
     }
-    if (lane == kWarp - 1) warp_totals[me / kWarp] = through;
+    if (lane == kWarp - 1) warp_totals[me / kWarp] = inclusive;
     __syncthreads();
-    u32 first = through - total;
+    u32 first = inclusive - total;
     for (u32 w = 0; w < me / kWarp; ++w) first += warp_totals[w];
     for (u32 w = 0, place = first; w < kWarps; ++w) {
       const u32 count = seen[w][me];
@@ -130,7 +131,7 @@ struct RadixPass {
   // Columns come from `columns_in`, or on the first pass from the position, and go to
   // `columns_out`, or on the last pass to `order`.
   template <bool WithColumns>
-  __device__ void move(T* out, const u32* columns_in, u32* columns_out, i64* order) const {
+  __device__ void scatter(T* out, const u32* columns_in, u32* columns_out, i64* order) const {
     __shared__ u32 seen[kWarps][kDigits], shifts[kDigits];
     __shared__ union {
       T items[kSortTile];
@@ -144,7 +145,7 @@ struct RadixPass {
 #pragma unroll
     for (u32 k = 0; k < kEach; ++k)
       items[k] = in[origin + start() + smaller(mine + k * kWarp, valid - 1)];
-    const u32 earlier = me || start() ? tally()[-1] : 0;
+    const u32 earlier = me || start() ? own_count()[-1] : 0;
     for (u32 w = 0; w < kWarps; ++w) seen[w][me] = 0;
     __syncthreads();
     // Past the row's end, elements take the last digit, and so the last places.

@@ -10,32 +10,33 @@ from ..kernel import WARP, Kernel, Source, c_type, ceil_div
 from . import elimination, orthogonal
 
 _ORTHOGONAL = ("qr", "eigh", "eigvalsh", "svd", "svdvals")
-# Small blocks, as these kernels hold many registers, and as many of them fit on a multiprocessor.
+# These kernels use many registers, so small blocks fill a multiprocessor better.
 _BLOCK = 128
 _BLOCK_BYTES = 40 << 10
 
 
 def small_kernel(job: Job, count: int) -> Kernel:
     """Its slots are the address for the first failure, then the inputs and the results."""
-    recipe = (orthogonal if job.routine in _ORTHOGONAL else elimination).recipe(job)
+    config = (orthogonal if job.routine in _ORTHOGONAL else elimination).configure(job)
     parts = [Part((job.m, job.n), job.dtype), *[Part((job.n, job.k), job.dtype)] * (job.k > 0)]
     inputs = len(parts)
     parts += ROUTINES[job.routine](job)
     staged = max((math.prod(part.shape) | 1) * part.dtype.itemsize for part in parts)
-    bytes_each = staged if recipe.threads == 1 else recipe.work_bytes
-    block = recipe.threads if recipe.threads > WARP else _BLOCK
-    while block > max(WARP, recipe.threads) and block // recipe.threads * bytes_each > _BLOCK_BYTES:
+    bytes_each = staged if config.threads == 1 else config.work_bytes
+    block = config.threads if config.threads > WARP else _BLOCK
+    while block > max(WARP, config.threads) and block // config.threads * bytes_each > _BLOCK_BYTES:
         block //= 2
-    per_block = block // recipe.threads
+    per_block = block // config.threads
 
     source = Source(wide=True)
-    source.headers.add(recipe.header)
+    source.headers.add(config.header)
     pointers = (
         f"({'const ' * (slot <= inputs)}{c_type(part.dtype)}*)arg{slot}"
         for slot, part in enumerate(parts, 1)
     )
-    source.line(f"const Crew<{recipe.threads}, {block}> crew{{{source.constant('count', count)}}};")
-    source.line(f"{recipe.function}(crew, (Failure*)arg0, {', '.join(pointers)});")
+    matrices = source.constant("count", count)
+    source.line(f"const ThreadGroup<{config.threads}, {block}> group{{{matrices}}};")
+    source.line(f"{config.function}(group, (Failure*)arg0, {', '.join(pointers)});")
     grid = (ceil_div(count, per_block), 1)
     kernel = source.finish([None] * (1 + len(parts)), grid, block, str(block))
     return replace(kernel, shared_bytes=per_block * bytes_each)

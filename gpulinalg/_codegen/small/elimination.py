@@ -1,4 +1,4 @@
-"""Recipes for products, LU and Cholesky: how many threads share a matrix, and how."""
+"""Kernel configurations for products, LU and Cholesky: the threads for each matrix."""
 
 from __future__ import annotations
 
@@ -6,32 +6,32 @@ import math
 
 from ..._ir.linalg import Job
 from ..kernel import power_of_two_above
-from .recipe import Recipe, recipe_for
+from .config import KernelConfig, make_config
 
 # One thread takes a matrix if it and its right-hand sides are no more than these bytes. That needs
 # no barrier, but beyond it registers spill.
 THREAD_BYTES = 600
 # Nor with a longer side than this, as the unrolled code grows with its cube and compiles slowly.
 THREAD_SIDE = 8
-# The same for a product's inputs and result. It has little arithmetic, so it gains from more threads.
+# The same for a product's inputs and result. With little arithmetic, it gains from more threads.
 PRODUCT_THREAD_BYTES = 400
-# The inputs' elements for each thread of a product's crew: more make larger tiles, and fewer loads.
+# Input elements for each thread of a product. More give larger register tiles, and fewer loads.
 PRODUCT_SHARE = 32
 
-# Elements that cover a Work struct's pivots, positions and padding, beyond two for each row.
+# Spare elements for a Work struct's pivots, positions and padding, beyond two for each row.
 _SLACK = 24
 
 
-def recipe(job: Job) -> Recipe:
+def configure(job: Job) -> KernelConfig:
     routine, m, n = job.routine, job.m, job.n
     if routine == "matmul":
         return _product(job)
     k = n if routine == "inv" else job.k
-    alone = m * (n + k) * job.work.itemsize <= THREAD_BYTES and max(m, n) <= THREAD_SIDE
-    threads = 1 if alone else max(power_of_two_above(m), 4)
+    fits_thread = m * (n + k) * job.work.itemsize <= THREAD_BYTES and max(m, n) <= THREAD_SIDE
+    threads = 1 if fits_thread else max(power_of_two_above(m), 4)
     elements = (m + 2) * (max(n, k) | 1) + 2 * m * (routine == "lu") + _SLACK
     if routine == "cholesky":
-        return recipe_for(job, "cholesky.cuh", routine, threads, elements, n, job.variant != "U")
+        return make_config(job, "cholesky.cuh", routine, threads, elements, n, job.variant != "U")
     call: tuple[str, *tuple[object, ...]]
     if routine in ("solve", "triangular"):
         call = "solve", n, k, f"small::Structure::{job.variant or 'general'}"
@@ -39,10 +39,10 @@ def recipe(job: Job) -> Recipe:
         call = "det", n, routine == "slogdet"
     else:
         call = ("inv", n) if routine == "inv" else ("lu", m, n)
-    return recipe_for(job, "elimination.cuh", call[0], threads, elements, *call[1:])
+    return make_config(job, "elimination.cuh", call[0], threads, elements, *call[1:])
 
 
-def _product(job: Job) -> Recipe:
+def _product(job: Job) -> KernelConfig:
     m, n, k = job.m, job.n, job.k
     inputs = n * (m + k)
     threads = across = 1
@@ -51,4 +51,4 @@ def _product(job: Job) -> Recipe:
         across = min(power_of_two_above(math.isqrt(threads * k // m)), threads)
     elements = m * (max(n, k) | 1) + n * (k | 1)
     packings = map(repr, job.variant or "NN")
-    return recipe_for(job, "products.cuh", "matmul", threads, elements, m, n, k, across, *packings)
+    return make_config(job, "products.cuh", "matmul", threads, elements, m, n, k, across, *packings)

@@ -12,7 +12,7 @@ from gpulinalg._ir.linalg import ROOMY_BYTES, Job, is_small
 from tests.codegen.test_nvrtc import assert_compiles
 from tests.support import BACKEND, counted, memory_within, quiet, run, sample
 
-# Each kind of crew: one thread, part of a warp, a warp, and a block.
+# Each kind of thread group: one thread, part of a warp, a warp, and a block.
 SQUARE = [(1, "f8"), (3, "c8"), (6, "f8"), (7, "c16"), (20, "f4"), (33, "f8")]
 if BACKEND != "simulator":
     SQUARE += [(2, "f4"), (4, "f8"), (8, "f4"), (16, "f8"), (32, "c8"), (48, "c16"), (64, "f8")]

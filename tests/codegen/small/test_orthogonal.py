@@ -18,7 +18,7 @@ VARIANTS = {
     "svd": ["full", "reduced"],
     "svdvals": [""],
 }
-# Each kind of crew: one thread, part of a warp, a warp, and a block.
+# Each kind of thread group: one thread, part of a warp, a warp, and a block.
 SQUARE = [(1, "f8"), (2, "c16"), (3, "f8"), (4, "f4"), (7, "c8"), (16, "f8"), (33, "f4")]
 if BACKEND != "simulator":  # where each of these takes ten seconds
     SQUARE += [(6, "f8"), (8, "f4"), (32, "f8"), (48, "c16"), (64, "f8")]

@@ -27,11 +27,11 @@ struct Matrix {
   __device__ const T* operator[](int row) const { return at[row]; }
 };
 
-// The position of the first matrix that failed. `alarm` is in the host's memory, so that the host
-// has nothing to fetch if none did.
+// The index of the first matrix that failed. `host_flag` is in mapped host memory and is set on any
+// failure, so the host needs no copy from the device when nothing failed.
 struct Failure {
   u64 first;
-  u64* alarm;
+  u64* host_flag;
 };
 
 // Calls body(0) to body(Count - 1), with indices that the compiler knows.
@@ -46,24 +46,27 @@ __device__ inline void unrolled(Body body) {
 extern __shared__ Bytes<16, 16> shared_memory[];
 #endif
 
-// The Threads threads that work on one matrix of the stack, in a block of Block threads.
+// The Threads threads that work together on one matrix of a stack of `count`, in a block of Block
+// threads.
 //
-// A crew of one keeps its matrices in registers, so it must index them with constants. A larger
-// crew keeps them in shared memory: it is part of a warp, or else the whole block. Crews that share
-// a warp must call `sync` and `sum` equally often, which `any` lets them agree on.
+// A group of one thread keeps its matrices in registers, so it must index them with constants. A
+// larger group, which is part of a warp or else the whole block, keeps them in shared memory.
+// Groups in the same warp share its barriers and shuffles, so they must call `sync` and
+// `all_reduce` equally often. They use `any` to agree on when to leave a loop.
 template <int Threads, int Block>
-struct Crew {
+struct ThreadGroup {
   static constexpr int size = Threads, per_block = Block / Threads;
   static_assert(Threads <= kWarp || Threads == Block);
 
   i64 count;
 
   __device__ int rank() const { return threadIdx.x % Threads; }
-  __device__ int number() const { return threadIdx.x / Threads; }
+  __device__ int index() const { return threadIdx.x / Threads; }
   __device__ i64 first() const { return i64(blockIdx.x) * per_block; }
-  // Crews past the end repeat the last matrix, since every thread must reach the barriers.
-  __device__ bool is_spare() const { return first() + number() >= count; }
-  __device__ i64 matrix() const { return is_spare() ? count - 1 : first() + number(); }
+  // Groups past the end of the stack redo its last matrix, since every thread must reach the
+  // barriers.
+  __device__ bool is_past_end() const { return first() + index() >= count; }
+  __device__ i64 matrix() const { return is_past_end() ? count - 1 : first() + index(); }
 
   __device__ void sync() const {
     if constexpr (Threads > kWarp) {
@@ -73,7 +76,7 @@ struct Crew {
     }
   }
 
-  // Whether it holds for any thread that this one synchronises with.
+  // Whether x is true in any thread that this one synchronises with.
   __device__ bool any(bool x) const {
     if constexpr (Threads > kWarp) {
       return __syncthreads_or(x);
@@ -84,9 +87,9 @@ struct Crew {
     }
   }
 
-  // Merges x over each aligned group of Width threads in a warp, and gives all of them the result.
+  // A butterfly reduction of x over each aligned run of Width lanes. All of them get the result.
   template <int Width, class T, class Merge>
-  __device__ static T across(T x, Merge merge) {
+  __device__ static T all_reduce(T x, Merge merge) {
 #pragma unroll
     for (u32 bit = 1; bit < Width; bit *= 2) {
       const T other = from_lane(x, (threadIdx.x ^ bit) % kWarp);
@@ -96,30 +99,32 @@ struct Crew {
   }
 
   template <int Width>
-  __device__ static u32 greatest(u32 x) {
+  __device__ static u32 all_reduce_max(u32 x) {
 #if __CUDA_ARCH__ >= 800
     if constexpr (Width == kWarp) return __reduce_max_sync(~0u, x);
 #endif
-    return across<Width>(x, [](u32 a, u32 b) { return larger(a, b); });
+    return all_reduce<Width>(x, [](u32 a, u32 b) { return larger(a, b); });
   }
 
-  // Calls `body` with this crew's Work, a struct of its matrices.
+  // Calls body(work), where Work is a struct of the matrices that this group works on. It lives in
+  // registers for a single thread, and otherwise in shared memory.
   template <class Work, class Body>
-  __device__ void with(Body body) const {
+  __device__ void with_workspace(Body body) const {
     if constexpr (Threads == 1) {
       Work work;
       body(work);
     } else {
-      body(((Work*)shared_memory)[number()]);
+      body(((Work*)shared_memory)[index()]);
     }
   }
 
-  // Calls put(row, column, value) for each element of this crew's matrix in a stack.
+  // Calls put(row, column, value) for each element of this group's matrix in a stack.
   template <int Rows, int Columns, class T, class Put>
   __device__ void load(const T* stack, Put put) const {
     constexpr int n = Rows * Columns;
     if constexpr (Threads == 1) {
-      // The block reads its matrices as one contiguous run, and deals them out in shared memory.
+      // To coalesce the loads, the block copies all its matrices to shared memory, and each thread
+      // then takes its own from there.
       T* staged = (T*)shared_memory;
       const int valid = int(smaller<i64>(count - first(), Block));
       T items[n];
@@ -130,9 +135,9 @@ struct Crew {
 #pragma unroll
       for (int k = 0; k < n; ++k) staged[padded<n>(k * Block + threadIdx.x)] = items[k];
       __syncthreads();
-      const T* mine = staged + smaller<int>(threadIdx.x, valid - 1) * (n | 1);
+      const T* own = staged + smaller<int>(threadIdx.x, valid - 1) * (n | 1);
 #pragma unroll
-      for (int k = 0; k < n; ++k) put(k / Columns, k % Columns, mine[k]);
+      for (int k = 0; k < n; ++k) put(k / Columns, k % Columns, own[k]);
       __syncthreads();
     } else {
 #pragma unroll 8
@@ -142,7 +147,7 @@ struct Crew {
     }
   }
 
-  // Writes get(row, column), or NaN if the crew failed, over this crew's matrix in a stack.
+  // Writes get(row, column), or NaN if the group failed, over this group's matrix in a stack.
   template <int Rows, int Columns, class T, class Get>
   __device__ void store(T* stack, bool failed, Get get) const {
     constexpr int n = Rows * Columns;
@@ -163,17 +168,19 @@ struct Crew {
       __syncthreads();
     } else {
       sync();
-      for (int k = rank(); k < n && !is_spare(); k += Threads) stack[matrix() * n + k] = item(k);
+      for (int k = rank(); k < n && !is_past_end(); k += Threads) stack[matrix() * n + k] = item(k);
     }
   }
 
-  // `failure` is null if nobody will look.
+  // Records that this matrix failed. `failure` is null if the host will not check.
   __device__ void report(bool failed, Failure* failure) const {
     if (!failed || !failure || rank()) return;
-    if (atomicMin(&failure->first, u64(matrix())) == ~0ull) *failure->alarm = 1;
+    if (atomicMin(&failure->first, u64(matrix())) == ~0ull) *failure->host_flag = 1;
   }
 
  private:
+  // Where element `at` is staged: matrices of N elements are an odd distance apart, to avoid bank
+  // conflicts.
   template <int N>
   __device__ static u32 padded(u32 at) {
     return N % 2 ? at : at + at / N;
