@@ -6,10 +6,11 @@ the public functions, so they fuse with the code around them.
 
 from __future__ import annotations
 
-from typing import Any
-
 from . import numpy as np
 from ._core.array.array import Array
+from ._core.types import (
+    ArrayLike,
+)
 
 __all__ = [
     "angles",
@@ -25,7 +26,7 @@ __all__ = [
 ]
 
 
-def _real(x: Any, name: str, ndim: int = 1) -> Array:
+def _real(x: ArrayLike, name: str, ndim: int = 1) -> Array:
     array = np.asarray(x)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must be real, not {array.dtype}")
@@ -36,7 +37,7 @@ def _real(x: Any, name: str, ndim: int = 1) -> Array:
     return array.astype(np.float32) if array.dtype == np.float16 else array
 
 
-def _pair(a: Any, b: Any, ndim: int = 1) -> tuple[Array, Array]:
+def _pair(a: ArrayLike, b: ArrayLike, ndim: int = 1) -> tuple[Array, Array]:
     a, b = _real(a, "a", ndim), _real(b, "b", ndim)
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"the vectors of shapes {a.shape} and {b.shape} differ in dimension")
@@ -47,7 +48,7 @@ def _length_column(vectors: Array) -> Array:
     return np.sqrt(np.sum(vectors * vectors, -1, keepdims=True))
 
 
-def lengths(vectors: Any) -> Array:
+def lengths(vectors: ArrayLike) -> Array:
     """Return the Euclidean length of each vector.
 
     >>> gl.geometry.lengths([[3, 4], [5, 12]])
@@ -57,7 +58,7 @@ def lengths(vectors: Any) -> Array:
     return np.sqrt(np.sum(vectors * vectors, -1))
 
 
-def unit_vectors(vectors: Any) -> Array:
+def unit_vectors(vectors: ArrayLike) -> Array:
     """Scale each vector to length 1. A zero vector stays zero.
 
     >>> gl.geometry.unit_vectors([[3, 4], [0, 0]])
@@ -69,7 +70,7 @@ def unit_vectors(vectors: Any) -> Array:
     return vectors / np.where(length == 0, 1, length)
 
 
-def dots(a: Any, b: Any) -> Array:
+def dots(a: ArrayLike, b: ArrayLike) -> Array:
     """Return the dot product of each pair of vectors.
 
     >>> gl.geometry.dots([[1, 2], [3, 4]], [1, 10])
@@ -79,7 +80,7 @@ def dots(a: Any, b: Any) -> Array:
     return np.sum(a * b, -1)
 
 
-def crosses(a: Any, b: Any) -> Array:
+def crosses(a: ArrayLike, b: ArrayLike) -> Array:
     """Return the cross product of each pair of vectors, which have 3 components.
 
     >>> gl.geometry.crosses([[1, 0, 0]], [0, 2, 0])
@@ -91,7 +92,7 @@ def crosses(a: Any, b: Any) -> Array:
     return np.cross(a, b)
 
 
-def angles(a: Any, b: Any) -> Array:
+def angles(a: ArrayLike, b: ArrayLike) -> Array:
     """Return the angle between each pair of vectors, from 0 to pi, or NaN if either is zero.
 
     Unlike the arccosine of a dot product, it keeps its accuracy near 0 and pi.
@@ -106,7 +107,7 @@ def angles(a: Any, b: Any) -> Array:
     return 2 * np.arctan2(lengths(a - b), lengths(a + b))
 
 
-def _twice_vector_areas(vertices: Any, faces: Any) -> Array:
+def _twice_vector_areas(vertices: ArrayLike, faces: ArrayLike) -> Array:
     vertices, faces = _real(vertices, "vertices", 2), np.asarray(faces)
     if vertices.shape[-1] != 3:
         raise ValueError(f"vertices must have 3 coordinates, not shape {vertices.shape}")
@@ -121,7 +122,7 @@ def _twice_vector_areas(vertices: Any, faces: Any) -> Array:
     return sum(triangles[1:], triangles[0])
 
 
-def face_normals(vertices: Any, faces: Any) -> Array:
+def face_normals(vertices: ArrayLike, faces: ArrayLike) -> Array:
     """Return each face's unit normal, by the right-hand rule. A face with no area gives zero.
 
     Each row of `faces` holds the indices of a polygon's corners in `vertices`.
@@ -132,7 +133,7 @@ def face_normals(vertices: Any, faces: Any) -> Array:
     return unit_vectors(_twice_vector_areas(vertices, faces))
 
 
-def face_areas(vertices: Any, faces: Any) -> Array:
+def face_areas(vertices: ArrayLike, faces: ArrayLike) -> Array:
     """Return each face's area. A polygon that is not flat is projected along its normal.
 
     >>> gl.geometry.face_areas([[0, 0, 0], [2, 0, 0], [0, 3, 0]], [[0, 1, 2]])
@@ -141,7 +142,7 @@ def face_areas(vertices: Any, faces: Any) -> Array:
     return lengths(_twice_vector_areas(vertices, faces)) / 2
 
 
-def distance_matrix(a: Any, b: Any = None) -> Array:
+def distance_matrix(a: ArrayLike, b: ArrayLike | None = None) -> Array:
     """Return the distance from each point of `a` to each of `b`, which by default is `a`.
 
     It is made from differences, so close points lose no digits.
@@ -155,7 +156,7 @@ def distance_matrix(a: Any, b: Any = None) -> Array:
     return lengths(a[..., :, None, :] - b[..., None, :, :])
 
 
-def transform_points(points: Any, transform: Any) -> Array:
+def transform_points(points: ArrayLike, transform: ArrayLike) -> Array:
     """Apply a homogeneous transform, 4x4 for points in space, and divide by the last coordinate.
 
     The translation is the last column. A stack of transforms applies to a stack of point sets.
@@ -179,7 +180,7 @@ def transform_points(points: Any, transform: Any) -> Array:
     return applied(transform[..., :d, :]) / applied(transform[..., d:, :])
 
 
-def rigid_fit(source: Any, target: Any, weights: Any = None) -> Array:
+def rigid_fit(source: ArrayLike, target: ArrayLike, weights: ArrayLike | None = None) -> Array:
     """Return the rotation and translation that bring each point set `source` nearest `target`.
 
     The result is a homogeneous transform for `transform_points`, and never a reflection. It
@@ -195,7 +196,7 @@ def rigid_fit(source: Any, target: Any, weights: Any = None) -> Array:
             f"source and target need equally many points, and some: {source.shape}, {target.shape}"
         )
     if weights is None:
-        share: Any = 1 / n
+        share: Array | float = 1 / n
     else:
         weights = _real(weights, "weights")
         if weights.shape[-1] != n:

@@ -9,13 +9,14 @@ from typing import Any as _Any
 
 import numpy as _np
 
+from ._core.types import HostArray as _HostArray
 from ._ir.c_types import VECTORS as _VECTORS
 
 
-def _maker(name: str) -> _Callable[..., _Any]:
+def _maker(name: str) -> _Callable[..., _HostArray]:
     dtype, count = _VECTORS[name], int(name[-1])
 
-    def make(*components: _Any) -> _Any:
+    def make(*components: float) -> _HostArray:
         if len(components) != count:
             raise TypeError(f"make_{name} takes {count} components, not {len(components)}")
         return _np.array(components, dtype)

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._backends.base import Extent, UserFunction
 from .._core.array.array import Array
 from .._core.exchange.inputs import ours
+from .._core.types import HostArray
 from .._ir.dtypes import DType
 from .._lazy.submit import submit
+
+#: Compiler options, as a list or as one string with spaces between them.
+Options: TypeAlias = str | Iterable[str] | None
 
 _WHY = "a user's kernel takes it"
 # The kinds of scalar that each kind of parameter takes.
@@ -24,20 +28,20 @@ def check_count(kernel: str, wanted: int, given: int) -> None:
         raise TypeError(f"{kernel} takes {wanted} arguments, but {given} were given")
 
 
-def as_options(options: Any) -> tuple[str, ...]:
+def as_options(options: Options) -> tuple[str, ...]:
     items = tuple(options.split() if isinstance(options, str) else options or ())
     if not all(isinstance(item, str) for item in items):
         raise TypeError(f"options must be strings, not {options!r}")
     return tuple(x for x in items if not re.fullmatch(r"-O\d", x))  # NVRTC always optimises
 
 
-def check_texts(**texts: Any) -> None:
+def check_texts(**texts: object) -> None:
     for name, text in texts.items():
         if not isinstance(text, str):
             raise TypeError(f"{name} must be a string of CUDA C++, not {type(text).__name__}")
 
 
-def device_array(value: Any, label: object, is_const: bool) -> Array:
+def device_array(value: object, label: object, is_const: bool) -> Array:
     """Return an argument for a pointer, which is never a copy."""
     if not isinstance(value := ours(value), Array):
         raise TypeError(f"{label} needs a device array, not {type(value).__name__}: use give_cuda")
@@ -46,7 +50,7 @@ def device_array(value: Any, label: object, is_const: bool) -> Array:
     return value
 
 
-def scalar(value: Any, label: object, dtype: DType) -> np.ndarray[Any, Any]:
+def scalar(value: Any, label: object, dtype: DType) -> HostArray:
     """Return a 0-d host array. A value may be rounded, but not truncated or wrapped."""
     if dtype.names and type(value) is tuple:
         return np.array(value, dtype)

@@ -7,7 +7,7 @@ import itertools
 import re
 import struct
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from .._backends import backend
 from .._backends.base import UserFunction, lock
@@ -17,11 +17,15 @@ from .._codegen.user.context import c_name, opening, without_comments
 from .._codegen.user.loops import THREADS, Variant
 from .._core.array.array import Array
 from .._core.array.results import copy_into, new_empty
+from .._core.types import DTypeLike
 from .._ir.c_types import c_alignment
 from .._ir.dtypes import device_dtype, to_argument
 from .._ir.layout import CACHE_SIZE, Layout, copy_axes, dense
 from .._lazy import gate
 from . import arguments as given
+
+#: An argument as `struct` packs it.
+_Packed: TypeAlias = int | float | bytes
 
 _BLOCK = (THREADS, 1, 1)
 # Code after one of these may not run for every index.
@@ -63,7 +67,13 @@ class _Loop:
     """Binds arguments, and compiles a kernel for each way that the arrays can lie in memory."""
 
     def __init__(
-        self, arguments: str, name: str, options: Any, preamble: str, code: str, more: str = ""
+        self,
+        arguments: str,
+        name: str,
+        options: given.Options,
+        preamble: str,
+        code: str,
+        more: str = "",
     ) -> None:
         """`code` runs for each index, and `more` is the rest of the user's text."""
         if not (isinstance(name, str) and name.isidentifier() and name.isascii()):
@@ -78,7 +88,7 @@ class _Loop:
             if not all(self._is_const[k] for k in pair)
         ]
         self._opening = opening("preamble", preamble, f"{arguments}\n{code}\n{more}")
-        self._kernels: dict[Any, _Compiled] = {}
+        self._kernels: dict[tuple[tuple[int, ...], bool, bool, bool], _Compiled] = {}
 
         code = without_comments(code)
         names = "|".join(parameter.name for parameter in self._arrays)
@@ -89,10 +99,10 @@ class _Loop:
         #: Whether nothing shows the order in which elements are numbered.
         self._is_pointwise = others is None and "#" not in preamble
 
-    def _bind(self, args: tuple[Any, ...]) -> tuple[list[Any], list[Array]]:
+    def _bind(self, args: tuple[object, ...]) -> tuple[list[_Packed | None], list[Array]]:
         """Return each scalar's packed form or None, and the arrays."""
         given.check_count(self._name, len(self._parameters), len(args))
-        scalars: list[Any] = []
+        scalars: list[_Packed | None] = []
         arrays = []
         for parameter, value in zip(self._parameters, args, strict=True):
             dtype = parameter.dtype
@@ -123,8 +133,8 @@ class _Loop:
         raise NotImplementedError
 
     def _prepare(
-        self, scalars: list[Any], arrays: list[Array], ranged: bool = False
-    ) -> tuple[_Compiled, list[Any], list[given.Pointer]]:
+        self, scalars: list[_Packed | None], arrays: list[Array], ranged: bool = False
+    ) -> tuple[_Compiled, list[_Packed], list[given.Pointer]]:
         """Return the kernel, the user's arguments with 0 for each address, and the arrays."""
         layouts = [array._value.layout for array in arrays]
         axes = None
@@ -142,7 +152,7 @@ class _Loop:
             with lock:
                 self._kernels[key] = self._compile(Variant(*key[:3]), ranged)
         kernel, rest = self._kernels[key], zip(arrays, self._is_const, walks, strict=True)
-        values: list[Any] = []
+        values: list[_Packed] = []
         pointers = []
         for value in scalars:
             if value is None:
@@ -168,7 +178,7 @@ class _Loop:
         return _Compiled(function, packing, _places(packing))
 
 
-def _check_stream(stream: Any) -> None:
+def _check_stream(stream: object) -> None:
     if stream is not None:
         raise ValueError("stream must be None, as all work is on the default stream")
 
@@ -200,7 +210,7 @@ class ElementwiseKernel(_Loop):
         operation: str,
         name: str = "kernel",
         keep: bool = False,
-        options: Any = None,
+        options: given.Options = None,
         *,
         preamble: str = "",
         loop_prep: str = "",
@@ -216,7 +226,11 @@ class ElementwiseKernel(_Loop):
         return loops.elementwise(self._name, self._parameters, variant, self._texts, ranged)
 
     def __call__(
-        self, *args: Any, range: Any = None, slice: Any = None, stream: Any = None
+        self,
+        *args: object,
+        range: builtins.range | builtins.slice | None = None,
+        slice: builtins.slice | None = None,
+        stream: object = None,
     ) -> None:
         """Launch it. `range` gives the values of ``i``, and `slice` picks them from 0 to ``n``."""
         _check_stream(stream)
@@ -265,14 +279,14 @@ class ReductionKernel(_Loop):
 
     def __init__(
         self,
-        dtype_out: Any,
-        neutral: Any,
+        dtype_out: DTypeLike,
+        neutral: str | float,
         reduce_expr: str,
         map_expr: str | None = None,
         arguments: str | None = None,
         name: str = "reduce_kernel",
         keep: bool = False,
-        options: Any = None,
+        options: given.Options = None,
         preamble: str = "",
     ) -> None:
         given.check_texts(reduce_expr=reduce_expr, preamble=preamble)
@@ -290,8 +304,12 @@ class ReductionKernel(_Loop):
         return loops.reduction(self._name, self._parameters, variant, self._result, self._texts)
 
     def __call__(
-        self, *args: Any, out: Any = None, stream: Any = None, allocator: Any = None
-    ) -> Any:
+        self,
+        *args: object,
+        out: Array | None = None,
+        stream: object = None,
+        allocator: object = None,
+    ) -> Array:
         """Return the result as a 0-d device array, or in `out`, which has one element.
 
         `allocator` is for PyCUDA's sake, and is not used.
@@ -301,7 +319,8 @@ class ReductionKernel(_Loop):
         dtype, n = self.dtype_out, arrays[0].size
         target = None if out is None else given.device_array(out, "out", False)
         if target is not None and (target.dtype, target.size) != (dtype, 1):
-            raise ValueError(f"out must be one element of {dtype}, not {out.shape} of {out.dtype}")
+            found = f"{target.shape} of {target.dtype}"
+            raise ValueError(f"out must be one element of {dtype}, not {found}")
         if n:
             self._check_reach(arrays, 0, n - 1)
         threads = min(ceil_div(n, loops.TERMS_PER_THREAD), backend().resident_threads)
@@ -319,7 +338,7 @@ class ReductionKernel(_Loop):
         pointers += [*source, given.Pointer(result, False, places[-1])]
         arguments = packing.pack(*values, n, count, 0, 0)
         given.launch(function, ((1, 1, 1), _BLOCK, 0), arguments, pointers)
-        if target is None:
+        if out is None or target is None:
             return result
         copy_into(target, result)
         return out

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-
 from .._backends import backend
 from .._backends.base import host_memory, lock
 from .._core.array.array import Array, as_shape
 from .._core.exchange.export import exported_view
 from .._core.exchange.foreign import shared_array
+from .._core.types import DTypeLike, HostArray, Order, ShapeLike
 from .._ir.dtypes import device_dtype
 from .._ir.layout import dense, order_letter, plain_axes
 
 
 def mapped_empty(
-    shape: Any, dtype: Any = float, order: Any = "C"
-) -> tuple[np.ndarray[Any, Any], Array]:
+    shape: ShapeLike, dtype: DTypeLike = float, order: Order = "C"
+) -> tuple[HostArray, Array]:
     """Return a NumPy array and a device array on the same page-locked host memory.
 
     Call `synchronize` after device work on it, before the host reads or writes it. Each access by

@@ -14,6 +14,7 @@ from .._backends.base import Extent, UserFunction, lock
 from .._codegen.kernel import Unit
 from .._codegen.user.context import opening, quoted, structs_in, words_in
 from .._core.array.array import Array
+from .._core.types import ShapeLike
 from .._ir.c_types import SCALARS, VECTORS
 from .._ir.dtypes import DType, real_dtype
 from . import arguments as given
@@ -48,7 +49,7 @@ class _Parameter:
             return array.dtype == self.dtype or real_dtype(array.dtype) == self.dtype[0]
         return array.dtype == self.dtype or (self.c_type == "char" and array.itemsize == 1)
 
-    def array(self, value: Any) -> Array:
+    def array(self, value: object) -> Array:
         array = given.device_array(value, self.label, self.is_const)
         if not self.holds(array):
             raise TypeError(f"{self.label} cannot point to an array of {array.dtype}")
@@ -61,7 +62,7 @@ class _Parameter:
             raise ValueError(f"{self.label} needs an array aligned to {self.alignment} bytes")
         return array
 
-    def scalar(self, value: Any) -> bytes:
+    def scalar(self, value: object) -> bytes:
         if self.dtype is not None:
             return given.scalar(value, self.label, self.dtype).tobytes()
         if not (isinstance(value, np.generic | np.ndarray) and value.nbytes == self.size):
@@ -69,7 +70,7 @@ class _Parameter:
         return value.tobytes()
 
 
-def _extent(value: Any, name: str) -> Extent:
+def _extent(value: ShapeLike, name: str) -> Extent:
     sizes = [operator.index(n) for n in (value if np.iterable(value) else (value,))]
     if not 1 <= len(sizes) <= 3:
         raise ValueError(f"{name} must have one to three sizes, not {len(sizes)}")
@@ -93,7 +94,7 @@ class RawKernel:
         For NVRTC.
     """
 
-    def __init__(self, source: str, name: str, options: Any = None) -> None:
+    def __init__(self, source: str, name: str, options: given.Options = None) -> None:
         given.check_texts(source=source, name=name)
         text = f"{source}\n{name}"
         words, start = words_in(text), opening("source", source, name)
@@ -134,7 +135,7 @@ class RawKernel:
             )
         return function, parameters
 
-    def __call__(self, *args: Any, grid: Any = 1, block: Any, shared: int = 0) -> None:
+    def __call__(self, *args: Any, grid: ShapeLike = 1, block: ShapeLike, shared: int = 0) -> None:
         """Launch `grid` blocks of `block` threads, with `shared` bytes of dynamic shared memory."""
         shape = _extent(grid, "grid"), _extent(block, "block")
         function, parameters = self._loaded

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,18 +14,22 @@ from .._backends.base import lock
 from .._codegen.kernel import Unit, c_type
 from .._codegen.user.context import quoted, without_comments
 from .._core.calls.ufunc import Ufunc
+from .._core.types import ArrayLike, Casting, DTypeLike, HostArray
 from .._ir.dtypes import FLOAT16, FLOAT32, NUMBERS, DType, device_dtype
 from .._ir.ops import SERIES, Op
 from .arguments import check_texts
 
+#: An input's dtype, or for a Python number its type.
+_Kind: TypeAlias = DType | type[complex]
+
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
 
 
-def _rank(kind: Any) -> int:
+def _rank(kind: _Kind) -> int:
     return _RANKS[np.dtype(kind).kind]
 
 
-def _loops(types: Any, count: int) -> list[tuple[DType, ...]]:
+def _loops(types: str | Sequence[str] | None, count: int) -> list[tuple[DType, ...]]:
     if types is None:
         types = [f"{code * count}->{code}" for code in "fd"]
     loops = []
@@ -53,8 +57,8 @@ class _Rules:
         self,
         dtypes: tuple[Any, ...],
         *,
-        signature: Any = None,
-        casting: Any = "same_kind",
+        signature: str | Sequence[DTypeLike | None] | None = None,
+        casting: Casting = "same_kind",
         reduction: bool = False,
     ) -> tuple[DType, ...]:
         *inputs, out = dtypes
@@ -72,7 +76,7 @@ class _Rules:
             for kind in inputs
         ]
 
-        def takes(loop: tuple[DType, ...], rule: Any) -> bool:
+        def takes(loop: tuple[DType, ...], rule: Casting) -> bool:
             return all(
                 _rank(kind) <= _rank(x) if isinstance(kind, type) else np.can_cast(kind, x, rule)
                 for kind, x in zip(inputs, loop, strict=False)
@@ -86,7 +90,7 @@ class _Rules:
                 for loop in loops
                 if all(x is None or np.dtype(x) == y for x, y in zip(fixed, loop, strict=True))
             ]
-        rules = ["equiv", "safe", *([casting] if signature is not None else [])]
+        rules: list[Casting] = ["equiv", "safe", *([casting] if signature is not None else [])]
         loop = next(
             (x for rule in rules for x in loops if takes(x, rule) and takes(x, casting)), None
         )
@@ -136,17 +140,18 @@ def _declaration(names: Sequence[str], expression: str, preamble: str) -> tuple[
 
 
 class _UserUfunc(Ufunc):
-    _recipe: tuple[Any, ...]
+    #: What `ufunc` was called with, for pickling.
+    _arguments: tuple[object, ...]
 
-    def __reduce__(self) -> Any:
-        return ufunc, self._recipe
+    def __reduce__(self) -> Any:  # the base class pickles by name, and returns a str
+        return ufunc, self._arguments
 
 
 def ufunc(
     arguments: str,
     expression: str,
     types: str | Sequence[str] | None = None,
-    twin: Callable[..., Any] | None = None,
+    twin: Callable[..., ArrayLike] | None = None,
     preamble: str = "",
     name: str = "ufunc",
 ) -> Ufunc:
@@ -184,13 +189,13 @@ def ufunc(
     function, declaration = _declaration(names, expression, preamble)
     call = f"{function}({', '.join(f'{{{n}}}' for n in range(len(names)))})"
 
-    def host(*inputs: Any) -> Any:
+    def host(*inputs: HostArray) -> HostArray:
         assert twin is not None
         return np.broadcast_to(twin(*inputs), inputs[0].shape)
 
     op = Op(name, host, dict.fromkeys("biufc", call), SERIES, "user.cuh", declaration=declaration)
     rules: Any = _Rules(name, _loops(types, len(names)), op, twin is not None)
     result = _UserUfunc(rules, (op,))
-    result._recipe = (arguments, expression, rules.types, twin, preamble, name)
+    result._arguments = (arguments, expression, rules.types, twin, preamble, name)
     result.__doc__ = f"{name}({', '.join(names)}): ``{expression}``, element by element."
     return result

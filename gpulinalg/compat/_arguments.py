@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from .. import numpy as np
 from .._core.array.array import Array
+from .._core.types import ArrayLike
 
 
-def is_on_device(x: Any) -> bool:
+def is_on_device(x: object) -> bool:
     # Asking our own array for its interface would compute it, and end fusion on its memory.
     return isinstance(x, Array) or hasattr(x, "__cuda_array_interface__")
 
 
-def destination(x: Any, name: str) -> Array:
+def destination(x: ArrayLike, name: str) -> Array:
     """Return an array over the caller's own memory, since a write to a copy would be lost."""
     if isinstance(x, Array) and not x.flags.writeable:
         raise ValueError(f"{name} is written in place, but it is read-only")
@@ -23,19 +22,19 @@ def destination(x: Any, name: str) -> Array:
     return np.asarray(x)
 
 
-def as_operand(x: Any) -> Any:
+def as_operand(x: ArrayLike) -> ArrayLike:
     """Leave a Python number as it is, so that it does not widen single precision."""
     return x if type(x) in (int, float, complex) else np.asarray(x)
 
 
-def as_matrix(x: Any, name: str) -> Array:
+def as_matrix(x: ArrayLike, name: str) -> Array:
     array = np.asarray(x)
     if array.ndim != 2:
         raise ValueError(f"{name} must be a matrix, not of shape {array.shape}")
     return array
 
 
-def as_vector(x: Any, name: str) -> Array:
+def as_vector(x: ArrayLike, name: str) -> Array:
     """Return a vector, a single row or a single column with one axis."""
     array = np.asarray(x)
     if array.ndim != 1 and (array.ndim != 2 or 1 not in array.shape):

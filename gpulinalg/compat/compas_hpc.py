@@ -13,7 +13,7 @@ from .. import _transfer
 from .. import numpy as np
 from .._backends import backend
 from .._core.array.array import Array
-from .._core.types import HostArray
+from .._core.types import ArrayLike, HostArray, ShapeLike
 from ._arguments import as_operand
 from .skcuda import misc
 
@@ -71,7 +71,7 @@ def device_cuda() -> None:
             print(f"{name}: {value}")
 
 
-def give_cuda(a: Any, type: str = "real") -> Array:
+def give_cuda(a: ArrayLike, type: str = "real") -> Array:
     """Copy data to the device as float32, or as complex64 if `type` is "complex".
 
     >>> give_cuda([1, 2])
@@ -82,23 +82,23 @@ def give_cuda(a: Any, type: str = "real") -> Array:
     return _transfer.give_cuda(a, np.float32 if type == "real" else np.complex64)
 
 
-def get_cuda(a: Any) -> HostArray:
+def get_cuda(a: ArrayLike) -> HostArray:
     """Copy an array to the host."""
     return np.asarray(a).get()
 
 
-def rand_cuda(shape: Any) -> Array:
+def rand_cuda(shape: ShapeLike) -> Array:
     """Draw evenly from [0, 1]. ``gpulinalg.numpy.random.seed`` makes the draws repeatable."""
     random: Any = np.random  # its functions are bound at import, where type checkers cannot see
     return np.asarray(random.random_sample(shape), np.float32)
 
 
-def zeros_cuda(shape: Any) -> Array:
+def zeros_cuda(shape: ShapeLike) -> Array:
     """Return an array of zeros."""
     return np.zeros(shape, np.float32)
 
 
-def ones_cuda(shape: Any) -> Array:
+def ones_cuda(shape: ShapeLike) -> Array:
     """Return an array of ones."""
     return np.ones(shape, np.float32)
 
@@ -108,22 +108,22 @@ def eye_cuda(n: int) -> Array:
     return np.eye(n, dtype=np.float32)
 
 
-def diag_cuda(a: Any) -> Array:
+def diag_cuda(a: ArrayLike) -> Array:
     """Return the diagonal matrix of a vector, or a copy of a matrix's diagonal, as float32."""
     return np.diag(np.asarray(a)).astype(np.float32)
 
 
-def transpose_cuda(a: Any) -> Array:
+def transpose_cuda(a: ArrayLike) -> Array:
     """Return a view with the axes reversed."""
     return np.asarray(a).T
 
 
-def dot_cuda(a: Any, b: Any, dim: int = 2) -> Array:
+def dot_cuda(a: ArrayLike, b: ArrayLike, dim: int = 2) -> Array:
     """Return the matrix product."""
     return np.matmul(np.asarray(a), np.asarray(b))
 
 
-def tile_cuda(a: Any, shape: Any, dim: int = 4) -> Array:
+def tile_cuda(a: ArrayLike, shape: ShapeLike, dim: int = 4) -> Array:
     """Repeat a matrix ``shape[0]`` times downwards and ``shape[1]`` times across.
 
     >>> tile_cuda(give_cuda([[1, 2]]), (1, 2))
@@ -132,17 +132,17 @@ def tile_cuda(a: Any, shape: Any, dim: int = 4) -> Array:
     return np.ascontiguousarray(np.tile(np.asarray(a), shape))
 
 
-def hstack_cuda(a: Any, b: Any, dim: int = 4) -> Array:
+def hstack_cuda(a: ArrayLike, b: ArrayLike, dim: int = 4) -> Array:
     """Return `a` with `b` to its right."""
     return np.ascontiguousarray(np.hstack([np.asarray(a), np.asarray(b)]))
 
 
-def vstack_cuda(a: Any, b: Any, dim: int = 4) -> Array:
+def vstack_cuda(a: ArrayLike, b: ArrayLike, dim: int = 4) -> Array:
     """Return `a` with `b` below it."""
     return np.ascontiguousarray(np.vstack([np.asarray(a), np.asarray(b)]))
 
 
-def sum_cuda(a: Any, axis: int | None = None) -> Array:
+def sum_cuda(a: ArrayLike, axis: int | None = None) -> Array:
     """Add all the elements, or those along an axis, which is kept.
 
     >>> sum_cuda(give_cuda([[1, 2], [3, 4]]), axis=0)
@@ -151,32 +151,32 @@ def sum_cuda(a: Any, axis: int | None = None) -> Array:
     return misc.sum(a, axis, keepdims=axis is not None)
 
 
-def mean_cuda(a: Any, axis: int | None) -> Array:
+def mean_cuda(a: ArrayLike, axis: int | None) -> Array:
     """Return the means along an axis, which is dropped."""
     return misc.mean(a, axis)
 
 
-def max_cuda(a: Any, axis: int | None) -> Array:
+def max_cuda(a: ArrayLike, axis: int | None) -> Array:
     """Return the largest elements along an axis, which is kept. NaN is ignored."""
     return misc.max(a, axis, keepdims=True)
 
 
-def min_cuda(a: Any, axis: int | None) -> Array:
+def min_cuda(a: ArrayLike, axis: int | None) -> Array:
     """Return the smallest elements along an axis, which is kept. NaN is ignored."""
     return misc.min(a, axis, keepdims=True)
 
 
-def argmax_cuda(a: Any, axis: int) -> Array:
+def argmax_cuda(a: ArrayLike, axis: int) -> Array:
     """Return the positions of `max_cuda`'s elements, as uint32."""
     return misc.argmax(a, axis, keepdims=True)
 
 
-def argmin_cuda(a: Any, axis: int) -> Array:
+def argmin_cuda(a: ArrayLike, axis: int) -> Array:
     """Return the positions of `min_cuda`'s elements, as uint32."""
     return misc.argmin(a, axis, keepdims=True)
 
 
-def maximum_cuda(a: Any, b: Any = None) -> Array:
+def maximum_cuda(a: ArrayLike, b: ArrayLike | None = None) -> Array:
     """Return the larger of each pair, or with no `b` the largest element. NaN is ignored.
 
     >>> print(maximum_cuda(give_cuda([1, np.nan, 3])))
@@ -185,12 +185,12 @@ def maximum_cuda(a: Any, b: Any = None) -> Array:
     return np.nanmax(np.asarray(a)) if b is None else np.fmax(as_operand(a), as_operand(b))
 
 
-def minimum_cuda(a: Any, b: Any = None) -> Array:
+def minimum_cuda(a: ArrayLike, b: ArrayLike | None = None) -> Array:
     """Return the smaller of each pair, or with no `b` the smallest element. NaN is ignored."""
     return np.nanmin(np.asarray(a)) if b is None else np.fmin(as_operand(a), as_operand(b))
 
 
-def round_cuda(a: Any, dim: int = 4) -> Array:
+def round_cuda(a: ArrayLike, dim: int = 4) -> Array:
     """Round to whole numbers, with halves going away from zero.
 
     >>> round_cuda(give_cuda([0.5, 2.5, -2.5]))
@@ -203,9 +203,9 @@ def round_cuda(a: Any, dim: int = 4) -> Array:
 
 
 def _elementwise(name: str) -> Callable[..., Array]:
-    ufunc = getattr(np, name)
+    ufunc: Callable[[Array], Array] = getattr(np, name)
 
-    def function(a: Any) -> Array:
+    def function(a: ArrayLike) -> Array:
         return ufunc(np.asarray(a))
 
     function.__name__ = function.__qualname__ = f"{name}_cuda"

@@ -9,7 +9,7 @@ Dask imports this module while it is itself half imported, so Dask is imported o
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,18 +18,21 @@ from .._core.array.results import computed
 from .._options import fusing
 from ..numpy._creation.ranges import arange
 
+if TYPE_CHECKING:
+    from dask.utils import Dispatch
+
 # A longer list or dict is a task's data, as in a bag, and looking through it would slow the task.
 _MOST_PARTS = 64
 # Odd numbers of no pattern. Each spreads the positions for one 64-bit half of a token.
 _SPREADS = 0x9E3779B97F4A7C15, 0xD1B54A32D192ED03
 
 
-def register(sizeof: Any) -> None:
+def register(sizeof: Dispatch) -> None:
     """The ``dask.sizeof`` entry point, which ``import dask`` calls in every process."""
     from dask.callbacks import Callback
 
     # A worker measures each result as its task ends. The local schedulers have callbacks instead.
-    sizeof.register(Array, _measure)
+    sizeof.register(Array, _measure)  # type: ignore[no-untyped-call]
     Callback(posttask=_after_task).register()  # type: ignore
 
 
@@ -43,7 +46,7 @@ def register_chunk_type() -> bool:
     return is_new
 
 
-def _finish(result: Any) -> None:
+def _finish(result: object) -> None:
     """Compute a task's result. Left pending, it would hold chunks that Dask believes are freed."""
     if isinstance(result, Array):
         computed(result, "it is the result of a Dask task")
@@ -52,7 +55,7 @@ def _finish(result: Any) -> None:
             _finish(part)
 
 
-def _after_task(key: Any, result: Any, *state: Any) -> None:
+def _after_task(key: object, result: object, *state: object) -> None:
     _finish(result)
 
 
@@ -63,7 +66,7 @@ def _measure(array: Array) -> int:
     return math.prod(lengths) * array.itemsize
 
 
-def tokenize(array: Array) -> tuple[Any, ...]:
+def tokenize(array: Array) -> tuple[object, ...]:
     """Return what names an array by its contents, which are hashed where they are."""
     name = "gpulinalg.Array", array.dtype, array.shape
     if not array.nbytes:
@@ -74,7 +77,7 @@ def tokenize(array: Array) -> tuple[Any, ...]:
     return *name, *map(int, sums)
 
 
-def _mixed(words: Array, spread: int) -> Any:
+def _mixed(words: Array, spread: int) -> Array:
     """Return SplitMix64's scrambling of each word with its position."""
     z = words + arange(1, words.size + 1, dtype=np.uint64) * spread
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9

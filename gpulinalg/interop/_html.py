@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -30,7 +30,11 @@ _GAPS = {(True, False): "⋮", (False, True): "⋯", (True, True): "⋱"}
 _CELL = "padding:1px 8px;text-align:right;white-space:nowrap;border:0"
 
 
-def _value(item: Any) -> str:
+_Label: TypeAlias = int | str | None
+_Cell: TypeAlias = np.generic | HostArray
+
+
+def _value(item: _Cell) -> str:
     if item.dtype.kind in "fc" and not item.ndim:
         return f"{item:.4g}" if item.dtype.kind == "c" else f"{item:.6g}"
     with np.printoptions(precision=4, threshold=6, edgeitems=2):
@@ -44,14 +48,16 @@ def _shown(length: int) -> list[int | None]:
     return [*range(_EDGE), None, *range(length - _EDGE, length)]
 
 
-def _table(rows: Sequence[Any], columns: Sequence[Any], values: Any) -> str:
+def _table(
+    rows: Sequence[_Label], columns: Sequence[_Label], values: Iterable[Iterable[_Cell]]
+) -> str:
     """Lay out values under their labels. A label of None stands for what is left out."""
 
-    def label(name: Any, gap: str, style: str = "") -> str:
+    def label(name: _Label, gap: str, style: str = "") -> str:
         content = gap if name is None else text(name, _LONGEST_LABEL)
         return tag("th", content, f"{_CELL};font-weight:normal;{FAINT};{style}")
 
-    def cell(value: Any, row: Any, column: Any) -> str:
+    def cell(value: _Cell, row: _Label, column: _Label) -> str:
         gap = _GAPS.get((row is None, column is None))
         return tag("td", gap or text(_value(value), _LONGEST_CELL), _CELL)
 
@@ -69,7 +75,9 @@ def _corner_table(part: Array) -> str:
     corners = corners_of(part, _EDGE)
     if names := part.dtype.names:
         fields = [*names[:_MOST_FIELDS], *[None] * (len(names) > _MOST_FIELDS)]
-        records = [[name and record[name] for name in fields] for record in corners]
+        records: list[list[Any]] = [
+            [name and record[name] for name in fields] for record in corners
+        ]
         return _table(_shown(len(part)), fields, records)
     rows = _shown(len(part)) if part.ndim == 2 else [""]
     return _table(rows, _shown(part.shape[-1]), np.atleast_2d(corners))

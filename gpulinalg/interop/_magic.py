@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import needs_local_scope, no_var_expand
 
 from .._core.control import Timing, arrays_in, benchmark
@@ -16,7 +16,7 @@ _FILE = "<gpu_timeit>"
 _REPEAT = re.compile(r"\s*-r\s*(\d+)(?:\s+|$)")
 
 
-def _as_function(source: str, names: dict[str, Any]) -> Callable[[], list[Any]]:
+def _as_function(source: str, names: dict[str, object]) -> Callable[[], Sequence[object]]:
     """Return a function that runs `source` among `names`, and returns the arrays that it made."""
     tree = ast.parse(source, _FILE)
     if not tree.body:
@@ -31,7 +31,7 @@ def _as_function(source: str, names: dict[str, Any]) -> Callable[[], list[Any]]:
         tree.body.pop()
     statements = compile(tree, _FILE, "exec")
 
-    def run() -> list[Any]:
+    def run() -> Sequence[object]:
         names.update(before)
         exec(statements, names)
         result = eval(value, names)
@@ -42,8 +42,10 @@ def _as_function(source: str, names: dict[str, Any]) -> Callable[[], list[Any]]:
     return run
 
 
-def register(shell: Any) -> None:
-    def gpu_timeit(line: str, cell: str | None = None, local_ns: Any = None) -> Timing:
+def register(shell: InteractiveShell) -> None:
+    def gpu_timeit(
+        line: str, cell: str | None = None, local_ns: dict[str, object] | None = None
+    ) -> Timing:
         """Time a statement or a cell with `gpulinalg.benchmark`, and return the timing.
 
         Usage::
@@ -63,9 +65,10 @@ def register(shell: Any) -> None:
         if repeat == 0:
             raise UsageError("-r must be at least 1")
         names = {**shell.user_ns, **(local_ns or {})}
+        to_python: Callable[[str], str] = shell.transform_cell
         if cell is not None:
-            exec(compile(shell.transform_cell(line), _FILE, "exec"), names)
-        source = shell.transform_cell(line if cell is None else cell)
+            exec(compile(to_python(line), _FILE, "exec"), names)
+        source = to_python(line if cell is None else cell)
         return benchmark(_as_function(source, names), repeat=repeat)
 
     shell.register_magic_function(no_var_expand(needs_local_scope(gpu_timeit)), "line_cell")

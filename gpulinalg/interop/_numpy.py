@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Collection
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,12 @@ def _is_foreign(kind: type, hook: str) -> bool:
     return not issubclass(kind, Array | np.ndarray) and hasattr(kind, hook)
 
 
-def array_ufunc(self: Any, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+def array_ufunc(
+    self: Array, ufunc: np.ufunc, method: str, *inputs: object, **kwargs: Any
+) -> object:
     if any(_is_foreign(type(x), "__array_ufunc__") for x in (*inputs, *kwargs.get("out", ()))):
         return NotImplemented
-    own: Any = UFUNCS.get(ufunc)
+    own: object = UFUNCS.get(ufunc)
     if own is None and getattr(np, ufunc.__name__, None) is ufunc:
         own = FUNCTIONS.get(ufunc.__name__)
     if own is not None and hasattr(own, method):
@@ -45,14 +49,20 @@ class ArrayUfunc:
     just before it looks for the type in its list. NumPy reads the attribute from the class.
     """
 
-    def __get__(self, array: Any, owner: type | None = None) -> Any:
+    def __get__(self, array: Array | None, owner: type | None = None) -> Callable[..., object]:
         if array is None:
             return array_ufunc
         _introduce_to_dask()
-        return array_ufunc.__get__(array)
+        return MethodType(array_ufunc, array)
 
 
-def array_function(self: Any, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+def array_function(
+    self: Array,
+    function: Callable[..., object],
+    types: Collection[type],
+    args: tuple[object, ...],
+    kwargs: dict[str, object],
+) -> object:
     if any(_is_foreign(kind, "__array_function__") for kind in types):
         # A Dask array may have declined already, for not knowing our type.
         return function(*args, **kwargs) if _introduce_to_dask() else NotImplemented

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from math import comb, factorial, log2, perm
-from typing import Any
 
 import numpy as np
 
 from .._core.array.array import Array
 from .._core.calls import ufuncs
 from .._core.exchange.inputs import as_array
+from .._core.types import ArrayLike
 from .._options import options
 from ..numpy._creation.filling import eye
 from ..numpy._creation.grids import tril, triu
@@ -96,7 +96,7 @@ def _exponential(a: Array) -> Array:
     return result
 
 
-def expm(A: Any) -> Array:
+def expm(A: ArrayLike) -> Array:
     """Return the exponential of each matrix. It waits once, to learn how often to square.
 
     >>> gl.scipy.linalg.expm([[0, 2], [0, 0]])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from .._core.array.results import computed
 from .._core.calls import ufuncs
 from .._core.exchange.inputs import as_array
 from .._core.indexing.gather import gather, offsets_in, positions
+from .._core.types import ArrayLike
 from .._ir.dtypes import FLOAT64, real_dtype
 from .._ir.layout import dense
 from ..numpy import linalg as numpy_linalg
@@ -71,7 +71,7 @@ def row_order(pivots: Array, m: int) -> Array:
     return where(previous < 0, targets, _take(origin, ufuncs.maximum(previous, 0)))
 
 
-def _packed_lu(a: Any, check_finite: bool) -> tuple[Array, Array]:
+def _packed_lu(a: ArrayLike, check_finite: bool) -> tuple[Array, Array]:
     a = stack_of_matrices(a)
     a = as_array(a, lapack_dtype(a))
     require_finite(check_finite, a)
@@ -81,7 +81,9 @@ def _packed_lu(a: Any, check_finite: bool) -> tuple[Array, Array]:
     return factors, pivots
 
 
-def lu_factor(a: Any, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array]:
+def lu_factor(
+    a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, Array]:
     """Return L and U in one matrix, and the row swapped with each row, for `lu_solve`.
 
     A singular matrix gives SciPy's ``LinAlgWarning``.
@@ -99,7 +101,7 @@ def lu_factor(a: Any, overwrite_a: bool = False, check_finite: bool = True) -> t
 
 
 def lu(
-    a: Any,
+    a: ArrayLike,
     permute_l: bool = False,
     overwrite_a: bool = False,
     check_finite: bool = True,
@@ -127,7 +129,7 @@ def lu(
 
 
 def cholesky(
-    a: Any, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+    a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> Array:
     """Return the upper, or `lower`, factor of each positive definite matrix, from that triangle.
 
@@ -142,7 +144,7 @@ def cholesky(
 
 
 def cho_factor(
-    a: Any, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+    a: ArrayLike, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
 ) -> tuple[Array, bool]:
     """Return the Cholesky factor and `lower`, as `cho_solve` takes them.
 
@@ -153,7 +155,7 @@ def cho_factor(
     return cholesky(a, lower, overwrite_a, check_finite), lower
 
 
-def det(a: Any, overwrite_a: bool = False, check_finite: bool = True) -> Array:
+def det(a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True) -> Array:
     """Return the determinant of each matrix, always in double precision.
 
     >>> print(gl.scipy.linalg.det([[0, 1], [1, 0]]))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import operator
-from typing import Any
 
 import numpy as np
 
 from .._core.array.array import Array
 from .._core.calls import ufuncs
 from .._core.exchange.inputs import as_array
+from .._core.types import ArrayLike
 from .._ir.dtypes import FLOAT64, DType
 from .._options import settings
 from ..numpy._creation.grids import tri
@@ -33,7 +33,7 @@ def inexact_dtype(*arrays: Array) -> DType:
     return dtype if any(array.dtype.kind in "fc" for array in arrays) else FLOAT64
 
 
-def stack_of_matrices(a: Any, name: str = "a", square: bool = False) -> Array:
+def stack_of_matrices(a: ArrayLike, name: str = "a", square: bool = False) -> Array:
     array = as_array(a)
     if array.ndim < 2:
         raise ValueError(f"{name} must have at least two dimensions, not shape {array.shape}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.linalg import LinAlgError
 
@@ -11,6 +9,7 @@ from .._core.array.array import Array
 from .._core.calls import ufuncs
 from .._core.exchange.inputs import as_array
 from .._core.indexing.gather import positions
+from .._core.types import ArrayLike
 from .._ir.dtypes import DType
 from .._options import settings
 from ..numpy import linalg as numpy_linalg
@@ -84,7 +83,7 @@ def _system(a: Array, b: Array, check_finite: bool) -> tuple[Array, Array]:
     return as_array(a, dtype), columns
 
 
-def _operation(trans: Any) -> str:
+def _operation(trans: int | str) -> str:
     if trans not in tuple(_TRANS):
         raise ValueError(f"trans must be 0, 1, 2, 'N', 'T' or 'C', not {trans!r}")
     return _TRANS[trans]
@@ -95,8 +94,8 @@ def _applied(operation: str, a: Array) -> Array:
 
 
 def solve_triangular(
-    a: Any,
-    b: Any,
+    a: ArrayLike,
+    b: ArrayLike,
     trans: int | str = 0,
     lower: bool = False,
     unit_diagonal: bool = False,
@@ -116,7 +115,7 @@ def solve_triangular(
     return _shaped_like(b, substitute(_applied(operation, a), columns, lower, unit_diagonal, True))
 
 
-def _valid_pivots(piv: Any, n: int) -> Array:
+def _valid_pivots(piv: ArrayLike, n: int) -> Array:
     pivots = as_array(piv)
     if pivots.shape[-1:] != (n,):
         raise ValueError(f"piv of shape {pivots.shape} does not fit matrices of {n} rows")
@@ -130,7 +129,11 @@ def _valid_pivots(piv: Any, n: int) -> Array:
 
 
 def lu_solve(
-    lu_and_piv: Any, b: Any, trans: int = 0, overwrite_b: bool = False, check_finite: bool = True
+    lu_and_piv: tuple[ArrayLike, ArrayLike],
+    b: ArrayLike,
+    trans: int = 0,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
 ) -> Array:
     """Solve ``a @ x = b``, given ``lu_factor(a)``. A singular matrix gives NaN.
 
@@ -158,7 +161,10 @@ def _with_cholesky(factor: Array, b: Array, lower: bool) -> Array:
 
 
 def cho_solve(
-    c_and_lower: Any, b: Any, overwrite_b: bool = False, check_finite: bool = True
+    c_and_lower: tuple[ArrayLike, ArrayLike],
+    b: ArrayLike,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
 ) -> Array:
     """Solve ``a @ x = b``, given ``cho_factor(a)``.
 
@@ -171,7 +177,7 @@ def cho_solve(
     if ndim(lower):  # SciPy's cho_factor gives a flag for each matrix of a stack
         factor = where(as_array(lower)[..., None, None], factor, adjoint(factor))
         lower = True
-    return _shaped_like(b, _with_cholesky(factor, columns, lower))
+    return _shaped_like(b, _with_cholesky(factor, columns, bool(lower)))
 
 
 def _structure(assume_a: str | None) -> str:
@@ -208,8 +214,8 @@ def _solve(a: Array, b: Array, structure: str, lower: bool, transposed: bool) ->
 
 
 def solve(
-    a: Any,
-    b: Any,
+    a: ArrayLike,
+    b: ArrayLike,
     lower: bool = False,
     overwrite_a: bool = False,
     overwrite_b: bool = False,
@@ -239,7 +245,7 @@ def solve(
 
 
 def inv(
-    a: Any,
+    a: ArrayLike,
     overwrite_a: bool = False,
     check_finite: bool = True,
     *,

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Literal, overload
 
 import numpy as np
 
 from .._core.array.array import Array
 from .._core.exchange.inputs import as_array
 from .._core.indexing.gather import positions
+from .._core.types import ArrayLike
 from .._ir.dtypes import real_dtype
 from .._options import options
 from ..numpy import linalg as numpy_linalg
@@ -21,7 +23,7 @@ from ._solving import substitute
 _EIGH_DRIVERS = ("ev", "evd", "evr", "evx", "gv", "gvd", "gvx")
 
 
-def _refuse_driver(name: str, driver: Any, known: tuple[str, ...]) -> None:
+def _refuse_driver(name: str, driver: str, known: tuple[str, ...]) -> None:
     if driver not in known:
         raise ValueError(f"{name} must be one of {known}, not {driver!r}")
     raise NotImplementedError(f"{name}={driver!r} is unsupported: the device picks the algorithm")
@@ -37,8 +39,8 @@ def _common_count(counts: Array, what: str) -> int:
     return most
 
 
-def _standard(a: Array, lower: bool, values_only: bool) -> tuple[Any, Any]:
-    triangle = "L" if lower else "U"
+def _standard(a: Array, lower: bool, values_only: bool) -> tuple[Array, Array | None]:
+    triangle: Literal["L", "U"] = "L" if lower else "U"
     if values_only:
         return numpy_linalg.eigvalsh(a, triangle), None
     return numpy_linalg.eigh(a, triangle)
@@ -57,7 +59,9 @@ def _generalised(
     return *_standard(reduced, True, values_only), factor
 
 
-def _subsets(by_index: Any, by_value: Any, n: int) -> tuple[slice | None, tuple[float, ...] | None]:
+def _subsets(
+    by_index: Iterable[int] | None, by_value: Iterable[float] | None, n: int
+) -> tuple[slice | None, tuple[float, ...] | None]:
     if by_index is not None and by_value is not None:
         raise ValueError("give subset_by_index or subset_by_value, not both")
     if by_index is not None:
@@ -82,9 +86,54 @@ def _within(
     return values, None if vectors is None else take_rows(vectors.mT, chosen).mT
 
 
+@overload
 def eigh(
-    a: Any,
-    b: Any = None,
+    a: ArrayLike,
+    b: ArrayLike | None = None,
+    *,
+    lower: bool = True,
+    eigvals_only: Literal[False] = False,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    type: int = 1,
+    check_finite: bool = True,
+    subset_by_index: Iterable[int] | None = None,
+    subset_by_value: Iterable[float] | None = None,
+    driver: str | None = None,
+) -> tuple[Array, Array]: ...
+@overload
+def eigh(
+    a: ArrayLike,
+    b: ArrayLike | None = None,
+    *,
+    lower: bool = True,
+    eigvals_only: Literal[True],
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    type: int = 1,
+    check_finite: bool = True,
+    subset_by_index: Iterable[int] | None = None,
+    subset_by_value: Iterable[float] | None = None,
+    driver: str | None = None,
+) -> Array: ...
+@overload
+def eigh(
+    a: ArrayLike,
+    b: ArrayLike | None = None,
+    *,
+    lower: bool = True,
+    eigvals_only: bool,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    type: int = 1,
+    check_finite: bool = True,
+    subset_by_index: Iterable[int] | None = None,
+    subset_by_value: Iterable[float] | None = None,
+    driver: str | None = None,
+) -> Array | tuple[Array, Array]: ...
+def eigh(
+    a: ArrayLike,
+    b: ArrayLike | None = None,
     *,
     lower: bool = True,
     eigvals_only: bool = False,
@@ -92,10 +141,10 @@ def eigh(
     overwrite_b: bool = False,
     type: int = 1,
     check_finite: bool = True,
-    subset_by_index: Any = None,
-    subset_by_value: Any = None,
+    subset_by_index: Iterable[int] | None = None,
+    subset_by_value: Iterable[float] | None = None,
     driver: str | None = None,
-) -> Any:
+) -> Array | tuple[Array, Array]:
     """Return the ascending eigenvalues `w` of each Hermitian matrix, and vectors `v` as columns.
 
     With a positive definite `b`, `type` 1 solves ``a @ v = w * b @ v``, 2 solves
@@ -139,16 +188,16 @@ def eigh(
 
 
 def eigvalsh(
-    a: Any,
-    b: Any = None,
+    a: ArrayLike,
+    b: ArrayLike | None = None,
     *,
     lower: bool = True,
     overwrite_a: bool = False,
     overwrite_b: bool = False,
     type: int = 1,
     check_finite: bool = True,
-    subset_by_index: Any = None,
-    subset_by_value: Any = None,
+    subset_by_index: Iterable[int] | None = None,
+    subset_by_value: Iterable[float] | None = None,
     driver: str | None = None,
 ) -> Array:
     """Return the eigenvalues that `eigh` would, without the vectors.
@@ -170,7 +219,7 @@ def eigvalsh(
 
 
 def null_space(
-    A: Any,
+    A: ArrayLike,
     rcond: float | None = None,
     *,
     overwrite_a: bool = False,
@@ -197,7 +246,7 @@ def null_space(
     return adjoint(vh[..., rank:, :]).copy()
 
 
-def polar(a: Any, side: str = "right") -> tuple[Array, Array]:
+def polar(a: ArrayLike, side: str = "right") -> tuple[Array, Array]:
     """Return an orthonormal `u` and a semidefinite `p`: ``a = u @ p``, or ``p @ u`` on the "left".
 
     >>> gl.scipy.linalg.polar([[0, -3], [2, 0]])[1].diagonal()

@@ -6,13 +6,14 @@ No input is ever overwritten: ``overwrite_a`` and ``overwrite_b`` only permit it
 
 from __future__ import annotations
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import _pickles
 from .._core.array.array import Array
+from .._core.types import ArrayLike
 from ..numpy._creation.filling import zeros
 from ..numpy._shapes.moving import atleast_2d
 from ._exponential import expm
@@ -41,14 +42,14 @@ __all__ = [
 ]
 
 
-def block_diag(*arrs: Any) -> Array:
+def block_diag(*arrs: ArrayLike) -> Array:
     """Return a matrix with the given blocks along its diagonal. A vector is a block of one row.
 
     >>> gl.scipy.linalg.block_diag([1, 2], 3)
     array([[1, 2, 0],
            [0, 0, 3]])
     """
-    blocks = [atleast_2d(block) for block in arrs or ([],)]
+    blocks = [atleast_2d(block) for block in arrs] or [atleast_2d([])]
     stack = np.broadcast_shapes(*(block.shape[:-2] for block in blocks))
     shape = [sum(block.shape[axis] for block in blocks) for axis in (-2, -1)]
     result = zeros((*stack, *shape), np.result_type(*{block.dtype for block in blocks}))
@@ -60,12 +61,12 @@ def block_diag(*arrs: Any) -> Array:
     return result
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> type[Warning]:
     """Give SciPy's own warning class, so that one filter serves both, at the cost of its import."""
     if name == "LinAlgWarning":
         from scipy.linalg import LinAlgWarning
 
-        return LinAlgWarning
+        return cast("type[Warning]", LinAlgWarning)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

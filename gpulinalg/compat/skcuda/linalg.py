@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
+from typing import Any, Literal, TypeAlias, cast
+
+from numpy import inexact
 
 from ... import numpy as np
 from ..._core.array.array import Array
+from ..._core.types import ArrayLike, DTypeLike
+from ..._ir.dtypes import DType
 from ...numpy.linalg import LinAlgError
 from ...scipy import linalg as scipy_linalg
 from .._arguments import as_matrix, as_vector, destination, is_on_device
@@ -51,26 +55,29 @@ __all__ = [
     "vander",
 ]
 
+_HostScalar: TypeAlias = inexact[Any]
+
 # Below this length, squares that underflow in double precision could matter to a norm.
 _SMALLEST_SAFE_NORM = 1e-140
+_UPLO_NUMBERS: dict[str | int, str | int] = {0: "L", 1: "U"}
 
 
-def _check_dtype(dtype: Any, name: str) -> None:
+def _check_dtype(dtype: DType, name: str) -> None:
     if dtype not in (np.float32, np.float64, np.complex64, np.complex128):
         raise ValueError(f"{name} must be float32, float64, complex64 or complex128, not {dtype}")
 
 
-def _inexact(x: Any, name: str) -> Array:
+def _inexact(x: ArrayLike, name: str) -> Array:
     array = np.asarray(x)
     _check_dtype(array.dtype, name)
     return array
 
 
-def _inexact_matrix(x: Any, name: str = "a_gpu") -> Array:
+def _inexact_matrix(x: ArrayLike, name: str = "a_gpu") -> Array:
     return as_matrix(_inexact(x, name), name)
 
 
-def _square(x: Any) -> Array:
+def _square(x: ArrayLike) -> Array:
     a = _inexact_matrix(x)
     if a.shape[0] != a.shape[1]:
         raise ValueError(f"a_gpu must be square, not of shape {a.shape}")
@@ -83,7 +90,7 @@ def _check_alike(**arrays: Array) -> None:
         raise ValueError(f"the arrays must have the same dtype: {found}")
 
 
-def _letter(value: Any, name: str, choices: str) -> str:
+def _letter(value: object, name: str, choices: str) -> str:
     letter = str(value).upper()
     if letter not in tuple(choices):
         raise ValueError(f"{name} must be one of {tuple(choices)}, not {value!r}")
@@ -99,14 +106,14 @@ def _is_column_major(a: Array) -> bool:
     return a.ndim == 2 and abs(a.strides[1]) > abs(a.strides[0])
 
 
-def _written(result: Array, x: Any, name: str = "a_gpu") -> Any:
+def _written(result: Array, x: ArrayLike, name: str = "a_gpu") -> Array:
     """Write `result` over the caller's array, and return the caller's own object."""
     destination(x, name)[...] = result
-    return x
+    return cast(Array, x)  # it may be PyCUDA's array
 
 
-def _on_host(result: Array) -> Any:
-    return result.get()[()]
+def _on_host(result: Array) -> _HostScalar:
+    return cast(_HostScalar, result.get()[()])
 
 
 def _factors(a: Array, b: Array, transa: str, transb: str) -> tuple[Array, Array]:
@@ -129,12 +136,12 @@ def _factors(a: Array, b: Array, transa: str, transb: str) -> tuple[Array, Array
 
 
 def dot(
-    x_gpu: Any,
-    y_gpu: Any,
+    x_gpu: ArrayLike,
+    y_gpu: ArrayLike,
     transa: str = "N",
     transb: str = "N",
-    handle: Any = None,
-    out: Any = None,
+    handle: object = None,
+    out: Array | None = None,
 ) -> Any:
     """Multiply matrices or vectors, each as it is ("N"), transposed ("T") or conjugated too ("C").
 
@@ -162,14 +169,14 @@ def dot(
 
 
 def add_dot(
-    a_gpu: Any,
-    b_gpu: Any,
-    c_gpu: Any,
+    a_gpu: ArrayLike,
+    b_gpu: ArrayLike,
+    c_gpu: Array,
     transa: str = "N",
     transb: str = "N",
-    alpha: Any = 1.0,
-    beta: Any = 1.0,
-    handle: Any = None,
+    alpha: complex = 1.0,
+    beta: complex = 1.0,
+    handle: object = None,
 ) -> Array:
     """Replace `c_gpu` by ``alpha * dot(a_gpu, b_gpu, transa, transb) + beta * c_gpu``.
 
@@ -189,14 +196,14 @@ def add_dot(
     return c_gpu
 
 
-def mdot(*args: Any, handle: Any = None) -> Any:
+def mdot(*args: ArrayLike, handle: object = None) -> Any:
     """Multiply any number of matrices, from left to right."""
     if not args:
         raise IndexError("mdot needs at least one array")
     return functools.reduce(dot, args)
 
 
-def _diagonal_for(d_gpu: Any, a: Array, axis: int) -> Array:
+def _diagonal_for(d_gpu: ArrayLike, a: Array, axis: int) -> Array:
     d = as_vector(d_gpu, "d_gpu")
     _check_alike(d_gpu=d, a_gpu=a)
     if d.size != a.shape[axis]:
@@ -207,7 +214,11 @@ def _diagonal_for(d_gpu: Any, a: Array, axis: int) -> Array:
 
 
 def dot_diag(
-    d_gpu: Any, a_gpu: Any, trans: str = "N", overwrite: bool = False, handle: Any = None
+    d_gpu: ArrayLike,
+    a_gpu: ArrayLike,
+    trans: str = "N",
+    overwrite: bool = False,
+    handle: object = None,
 ) -> Array:
     """Scale the rows of a matrix by `d_gpu`, or with ``trans="T"`` its columns.
 
@@ -220,34 +231,36 @@ def dot_diag(
     return _written(result, a_gpu) if overwrite else result
 
 
-def add_diag(d_gpu: Any, a_gpu: Any, overwrite: bool = False, handle: Any = None) -> Array:
+def add_diag(
+    d_gpu: ArrayLike, a_gpu: ArrayLike, overwrite: bool = False, handle: object = None
+) -> Array:
     """Add a vector to the diagonal of a square matrix."""
     a = _square(a_gpu)
     d = _diagonal_for(d_gpu, a, 0)
     target = destination(a_gpu, "a_gpu") if overwrite else a.copy("K")
     np.fill_diagonal(target, np.diagonal(a) + d)
-    return a_gpu if overwrite else target
+    return cast(Array, a_gpu) if overwrite else target
 
 
-def transpose(a_gpu: Any, handle: Any = None) -> Array:
+def transpose(a_gpu: ArrayLike, handle: object = None) -> Array:
     """Return the transpose as a new matrix in C order."""
     return _inexact_matrix(a_gpu).T.copy()
 
 
-def hermitian(a_gpu: Any, handle: Any = None) -> Array:
+def hermitian(a_gpu: ArrayLike, handle: object = None) -> Array:
     """Return the conjugate transpose as a new matrix in C order."""
     return np.conj(_inexact_matrix(a_gpu).T, order="C")
 
 
-def conj(x_gpu: Any, overwrite: bool = False) -> Array:
+def conj(x_gpu: ArrayLike, overwrite: bool = False) -> Array:
     """Return the complex conjugate. A real device array is returned itself."""
     x = np.asarray(x_gpu)
     if x.dtype.kind != "c":
-        return x_gpu if is_on_device(x_gpu) else x
+        return cast(Array, x_gpu) if is_on_device(x_gpu) else x
     return _written(np.conj(x), x_gpu, "x_gpu") if overwrite else np.conj(x)
 
 
-def diag(v_gpu: Any) -> Array:
+def diag(v_gpu: ArrayLike) -> Array:
     """Return the diagonal matrix of a vector, or a copy of a matrix's diagonal."""
     v = _inexact(v_gpu, "v_gpu")
     if v.ndim == 2:
@@ -259,7 +272,7 @@ def diag(v_gpu: Any) -> Array:
     return np.diag(v)
 
 
-def eye(N: int, dtype: Any = np.float32) -> Array:
+def eye(N: int, dtype: DTypeLike = np.float32) -> Array:
     """Return the identity matrix with `N` rows."""
     _check_dtype(np.dtype(dtype), "dtype")
     if N <= 0:
@@ -267,19 +280,19 @@ def eye(N: int, dtype: Any = np.float32) -> Array:
     return np.eye(N, dtype=dtype)
 
 
-def tril(a_gpu: Any, overwrite: bool = False, handle: Any = None) -> Array:
+def tril(a_gpu: ArrayLike, overwrite: bool = False, handle: object = None) -> Array:
     """Return a square matrix with zeros above its diagonal."""
     result = np.tril(_square(a_gpu))
     return _written(result, a_gpu) if overwrite else np.ascontiguousarray(result)
 
 
-def triu(a_gpu: Any, k: int = 0, overwrite: bool = False, handle: Any = None) -> Array:
+def triu(a_gpu: ArrayLike, k: int = 0, overwrite: bool = False, handle: object = None) -> Array:
     """Return a square matrix with zeros below its `k`-th diagonal."""
     result = np.triu(_square(a_gpu), k)
     return _written(result, a_gpu) if overwrite else np.ascontiguousarray(result)
 
 
-def multiply(x_gpu: Any, y_gpu: Any, overwrite: bool = False) -> Array:
+def multiply(x_gpu: ArrayLike, y_gpu: ArrayLike, overwrite: bool = False) -> Array:
     """Multiply two arrays of one shape, element by element. `overwrite` writes to `y_gpu`."""
     x, y = _inexact(x_gpu, "x_gpu"), np.asarray(y_gpu)
     if x.shape != y.shape:
@@ -287,10 +300,10 @@ def multiply(x_gpu: Any, y_gpu: Any, overwrite: bool = False) -> Array:
     if not overwrite:
         return np.multiply(x, y)
     np.multiply(x, y, out=destination(y_gpu, "y_gpu"))
-    return y_gpu
+    return cast(Array, y_gpu)
 
 
-def norm(x_gpu: Any, handle: Any = None) -> Any:
+def norm(x_gpu: ArrayLike, handle: object = None) -> _HostScalar:
     """Return the Euclidean length of all the elements, as a host scalar.
 
     As in BLAS, it is right even where the squares would overflow or underflow.
@@ -308,18 +321,18 @@ def norm(x_gpu: Any, handle: Any = None) -> Any:
     return _on_host(length.astype(np.finfo(x.dtype).dtype))
 
 
-def scale(alpha: Any, x_gpu: Any, alpha_real: bool = False, handle: Any = None) -> None:
+def scale(alpha: complex, x_gpu: Array, alpha_real: bool = False, handle: object = None) -> None:
     """Multiply an array by `alpha` in place. `alpha_real` promises that `alpha` is real."""
     x = _inexact(destination(x_gpu, "x_gpu"), "x_gpu")
-    np.multiply(x, x.dtype.type(float(alpha) if alpha_real else alpha), out=x)
+    np.multiply(x, x.dtype.type(float(cast(float, alpha)) if alpha_real else alpha), out=x)
 
 
-def trace(x_gpu: Any, handle: Any = None) -> Any:
+def trace(x_gpu: ArrayLike, handle: object = None) -> _HostScalar:
     """Return the sum of a matrix's diagonal, as a host scalar."""
     return _on_host(np.trace(_inexact_matrix(x_gpu, "x_gpu")))
 
 
-def _check_pivots(ipiv_gpu: Any, a: Array) -> None:
+def _check_pivots(ipiv_gpu: ArrayLike | None, a: Array) -> None:
     if ipiv_gpu is not None:
         pivots = np.asarray(ipiv_gpu)
         if pivots.dtype != np.int32 or pivots.size < len(a):
@@ -329,13 +342,13 @@ def _check_pivots(ipiv_gpu: Any, a: Array) -> None:
 
 
 def det(
-    a_gpu: Any,
+    a_gpu: ArrayLike,
     overwrite: bool = False,
-    workspace_gpu: Any = None,
-    ipiv_gpu: Any = None,
-    handle: Any = None,
+    workspace_gpu: ArrayLike | None = None,
+    ipiv_gpu: ArrayLike | None = None,
+    handle: object = None,
     lib: str = "cusolver",
-) -> Any:
+) -> _HostScalar:
     """Return the determinant as a host scalar. No argument is written to.
 
     >>> det(gl.give_cuda([[0, 1], [1, 0]], np.float32))
@@ -349,7 +362,12 @@ def det(
     return _on_host(np.linalg.det(a))
 
 
-def inv(a_gpu: Any, overwrite: bool = False, ipiv_gpu: Any = None, lib: str = "cusolver") -> Array:
+def inv(
+    a_gpu: ArrayLike,
+    overwrite: bool = False,
+    ipiv_gpu: ArrayLike | None = None,
+    lib: str = "cusolver",
+) -> Array:
     """Return the inverse, in `a_gpu` with `overwrite`. A singular matrix raises LinAlgError."""
     a = _square(a_gpu)
     _check_lib(lib)
@@ -358,13 +376,15 @@ def inv(a_gpu: Any, overwrite: bool = False, ipiv_gpu: Any = None, lib: str = "c
     return _written(result, a_gpu) if overwrite else result
 
 
-def pinv(a_gpu: Any, rcond: float = 1e-15, lib: str = "cusolver") -> Array:
+def pinv(a_gpu: ArrayLike, rcond: float = 1e-15, lib: str = "cusolver") -> Array:
     """Return the pseudo-inverse. Singular values up to `rcond` times the largest count as zero."""
     _check_lib(lib)
     return np.linalg.pinv(_inexact_matrix(a_gpu), rcond)
 
 
-def svd(a_gpu: Any, jobu: str = "A", jobvt: str = "A", lib: str = "cusolver") -> Any:
+def svd(
+    a_gpu: ArrayLike, jobu: str = "A", jobvt: str = "A", lib: str = "cusolver"
+) -> Array | tuple[Array, ...]:
     """Return ``u, s, vh``, such that the matrix is ``u @ diag(s) @ vh``.
 
     `jobu` and `jobvt` each ask for a square factor ("A"), for one with a vector for each singular
@@ -392,7 +412,9 @@ def svd(a_gpu: Any, jobu: str = "A", jobvt: str = "A", lib: str = "cusolver") ->
     return (*asked(u, jobu), s, *asked(vh, jobvt))
 
 
-def qr(a_gpu: Any, mode: str = "reduced", handle: Any = None, lib: str = "cusolver") -> Any:
+def qr(
+    a_gpu: ArrayLike, mode: str = "reduced", handle: object = None, lib: str = "cusolver"
+) -> Array | tuple[Array, ...]:
     """Return ``q, r``, or only `q` for the `mode` "economic", or only `r` for "r".
 
     `q` is `a_gpu` itself, overwritten, unless that has more columns than rows. New factors are in
@@ -412,29 +434,31 @@ def qr(a_gpu: Any, mode: str = "reduced", handle: Any = None, lib: str = "cusolv
     return q if mode == "economic" else (q, np.asfortranarray(r))
 
 
-def _is_lower(a: Array, uplo: Any) -> bool:
+def _is_lower(a: Array, uplo: str | int) -> bool:
     """`uplo` went straight to LAPACK, which sees a matrix in C order as its transpose."""
-    letter = _letter({0: "L", 1: "U"}.get(uplo, uplo), "uplo", "LU")
+    letter = _letter(_UPLO_NUMBERS.get(uplo, uplo), "uplo", "LU")
     return (letter == "L") == _is_column_major(a)
 
 
-def _general_eig(a: Array, left: bool, right: bool, imag: bool) -> list[Any]:
+def _general_eig(
+    a: Array, left: bool, right: bool, imag: bool
+) -> tuple[Array | None, Array, Array | None]:
     """Return the right vectors, values and left vectors as LAPACK's ``geev`` lays them out."""
     values, vr = np.linalg.eig(a) if left or right else (np.linalg.eigvals(a), None)
     vl = None
-    if left:
+    if left and vr is not None:
         vl = np.conj(np.linalg.inv(vr).T)
         vl = vl / np.linalg.norm(vl, axis=0)
     if a.dtype.kind == "c":
-        return [vr, values, vl]
+        return vr, values, vl
     vr, vl = (v if v is None else np.where(values.imag < 0, -v.imag, v.real) for v in (vr, vl))
     as_complex = np.promote_types(a.dtype, np.complex64)
-    return [vr, values.astype(as_complex) if imag else values.real.copy(), vl]
+    return vr, values.astype(as_complex) if imag else values.real.copy(), vl
 
 
 def eig(
-    a_gpu: Any, jobvl: str = "N", jobvr: str = "V", imag: str = "F", lib: str = "cusolver"
-) -> Any:
+    a_gpu: ArrayLike, jobvl: str = "N", jobvr: str = "V", imag: str = "F", lib: str = "cusolver"
+) -> Array | tuple[Array, ...]:
     """Return the right eigenvectors, the eigenvalues and the left eigenvectors, in that order.
 
     A job of "V" asks for vectors, which are columns in Fortran order, and "N" leaves them out.
@@ -452,7 +476,7 @@ def eig(
     _check_lib(lib)
     left, right = _letter(jobvl, "jobvl", "NV") == "V", _letter(jobvr, "jobvr", "NV") == "V"
     imag = _letter(imag, "imag", "FT")
-    triangle = "L" if _is_lower(a, "L") else "U"
+    triangle: Literal["L", "U"] = "L" if _is_lower(a, "L") else "U"
     if lib == "cula":
         vr, values, vl = _general_eig(a, left, right, imag == "T")
     elif left:
@@ -461,12 +485,12 @@ def eig(
         values, vr = np.linalg.eigh(a, triangle)
     else:
         values = np.linalg.eigvalsh(a, triangle)
-    before = [np.asfortranarray(vr)] if right else []
-    after = [np.asfortranarray(vl)] if left else []
+    before = [np.asfortranarray(vr)] if right and vr is not None else []
+    after = [np.asfortranarray(vl)] if left and vl is not None else []
     return (*before, values, *after) if left or right else values
 
 
-def _cholesky(a_gpu: Any, uplo: Any, lib: str) -> tuple[Array, Array, bool]:
+def _cholesky(a_gpu: Array, uplo: str | int, lib: str) -> tuple[Array, Array, bool]:
     """Return the matrix to overwrite, its factor, and whether that is the lower one."""
     a = _square(destination(a_gpu, "a_gpu"))
     _check_lib(lib)
@@ -479,7 +503,7 @@ def _write_triangle(a: Array, factor: Array, lower: bool) -> None:
     np.copyto(a, factor, where=below if lower else below.T)
 
 
-def cho_factor(a_gpu: Any, uplo: Any = "L", lib: str = "cusolver") -> None:
+def cho_factor(a_gpu: Array, uplo: str | int = "L", lib: str = "cusolver") -> None:
     """Replace one triangle of a positive definite matrix by its Cholesky factor.
 
     `uplo` names the triangle of a matrix in Fortran order. In C order, "L" is the upper one.
@@ -487,7 +511,7 @@ def cho_factor(a_gpu: Any, uplo: Any = "L", lib: str = "cusolver") -> None:
     _write_triangle(*_cholesky(a_gpu, uplo, lib))
 
 
-def cholesky(a_gpu: Any, uplo: Any = "L", lib: str = "cusolver") -> None:
+def cholesky(a_gpu: Array, uplo: str | int = "L", lib: str = "cusolver") -> None:
     """Factorise in place as `cho_factor` does, and clear the other triangle.
 
     >>> a = gl.give_cuda([[4.0, 2.0], [2.0, 10.0]])
@@ -500,7 +524,7 @@ def cholesky(a_gpu: Any, uplo: Any = "L", lib: str = "cusolver") -> None:
     a[...] = factor
 
 
-def cho_solve(a_gpu: Any, b_gpu: Any, uplo: Any = "L", lib: str = "cusolver") -> None:
+def cho_solve(a_gpu: Array, b_gpu: Array, uplo: str | int = "L", lib: str = "cusolver") -> None:
     """Replace `b_gpu` by the solution of ``a @ x = b``, and factorise `a_gpu` as `cho_factor` does.
 
     `a_gpu` is the positive definite matrix itself, not its factor.
@@ -515,7 +539,7 @@ def cho_solve(a_gpu: Any, b_gpu: Any, uplo: Any = "L", lib: str = "cusolver") ->
     b[...] = solution
 
 
-def vander(a_gpu: Any, n: int | None = None, handle: Any = None) -> Array:
+def vander(a_gpu: ArrayLike, n: int | None = None, handle: object = None) -> Array:
     """Return the powers 0 to ``n - 1`` of a vector, as the columns of a matrix in Fortran order.
 
     >>> vander(gl.give_cuda([2.0]), 3)

@@ -9,13 +9,16 @@ from __future__ import annotations
 import math
 import numbers
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
 
 from ... import numpy as np
 from ..._backends import backend
 from ..._core.array.array import Array
+from ..._core.calls.ufunc import Ufunc
 from ..._core.control import device_cuda, synchronize
+from ..._core.types import ArrayLike, DTypeLike, Order, ShapeLike
+from ..._ir.dtypes import DType
 from .._arguments import as_matrix, as_operand, as_vector, destination
 
 __all__ = [
@@ -57,6 +60,15 @@ def _require(condition: bool, message: str) -> None:
         raise AssertionError(message)
 
 
+class _Device(Protocol):
+    """The part of ``pycuda.driver.Device`` that both backends have."""
+
+    def name(self) -> str: ...
+    def total_memory(self) -> int: ...
+    def compute_capability(self) -> tuple[int, int]: ...
+    def get_attributes(self) -> Mapping[Any, int]: ...
+
+
 class _Processor:
     """Answers for ``pycuda.driver.Device`` on the CPU backend."""
 
@@ -82,11 +94,11 @@ class _Processor:
         }
 
 
-def _attributes(dev: Any) -> dict[str, Any]:
+def _attributes(dev: _Device) -> dict[str, int]:
     return {str(key): value for key, value in dev.get_attributes().items()}
 
 
-def init(allocator: Any = None) -> None:
+def init(allocator: object = None) -> None:
     """Open the device, and leave its context current for PyCUDA."""
     device_cuda()
 
@@ -96,7 +108,7 @@ def shutdown() -> None:
     synchronize()
 
 
-def get_current_device() -> Any:
+def get_current_device() -> _Device:
     """Return the ``pycuda.driver.Device`` in use.
 
     The CPU backend gives a stand-in with `name`, `total_memory`, `compute_capability` and
@@ -106,12 +118,12 @@ def get_current_device() -> Any:
     return _Processor() if card is None else card
 
 
-def get_compute_capability(dev: Any) -> float:
+def get_compute_capability(dev: _Device) -> float:
     """Return a device's compute capability as a number, such as 8.6."""
     return float("{}.{}".format(*dev.compute_capability()))
 
 
-def get_dev_attrs(dev: Any) -> list[Any]:
+def get_dev_attrs(dev: _Device) -> list[Any]:
     """Return the most threads in a block, the largest block and the largest grid.
 
     >>> get_dev_attrs(get_current_device())[:2]
@@ -125,7 +137,7 @@ def get_dev_attrs(dev: Any) -> list[Any]:
 
 
 def select_block_grid_sizes(
-    dev: Any, data_shape: Any, threads_per_block: int | None = None
+    dev: _Device, data_shape: int | Iterable[int], threads_per_block: int | None = None
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """Return a block and a grid with a thread for each element. The grid fills x, then y, then z.
 
@@ -149,27 +161,29 @@ def select_block_grid_sizes(
     return (threads, 1, 1), tuple(grid)
 
 
-def zeros(shape: Any, dtype: Any, order: str = "C", allocator: Any = None) -> Array:
+def zeros(
+    shape: ShapeLike, dtype: DTypeLike, order: Order = "C", allocator: object = None
+) -> Array:
     """Return an array of zeros."""
     return np.zeros(shape, dtype, order)
 
 
-def ones(shape: Any, dtype: Any, order: str = "C", allocator: Any = None) -> Array:
+def ones(shape: ShapeLike, dtype: DTypeLike, order: Order = "C", allocator: object = None) -> Array:
     """Return an array of ones."""
     return np.ones(shape, dtype, order)
 
 
-def zeros_like(a: Any) -> Array:
+def zeros_like(a: ArrayLike) -> Array:
     """Return zeros in the shape, dtype and memory order of `a`."""
     return np.zeros_like(np.asarray(a))
 
 
-def ones_like(a: Any) -> Array:
+def ones_like(a: ArrayLike) -> Array:
     """Return ones in the shape, dtype and memory order of `a`."""
     return np.ones_like(np.asarray(a))
 
 
-def maxabs(x_gpu: Any) -> Array:
+def maxabs(x_gpu: ArrayLike) -> Array:
     """Return the largest magnitude, ignoring NaN. It is float32 unless the input is double."""
     x = np.asarray(x_gpu)
     if x.dtype not in (np.float64, np.complex64, np.complex128):
@@ -177,35 +191,37 @@ def maxabs(x_gpu: Any) -> Array:
     return np.asarray(np.nanmax(abs(x), initial=0))
 
 
-def _sum_dtype(x: Array) -> Any:
+def _sum_dtype(x: Array) -> DType | None:
     """PyCUDA's sums do not widen integers."""
     return None if x.dtype.kind == "b" else x.dtype
 
 
-def cumsum(x_gpu: Any) -> Array:
+def cumsum(x_gpu: ArrayLike) -> Array:
     """Return the running sum of the elements, taken row by row, as a new vector."""
     x = np.asarray(x_gpu)
     return np.cumsum(x, dtype=_sum_dtype(x))
 
 
-def diff(x_gpu: Any) -> Array:
+def diff(x_gpu: ArrayLike) -> Array:
     """Return each element of a vector minus the one before."""
     return np.diff(as_vector(x_gpu, "x_gpu"))
 
 
-def _indices(ind: Any) -> Array:
+def _indices(ind: ArrayLike) -> Array:
     indices = np.asarray(ind)
     _require(indices.ndim == 1, f"ind must have one axis, not shape {indices.shape}")
     _require(indices.dtype.kind in "iu", f"ind must hold integers, not {indices.dtype}")
     return indices
 
 
-def get_by_index(src_gpu: Any, ind: Any) -> Array:
+def get_by_index(src_gpu: ArrayLike, ind: ArrayLike) -> Array:
     """Return the elements at the positions `ind`, which count row by row."""
     return np.take(np.asarray(src_gpu), _indices(ind))
 
 
-def set_by_index(dest_gpu: Any, ind: Any, src_gpu: Any, ind_which: str = "dest") -> None:
+def set_by_index(
+    dest_gpu: Array, ind: ArrayLike, src_gpu: ArrayLike, ind_which: str = "dest"
+) -> None:
     """Do ``dest_gpu[ind] = src_gpu``, or with ``ind_which="src"``, ``dest_gpu[:] = src_gpu[ind]``.
 
     >>> x = zeros(3, np.int64)
@@ -227,7 +243,7 @@ def set_by_index(dest_gpu: Any, ind: Any, src_gpu: Any, ind_which: str = "dest")
         dest[...] = np.take(src, indices).reshape(dest.shape)
 
 
-def _broadcast(ufunc: Callable[..., Any], x_gpu: Any, y_gpu: Any) -> Array:
+def _broadcast(ufunc: Ufunc, x_gpu: ArrayLike, y_gpu: ArrayLike) -> Array:
     x, y = as_operand(x_gpu), as_operand(y_gpu)
     shapes = [getattr(operand, "shape", ()) for operand in (x, y)]
     try:
@@ -237,27 +253,29 @@ def _broadcast(ufunc: Callable[..., Any], x_gpu: Any, y_gpu: Any) -> Array:
     return ufunc(x, y)
 
 
-def add(x_gpu: Any, y_gpu: Any) -> Array:
+def add(x_gpu: ArrayLike, y_gpu: ArrayLike) -> Array:
     """Return ``x_gpu + y_gpu``, with NumPy's broadcasting."""
     return _broadcast(np.add, x_gpu, y_gpu)
 
 
-def subtract(x_gpu: Any, y_gpu: Any) -> Array:
+def subtract(x_gpu: ArrayLike, y_gpu: ArrayLike) -> Array:
     """Return ``x_gpu - y_gpu``, with NumPy's broadcasting."""
     return _broadcast(np.subtract, x_gpu, y_gpu)
 
 
-def multiply(x_gpu: Any, y_gpu: Any) -> Array:
+def multiply(x_gpu: ArrayLike, y_gpu: ArrayLike) -> Array:
     """Return ``x_gpu * y_gpu``, with NumPy's broadcasting."""
     return _broadcast(np.multiply, x_gpu, y_gpu)
 
 
-def divide(x_gpu: Any, y_gpu: Any) -> Array:
+def divide(x_gpu: ArrayLike, y_gpu: ArrayLike) -> Array:
     """Return ``x_gpu / y_gpu``, with NumPy's broadcasting."""
     return _broadcast(np.divide, x_gpu, y_gpu)
 
 
-def _matvec(ufunc: Callable[..., Any], x_gpu: Any, a_gpu: Any, axis: int | None, out: Any) -> Any:
+def _matvec(
+    ufunc: Ufunc, x_gpu: ArrayLike, a_gpu: ArrayLike, axis: int | None, out: Array | None
+) -> Array:
     x, a = as_matrix(x_gpu, "x_gpu"), np.asarray(a_gpu)
     rows, columns = x.shape
     if axis is None:
@@ -281,7 +299,11 @@ def _matvec(ufunc: Callable[..., Any], x_gpu: Any, a_gpu: Any, axis: int | None,
 
 
 def add_matvec(
-    x_gpu: Any, a_gpu: Any, axis: int | None = None, out: Any = None, stream: Any = None
+    x_gpu: ArrayLike,
+    a_gpu: ArrayLike,
+    axis: int | None = None,
+    out: Array | None = None,
+    stream: object = None,
 ) -> Array:
     """Add a vector that runs along `axis` of a matrix. With no `axis`, it broadcasts as in NumPy.
 
@@ -293,14 +315,22 @@ def add_matvec(
 
 
 def div_matvec(
-    x_gpu: Any, a_gpu: Any, axis: int | None = None, out: Any = None, stream: Any = None
+    x_gpu: ArrayLike,
+    a_gpu: ArrayLike,
+    axis: int | None = None,
+    out: Array | None = None,
+    stream: object = None,
 ) -> Array:
     """Divide a matrix by a vector that runs along `axis`, as in `add_matvec`."""
     return _matvec(np.divide, x_gpu, a_gpu, axis, out)
 
 
 def mult_matvec(
-    x_gpu: Any, a_gpu: Any, axis: int | None = None, out: Any = None, stream: Any = None
+    x_gpu: ArrayLike,
+    a_gpu: ArrayLike,
+    axis: int | None = None,
+    out: Array | None = None,
+    stream: object = None,
 ) -> Array:
     """Multiply a matrix's elements by a vector that runs along `axis`, as in `add_matvec`."""
     return _matvec(np.multiply, x_gpu, a_gpu, axis, out)
@@ -315,7 +345,7 @@ def _axis(x: Array, axis: int | None, error: type[Exception] = ValueError) -> in
     return axis
 
 
-def _delivered(result: Array, out: Any) -> Any:
+def _delivered(result: Array, out: Array | None) -> Array:
     """Return a reduction's result, or `out` with the result in its first elements."""
     if out is None:
         return np.asarray(result)
@@ -329,7 +359,9 @@ def _delivered(result: Array, out: Any) -> Any:
     return out
 
 
-def sum(x_gpu: Any, axis: int | None = None, out: Any = None, keepdims: bool = False) -> Array:
+def sum(
+    x_gpu: ArrayLike, axis: int | None = None, out: Array | None = None, keepdims: bool = False
+) -> Array:
     """Add all the elements, or those along an axis, in the input's dtype.
 
     >>> sum(ones((2, 3), np.int32), axis=1)
@@ -339,14 +371,16 @@ def sum(x_gpu: Any, axis: int | None = None, out: Any = None, keepdims: bool = F
     return _delivered(np.sum(x, _axis(x, axis), _sum_dtype(x), keepdims=keepdims), out)
 
 
-def mean(x_gpu: Any, axis: int | None = None, out: Any = None, keepdims: bool = False) -> Array:
+def mean(
+    x_gpu: ArrayLike, axis: int | None = None, out: Array | None = None, keepdims: bool = False
+) -> Array:
     """Return the mean of all the elements, or the means along an axis."""
     x = np.asarray(x_gpu)
     return _delivered(np.mean(x, _axis(x, axis), keepdims=keepdims), out)
 
 
 def _spread(
-    reduce: Callable[..., Any], x_gpu: Any, ddof: Any, axis: int | None, keepdims: bool
+    reduce: Callable[..., Array], x_gpu: ArrayLike, ddof: int, axis: int | None, keepdims: bool
 ) -> Array:
     x = np.asarray(x_gpu)
     _require(isinstance(ddof, numbers.Integral), f"ddof must be an integer, not {ddof!r}")
@@ -354,7 +388,11 @@ def _spread(
 
 
 def var(
-    x_gpu: Any, ddof: int = 0, axis: int | None = None, stream: Any = None, keepdims: bool = False
+    x_gpu: ArrayLike,
+    ddof: int = 0,
+    axis: int | None = None,
+    stream: object = None,
+    keepdims: bool = False,
 ) -> Array:
     """Return the variance. Unlike in NumPy, `ddof` comes before `axis`.
 
@@ -365,26 +403,32 @@ def var(
 
 
 def std(
-    x_gpu: Any, ddof: int = 0, axis: int | None = None, stream: Any = None, keepdims: bool = False
+    x_gpu: ArrayLike,
+    ddof: int = 0,
+    axis: int | None = None,
+    stream: object = None,
+    keepdims: bool = False,
 ) -> Array:
     """Return the standard deviation. Unlike in NumPy, `ddof` comes before `axis`."""
     return _spread(np.std, x_gpu, ddof, axis, keepdims)
 
 
-def _ordered(a_gpu: Any) -> Array:
+def _ordered(a_gpu: ArrayLike) -> Array:
     a = np.asarray(a_gpu)
     if a.dtype.kind == "c":
         raise ValueError(f"complex numbers have no order, and a_gpu is {a.dtype}")
     return a
 
 
-def _extreme(reduce: Callable[..., Any], a_gpu: Any, axis: int | None, keepdims: bool) -> Array:
+def _extreme(
+    reduce: Callable[..., Array], a_gpu: ArrayLike, axis: int | None, keepdims: bool
+) -> Array:
     a = _ordered(a_gpu)
     axis = _axis(a, axis, AssertionError)
     return reduce(a, axis, keepdims=keepdims or axis is None)
 
 
-def max(a_gpu: Any, axis: int | None = None, keepdims: bool = False) -> Array:
+def max(a_gpu: ArrayLike, axis: int | None = None, keepdims: bool = False) -> Array:
     """Return the largest elements, ignoring NaN. That of a whole array keeps every axis.
 
     >>> max(gl.give_cuda([[1, 4], [3, 2]]))
@@ -393,13 +437,13 @@ def max(a_gpu: Any, axis: int | None = None, keepdims: bool = False) -> Array:
     return _extreme(np.nanmax, a_gpu, axis, keepdims)
 
 
-def min(a_gpu: Any, axis: int | None = None, keepdims: bool = False) -> Array:
+def min(a_gpu: ArrayLike, axis: int | None = None, keepdims: bool = False) -> Array:
     """Return the smallest elements, ignoring NaN. That of a whole array keeps every axis."""
     return _extreme(np.nanmin, a_gpu, axis, keepdims)
 
 
 def _position(
-    find: Callable[..., Any], worst: float, a_gpu: Any, axis: int | None, keepdims: bool
+    find: Callable[..., Array], worst: float, a_gpu: ArrayLike, axis: int | None, keepdims: bool
 ) -> Array:
     if axis is None:
         raise NotImplementedError("an axis is needed: pass a_gpu.ravel() and axis=0 for the whole")
@@ -410,7 +454,7 @@ def _position(
     return np.asarray(find(a, axis, keepdims=keepdims), np.uint32)
 
 
-def argmax(a_gpu: Any, axis: int, keepdims: bool = False) -> Array:
+def argmax(a_gpu: ArrayLike, axis: int, keepdims: bool = False) -> Array:
     """Return the positions of the largest elements along an axis, as uint32. NaN is ignored.
 
     >>> argmax(gl.give_cuda([[1, 4], [3, 2]]), 1)
@@ -419,6 +463,6 @@ def argmax(a_gpu: Any, axis: int, keepdims: bool = False) -> Array:
     return _position(np.argmax, -math.inf, a_gpu, axis, keepdims)
 
 
-def argmin(a_gpu: Any, axis: int, keepdims: bool = False) -> Array:
+def argmin(a_gpu: ArrayLike, axis: int, keepdims: bool = False) -> Array:
     """Return the positions of the smallest elements along an axis, as uint32. NaN is ignored."""
     return _position(np.argmin, math.inf, a_gpu, axis, keepdims)

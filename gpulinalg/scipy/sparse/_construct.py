@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
 
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, DTypeLike
 from ..._ir.dtypes import INDEX
 from ...numpy._creation.ranges import arange
 from ...numpy._shapes.joining import concatenate
 from ...numpy._shapes.moving import atleast_1d
 from ...numpy._shapes.reshaping import broadcast_to
-from ._formats import coo_array
+from ._formats import coo_array, csr_array
+from ._types import Format, MatrixLike
 
 
 def diags_array(
-    diagonals: Any, /, *, offsets: Any = 0, shape: Any = None, format: Any = None, dtype: Any = ...
-) -> Any:
+    diagonals: ArrayLike | Sequence[ArrayLike],
+    /,
+    *,
+    offsets: int | Sequence[int] = 0,
+    shape: tuple[int, int] | None = None,
+    format: Format | None = None,
+    dtype: DTypeLike | EllipsisType | None = ...,
+) -> csr_array | coo_array:
     """Return a CSR array, unless `format` is "coo", with the given diagonals. A scalar fills one.
 
     As in SciPy, integers become floats unless `dtype` is given, and None keeps their own.
@@ -27,10 +37,9 @@ def diags_array(
     array([[ 2., -1.,  0.],
            [ 0.,  2., -1.]])
     """
-    if not np.ndim(offsets):
-        diagonals, offsets = [diagonals], [offsets]
-    vectors = [atleast_1d(as_array(diagonal)) for diagonal in diagonals]
-    offsets = [operator.index(k) for k in offsets]
+    given: Any = (diagonals, offsets) if np.ndim(offsets) else ([diagonals], [offsets])
+    vectors = [atleast_1d(as_array(diagonal)) for diagonal in given[0]]
+    offsets = [operator.index(k) for k in given[1]]
     if len(vectors) != len(offsets) or any(vector.ndim > 1 for vector in vectors):
         raise ValueError("Different number of diagonals and offsets.")
     if len(set(offsets)) < len(offsets):
@@ -56,7 +65,14 @@ def diags_array(
     return result.asformat(format or "csr")
 
 
-def eye_array(m: int, n: Any = None, *, k: int = 0, dtype: Any = float, format: Any = None) -> Any:
+def eye_array(
+    m: int,
+    n: int | None = None,
+    *,
+    k: int = 0,
+    dtype: DTypeLike = float,
+    format: Format | None = None,
+) -> csr_array | coo_array:
     """Return a CSR array, unless `format` is "coo", with ones on diagonal `k`.
 
     >>> gl.scipy.sparse.eye_array(2, dtype=int).toarray()
@@ -67,7 +83,7 @@ def eye_array(m: int, n: Any = None, *, k: int = 0, dtype: Any = float, format: 
     return diags_array(1, offsets=k, shape=shape, format=format, dtype=np.dtype(dtype))
 
 
-def kron(A: Any, B: Any, format: Any = None) -> Any:
+def kron(A: MatrixLike, B: MatrixLike, format: Format | None = None) -> csr_array | coo_array:
     """Return the Kronecker product, as a CSR array unless `format` is "coo".
 
     >>> gl.scipy.sparse.kron([[1, 0, 2]], [[1, 10]]).toarray()

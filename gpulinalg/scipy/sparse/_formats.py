@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, cast, overload
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import value_range
+from ..._core.types import ArrayLike, DTypeLike
 from ..._ir.dtypes import INDEX
 from ...numpy._creation.filling import empty
 from ...numpy._rearranging.padding import pad
@@ -20,19 +21,20 @@ from ...numpy._reductions import folding
 from ...numpy._shapes.joining import concatenate
 from ._base import issparse, product_dtype, sparray, sparse_dtype
 from ._pattern import Assembly, Pattern, frozen, index_dtype, picked, starts_of
+from ._types import MatrixShape, Source
 
 # Terms of a product of two sparse matrices that are held at once: memory against launches.
 _MOST_TERMS = 1 << 26
 
 
-def _as_shape(shape: Any) -> tuple[int, int]:
+def _as_shape(shape: MatrixShape) -> tuple[int, int]:
     sizes = [operator.index(n) for n in shape]
     if len(sizes) != 2 or min(sizes) < 0:
         raise ValueError(f"a sparse array's shape must be two sizes from 0 up, not {shape}")
     return sizes[0], sizes[1]
 
 
-def _vector(values: Any, name: str, length: int | None = None) -> Array:
+def _vector(values: ArrayLike, name: str, length: int | None = None) -> Array:
     array = as_array(values)
     if array.ndim != 1:
         raise ValueError(f"{name} must be 1-D, not of shape {array.shape}")
@@ -41,7 +43,9 @@ def _vector(values: Any, name: str, length: int | None = None) -> Array:
     return array
 
 
-def _indices(values: Any, name: str, length: int | None, bound: int | None) -> tuple[Array, int]:
+def _indices(
+    values: ArrayLike, name: str, length: int | None, bound: int | None
+) -> tuple[Array, int]:
     """Return checked indices, and their axis's length, which is inferred if `bound` is None."""
     array = _vector(values, name, length)
     if not array.size:
@@ -57,12 +61,14 @@ def _indices(values: Any, name: str, length: int | None, bound: int | None) -> t
     return array, high + 1 if bound is None else bound
 
 
-def _values(values: Any, dtype: Any, copy: bool) -> Array:
+def _values(values: ArrayLike, dtype: DTypeLike | None, copy: bool) -> Array:
     array = _vector(values, "data")
     return array.astype(sparse_dtype(array.dtype if dtype is None else dtype), copy=copy)
 
 
-def _from_any(source: Any, shape: Any, dtype: Any, copy: bool) -> sparray:
+def _from_any(
+    source: Any, shape: MatrixShape | None, dtype: DTypeLike | None, copy: bool
+) -> sparray:
     """Return an array of whichever format is nearest to a constructor's argument."""
     shape = None if shape is None else _as_shape(shape)
     m, n = shape or (None, None)
@@ -70,7 +76,8 @@ def _from_any(source: Any, shape: Any, dtype: Any, copy: bool) -> sparray:
     if isinstance(source, sparray):
         result = source.astype(dtype or source.dtype, copy=copy)
     elif issparse(source):
-        host = source if source.format == "coo" else source.tocsr()
+        host: Any = source  # SciPy has no type annotations
+        host = host if host.format == "coo" else host.tocsr()
         parts = (host.coords,) if host.format == "coo" else (host.indices, host.indptr)
         result = _from_any((host.data, *parts), host.shape, None, False)
         result = result.astype(dtype or result.dtype, copy=False)
@@ -123,7 +130,13 @@ class csr_array(sparray):
     format = "csr"
     _pattern: Pattern
 
-    def __init__(self, arg1: Any, shape: Any = None, dtype: Any = None, copy: bool = False) -> None:
+    def __init__(
+        self,
+        arg1: Source,
+        shape: MatrixShape | None = None,
+        dtype: DTypeLike | None = None,
+        copy: bool = False,
+    ) -> None:
         vars(self).update(vars(_from_any(arg1, shape, dtype, copy).tocsr()))
 
     @classmethod
@@ -179,7 +192,7 @@ class csr_array(sparray):
             starts = picked(starts_of(kept), old.starts)
             self._data, self._pattern = data, Pattern(self._shape, starts, old.columns[kept])
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _parts(self) -> Source:
         return self._data.get(), self.indices.get(), self.indptr.get()
 
     def get(self) -> Any:
@@ -188,7 +201,7 @@ class csr_array(sparray):
 
         return scipy.sparse.csr_array(self._parts(), self._shape)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[sparray], tuple[Source, tuple[int, int]]]:
         return csr_array, (self._parts(), self._shape)
 
     def _merge(self, function: Callable[..., Array], other: csr_array) -> csr_array:
@@ -206,7 +219,11 @@ class csr_array(sparray):
         result.eliminate_zeros()
         return result
 
-    def _multiply(self, other: Array | csr_array) -> Any:
+    @overload
+    def _multiply(self, other: Array) -> Array: ...
+    @overload
+    def _multiply(self, other: csr_array) -> csr_array: ...
+    def _multiply(self, other: Array | csr_array) -> Array | csr_array:
         dtype = product_dtype(self._data.dtype, other.dtype)
         if isinstance(other, Array):
             return self._pattern.multiply(self._data, other, dtype)
@@ -214,7 +231,8 @@ class csr_array(sparray):
         rows, columns = self._coordinates()
         lengths = other._pattern.starts[1:] - other._pattern.starts[:-1]
         if m > 1 and picked(lengths, columns).sum() > _MOST_TERMS:
-            top, bottom = (self[half]._multiply(other) for half in np.s_[: m // 2, m // 2 :])
+            halves = (cast(csr_array, self[half]) for half in np.s_[: m // 2, m // 2 :])
+            top, bottom = (half._multiply(other) for half in halves)
             starts = concatenate([top.indptr[:-1], bottom.indptr.astype(INDEX) + top.nnz])
             pattern = Pattern((m, n), starts, concatenate([top.indices, bottom.indices]), True)
             return self._make(concatenate([top.data, bottom.data]), pattern)
@@ -241,7 +259,13 @@ class coo_array(sparray):
     #: For this array and for its transpose, each made on first use and shared by their copies.
     _assemblies: tuple[Callable[[], Assembly], Callable[[], Assembly]]
 
-    def __init__(self, arg1: Any, shape: Any = None, dtype: Any = None, copy: bool = False) -> None:
+    def __init__(
+        self,
+        arg1: Source,
+        shape: MatrixShape | None = None,
+        dtype: DTypeLike | None = None,
+        copy: bool = False,
+    ) -> None:
         vars(self).update(vars(_from_any(arg1, shape, dtype, copy).tocoo()))
 
     @classmethod
@@ -299,7 +323,7 @@ class coo_array(sparray):
         data, rows, columns = (x[self._data != 0] for x in (self._data, *self._coords))
         vars(self).update(vars(self._make(data, rows, columns, self._shape)))
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _parts(self) -> Source:
         return self._data.get(), (self.row.get(), self.col.get())
 
     def get(self) -> Any:
@@ -308,7 +332,7 @@ class coo_array(sparray):
 
         return scipy.sparse.coo_array(self._parts(), self._shape)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[sparray], tuple[Source, tuple[int, int]]]:
         return coo_array, (self._parts(), self._shape)
 
 

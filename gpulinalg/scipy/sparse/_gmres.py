@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.types import ArrayLike, HostArray
+from ..._ir.dtypes import DType
 from ...numpy._creation.filling import empty, zeros
 from ...numpy._elementwise.selecting import where
 from ._system import as_system, norm, progress_bar
+from ._types import OperatorLike
 
 # Columns of the basis that are queued between waits.
 _STRETCH = 5
@@ -20,7 +23,7 @@ _STRETCH = 5
 _RESTART = 20
 
 
-def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[np.ndarray[Any, Any]]:
+def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[HostArray]:
     """Extend an orthonormal first row, and yield each column of the Hessenberg matrix."""
     steps, eps = len(basis) - 1, float(np.finfo(basis.dtype).eps)
     columns = zeros((steps, steps + 1), basis.dtype)
@@ -43,12 +46,12 @@ def _arnoldi(apply: Callable[[Array], Array], basis: Array) -> Iterator[np.ndarr
 class _LeastSquares:
     """The QR factors of the Hessenberg matrix so far, by Givens rotations."""
 
-    def __init__(self, length: float, steps: int, dtype: Any) -> None:
+    def __init__(self, length: float, steps: int, dtype: DType) -> None:
         self._r = np.zeros((steps, steps), np.promote_types(dtype, float))
         self._q = np.eye(steps + 1, dtype=self._r.dtype)
         self._length, self.size = length, 0
 
-    def add(self, column: np.ndarray[Any, Any]) -> float:
+    def add(self, column: HostArray) -> float:
         """Take in a column, and return the norm of the residual."""
         j, q = self.size, self._q
         column = q[: j + 2, : j + 2] @ column
@@ -62,9 +65,9 @@ class _LeastSquares:
         q[j : j + 2] = turn @ q[j : j + 2]
         self._r[: j + 1, j] = column[:-1]
         self.size += 1
-        return self._length * abs(q[j + 1, 0])
+        return cast(float, self._length * abs(q[j + 1, 0]))
 
-    def solution(self) -> np.ndarray[Any, Any]:
+    def solution(self) -> HostArray:
         y = self._length * self._q[: self.size, 0]
         for j in reversed(range(self.size)):
             y[j] = y[j] / self._r[j, j] if self._r[j, j] else 0
@@ -73,16 +76,16 @@ class _LeastSquares:
 
 
 def gmres(
-    A: Any,
-    b: Any,
-    x0: Any = None,
+    A: OperatorLike,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
     *,
     rtol: float = 1e-5,
     atol: float = 0.0,
     restart: int | None = None,
     maxiter: int | None = None,
-    M: Any = None,
-    callback: Any = None,
+    M: OperatorLike | None = None,
+    callback: Callable[[Any], object] | None = None,
     callback_type: str | None = None,
     progress: bool = False,
 ) -> tuple[Array, int]:
@@ -127,7 +130,7 @@ def gmres(
             for column in _arnoldi(lambda v: apply(multiply(v)), basis):
                 with np.errstate(all="ignore"):
                     estimate, steps = small.add(column), steps + 1
-                if kind in ("legacy", "pr_norm"):
+                if callback is not None and kind != "x":
                     callback(estimate / b_norm)
                 is_last = column[-1] == 0 or (kind == "legacy" and steps == maxiter)
                 if is_last or not estimate > goal:
@@ -137,7 +140,7 @@ def gmres(
             r = b - multiply(x)
             left = float(norm(r))
             report(cycle + 1, left)
-            if kind == "x":
+            if callback is not None and kind == "x":
                 callback(x)
             if is_last or left <= tolerance:
                 break

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
@@ -13,16 +13,17 @@ from ...numpy._creation.ranges import arange
 from ...numpy._elementwise.selecting import flatnonzero, where
 from ...numpy._shapes.moving import broadcast_arrays
 from ._pattern import Pattern, picked
+from ._types import Index
 
 if TYPE_CHECKING:
     from ._formats import csr_array
 
 
-def _is_whole(item: Any, n: int) -> bool:
+def _is_whole(item: Index | None, n: int) -> bool:
     return isinstance(item, slice) and range(n)[item] == range(n)
 
 
-def _positions(item: Any, n: int, axis: int) -> Array:
+def _positions(item: Index | None, n: int, axis: int) -> Array:
     if _is_whole(item, n):
         return empty(0, INDEX)  # it is never looked at, and a row may be very long
     if isinstance(item, slice):
@@ -61,7 +62,7 @@ def _entries(a: csr_array, rows: Array, columns: Array) -> Array:
     return sums.multiply(values, ones(len(places), a.dtype), a.dtype).reshape(rows.shape)[()]
 
 
-def select(a: csr_array, key: Any) -> Any:
+def select(a: csr_array, key: Index | tuple[Index, ...]) -> csr_array | Array:
     items = list(key) if isinstance(key, tuple) else [key]
     given = [item for item in items if item is not ...]
     if len(given) > 2 or len(items) - len(given) > 1:

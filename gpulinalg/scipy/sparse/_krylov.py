@@ -7,15 +7,17 @@ iterations that are queued before the host next looks change nothing.
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.templates import template
+from ..._core.types import ArrayLike
 from ...numpy._creation.filling import full, ones
 from ...numpy._elementwise.selecting import where
 from ._system import as_system, inner, next_wait, progress_bar, squared_norm, stored
+from ._types import OperatorLike
 
 # A solver's state on the device. All but the first are SciPy's values of `info`.
 _RUNNING, _CONVERGED, _RHO_BREAKDOWN, _OMEGA_BREAKDOWN = 1, 0, -10, -11
@@ -36,15 +38,15 @@ def _stepped(
 
 
 def cg(
-    A: Any,
-    b: Any,
-    x0: Any = None,
+    A: OperatorLike,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
     *,
     rtol: float = 1e-5,
     atol: float = 0.0,
     maxiter: int | None = None,
-    M: Any = None,
-    callback: Any = None,
+    M: OperatorLike | None = None,
+    callback: Callable[[Array], object] | None = None,
     progress: bool = False,
 ) -> tuple[Array, int]:
     """Solve a Hermitian, positive definite system by conjugate gradients.
@@ -98,15 +100,15 @@ def _ratio(state: Array, over: Array, under: Array) -> Array:
 
 
 def bicgstab(
-    A: Any,
-    b: Any,
-    x0: Any = None,
+    A: OperatorLike,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
     *,
     rtol: float = 1e-5,
     atol: float = 0.0,
     maxiter: int | None = None,
-    M: Any = None,
-    callback: Any = None,
+    M: OperatorLike | None = None,
+    callback: Callable[[Array], object] | None = None,
     progress: bool = False,
 ) -> tuple[Array, int]:
     """Solve a general square system by stabilised biconjugate gradients.

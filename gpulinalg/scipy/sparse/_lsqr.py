@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
 from ...numpy._creation.filling import zeros
 from ...numpy._elementwise.selecting import where
 from ...numpy._shapes.joining import stack
 from ...numpy._shapes.moving import atleast_1d
 from ._operator import LinearOperator, aslinearoperator
 from ._system import as_vector, norm, progress_bar, stored, work_dtype
+from ._types import OperatorLike
 
 # Steps that are queued between waits. Each holds one vector until then.
 _STRETCH = 4
@@ -32,7 +33,8 @@ def _unit(vector: Array) -> tuple[Array, Array]:
 
 def _bidiagonal(a: LinearOperator, u: Array) -> Iterator[tuple[float, float, Array]]:
     """Yield beta, alpha and v for each step of Golub and Kahan's process, from the residual `u`."""
-    v, alpha = None, None
+    v: Array | None = None
+    alpha: Array | float = 0.0
     while True:
         lengths, vectors = [], []
         for _ in range(_STRETCH):
@@ -46,8 +48,8 @@ def _bidiagonal(a: LinearOperator, u: Array) -> Iterator[tuple[float, float, Arr
 
 
 def lsqr(
-    A: Any,
-    b: Any,
+    A: OperatorLike,
+    b: ArrayLike,
     damp: float = 0.0,
     atol: float = 1e-6,
     btol: float = 1e-6,
@@ -55,10 +57,10 @@ def lsqr(
     iter_lim: int | None = None,
     show: bool = False,
     calc_var: bool = False,
-    x0: Any = None,
+    x0: ArrayLike | None = None,
     *,
     progress: bool = False,
-) -> tuple[Any, ...]:
+) -> tuple[Array, int, int, float, float, float, float, float, float, Array]:
     """Minimise ``norm(A @ x - b) ** 2 + (damp * norm(x - x0)) ** 2``.
 
     Returns SciPy's ``x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm, var``. An `istop`

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable
-from typing import Any
+from typing import Self, TypeVar, cast, overload
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, DTypeLike
+from ..._ir.dtypes import DType
 from ...numpy._creation.filling import zeros
 from ...numpy._shapes.joining import stack
 from ...numpy._shapes.moving import atleast_2d
 from ._base import as_csr, issparse
+from ._formats import csr_array
+from ._types import MatrixShape, OperatorLike, Product
+
+_T = TypeVar("_T")
 
 
-def _not_scalar(operand: Any) -> Any:
+def _not_scalar(operand: _T) -> _T:
     if np.isscalar(operand):
         raise ValueError("Scalar operands are not allowed, use '*' instead")
     return operand
@@ -40,14 +45,14 @@ class LinearOperator:
     ndim = 2
     __array_ufunc__ = None
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        return super().__new__(_FromFunctions if cls is LinearOperator else cls)
+    def __new__(cls, *args: object, **kwargs: object) -> Self:
+        return cast(Self, super().__new__(_FromFunctions if cls is LinearOperator else cls))
 
-    def __init__(self, dtype: Any, shape: Any) -> None:
+    def __init__(self, dtype: DTypeLike | None, shape: MatrixShape) -> None:
         self.shape = tuple(operator.index(n) for n in shape)
         if len(self.shape) != 2 or min(self.shape) < 0:
             raise ValueError(f"invalid shape {shape!r} (must be 2-d)")
-        self.dtype: Any = None if dtype is None else np.dtype(dtype)
+        self.dtype: DType | None = None if dtype is None else np.dtype(dtype)
 
     def __repr__(self) -> str:
         return f"<{self.shape[0]}x{self.shape[1]} gpulinalg LinearOperator with dtype={self.dtype}>"
@@ -55,22 +60,22 @@ class LinearOperator:
     def _defines(self, name: str) -> bool:
         return getattr(type(self), name) is not getattr(LinearOperator, name)
 
-    def _matvec(self, x: Array) -> Any:
+    def _matvec(self, x: Array) -> ArrayLike:
         if not self._defines("_matmat"):
             raise NotImplementedError("a LinearOperator must define _matvec or _matmat")
         return self._matmat(x.reshape(-1, 1))
 
-    def _rmatvec(self, x: Array) -> Any:
+    def _rmatvec(self, x: Array) -> ArrayLike:
         if self._defines("_adjoint"):
             return self.H.matvec(x)
         if not self._defines("_rmatmat"):
             raise NotImplementedError("rmatvec is not defined")
         return self._rmatmat(x.reshape(-1, 1))
 
-    def _matmat(self, x: Array) -> Any:
+    def _matmat(self, x: Array) -> ArrayLike:
         return stack([self.matvec(column) for column in x.T], 1)
 
-    def _rmatmat(self, x: Array) -> Any:
+    def _rmatmat(self, x: Array) -> ArrayLike:
         return stack([self.rmatvec(column) for column in x.T], 1)
 
     def _adjoint(self) -> LinearOperator:
@@ -78,25 +83,25 @@ class LinearOperator:
         return _FromFunctions(self.shape[::-1], *products, self.dtype, self.matmat)
 
     @staticmethod
-    def _apply(function: Callable[..., Any], x: Any, m: int, n: int, is_vector: bool) -> Array:
+    def _apply(function: Product, x: ArrayLike, m: int, n: int, is_vector: bool) -> Array:
         x = as_array(x)
         if x.shape[:1] != (n,) or (x.shape[1:] not in ((), (1,)) if is_vector else x.ndim != 2):
             raise ValueError(f"dimension mismatch between an operator of {(m, n)} and {x.shape}")
         result, shape = as_array(function(x)), (m, *x.shape[1:])
         return result if result.shape == shape else result.reshape(shape)
 
-    def matvec(self, x: Any) -> Array:
+    def matvec(self, x: ArrayLike) -> Array:
         """Multiply a vector, or a matrix of one column."""
         return self._apply(self._matvec, x, self.shape[0], self.shape[1], True)
 
-    def rmatvec(self, x: Any) -> Array:
+    def rmatvec(self, x: ArrayLike) -> Array:
         """Multiply a vector by the conjugate transpose."""
         return self._apply(self._rmatvec, x, self.shape[1], self.shape[0], True)
 
-    def matmat(self, X: Any) -> Array:
+    def matmat(self, X: ArrayLike) -> Array:
         return self._apply(self._matmat, X, self.shape[0], self.shape[1], False)
 
-    def rmatmat(self, X: Any) -> Array:
+    def rmatmat(self, X: ArrayLike) -> Array:
         return self._apply(self._rmatmat, X, self.shape[1], self.shape[0], False)
 
     def adjoint(self) -> LinearOperator:
@@ -105,15 +110,24 @@ class LinearOperator:
     def transpose(self) -> LinearOperator:
         return _composed(
             self.shape[::-1],
-            lambda x: self.H.dot(x.conj()).conj(),
-            lambda x: self.dot(x.conj()).conj(),
+            lambda x: cast(Array, self.H.dot(x.conj())).conj(),
+            lambda x: cast(Array, self.dot(x.conj())).conj(),
             self.dtype,
         )
 
-    H = property(adjoint)
-    T = property(transpose)
+    @property
+    def H(self) -> LinearOperator:
+        return self._adjoint()
 
-    def dot(self, x: Any) -> Any:
+    @property
+    def T(self) -> LinearOperator:
+        return LinearOperator.transpose(self)
+
+    @overload
+    def dot(self, x: LinearOperator | complex) -> LinearOperator: ...
+    @overload
+    def dot(self, x: ArrayLike) -> LinearOperator | Array: ...
+    def dot(self, x: LinearOperator | ArrayLike) -> LinearOperator | Array:
         """Multiply by an operator, a scalar, a vector or a matrix."""
         if isinstance(x, LinearOperator):
             if self.shape[1] != x.shape[0]:
@@ -125,10 +139,11 @@ class LinearOperator:
         array = as_array(x)
         if not array.ndim:
             kind = x if isinstance(x, int | float | complex) else array.dtype
+            factor = cast("complex | Array", x)
             return _composed(
                 self.shape,
-                lambda v: x * (self @ v),
-                lambda v: x.conjugate() * (self.H @ v),
+                lambda v: factor * (self @ v),
+                lambda v: factor.conjugate() * (self.H @ v),
                 self.dtype,
                 kind,
             )
@@ -136,21 +151,25 @@ class LinearOperator:
 
     __mul__ = __call__ = dot
 
-    def __matmul__(self, other: Any) -> Any:
+    @overload
+    def __matmul__(self, other: LinearOperator) -> LinearOperator: ...
+    @overload
+    def __matmul__(self, other: ArrayLike) -> Array: ...
+    def __matmul__(self, other: LinearOperator | ArrayLike) -> LinearOperator | Array:
         return self.dot(_not_scalar(other))
 
-    def __rmul__(self, other: Any) -> Any:
+    def __rmul__(self, other: ArrayLike) -> LinearOperator | Array:
         return (self.T @ as_array(other).T).T if np.ndim(other) else self.dot(other)
 
-    def __rmatmul__(self, other: Any) -> Any:
+    def __rmatmul__(self, other: ArrayLike) -> Array:
         return (self.T @ as_array(_not_scalar(other)).T).T
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: complex) -> LinearOperator:
         if np.ndim(other):
             raise ValueError("Can only divide a linear operator by a scalar.")
         return self.dot(1 / other)
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: LinearOperator) -> LinearOperator:
         if not isinstance(other, LinearOperator):
             return NotImplemented
         if other.shape != self.shape:
@@ -158,13 +177,13 @@ class LinearOperator:
         forward, back = lambda x: self @ x + other @ x, lambda x: self.H @ x + other.H @ x
         return _composed(self.shape, forward, back, self.dtype, other.dtype)
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> LinearOperator:
         return self.dot(-1)
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: LinearOperator) -> LinearOperator:
         return self + -other
 
-    def __pow__(self, p: Any) -> Any:
+    def __pow__(self, p: int) -> LinearOperator:
         if self.shape[0] != self.shape[1] or not isinstance(p, int | np.integer) or p < 0:
             raise ValueError(f"an operator of {self.shape} cannot be raised to {p!r}")
 
@@ -178,12 +197,12 @@ class LinearOperator:
 class _FromFunctions(LinearOperator):
     def __init__(
         self,
-        shape: Any,
-        matvec: Any,
-        rmatvec: Any = None,
-        matmat: Any = None,
-        dtype: Any = None,
-        rmatmat: Any = None,
+        shape: MatrixShape,
+        matvec: Product | None,
+        rmatvec: Product | None = None,
+        matmat: Product | None = None,
+        dtype: DTypeLike | None = None,
+        rmatmat: Product | None = None,
     ) -> None:
         super().__init__(dtype, shape)
         given = {"_matvec": matvec, "_rmatvec": rmatvec, "_matmat": matmat, "_rmatmat": rmatmat}
@@ -192,12 +211,14 @@ class _FromFunctions(LinearOperator):
             self.dtype = self.matvec(zeros(self.shape[1], np.int8)).dtype
 
 
-def _composed(shape: Any, forward: Any, back: Any, *kinds: Any) -> LinearOperator:
+def _composed(
+    shape: MatrixShape, forward: Product, back: Product, *kinds: DType | complex | None
+) -> LinearOperator:
     dtype = np.result_type(*(float if kind is None else kind for kind in kinds))
     return _FromFunctions(shape, forward, back, forward, dtype, back)
 
 
-def aslinearoperator(A: Any) -> LinearOperator:
+def aslinearoperator(A: OperatorLike) -> LinearOperator:
     """Return a dense or sparse matrix, or an object with ``shape`` and ``matvec``, as an operator."""
     if isinstance(A, LinearOperator):
         return A
@@ -206,7 +227,7 @@ def aslinearoperator(A: Any) -> LinearOperator:
         return _FromFunctions(A.shape, A.matvec, **extras)
     if not (issparse(A) or hasattr(A, "shape") or isinstance(A, list)):
         raise TypeError(f"a {type(A).__name__} is not a matrix or an operator")
-    matrix: Any = as_csr(A) if issparse(A) else atleast_2d(A)
+    matrix: csr_array | Array = as_csr(A) if issparse(A) else atleast_2d(A)
     if matrix.ndim > 2:
         raise ValueError(f"array must have ndim <= 2, not shape {matrix.shape}")
     adjoint = functools.cache(lambda: matrix.T.conj() if matrix.dtype.kind == "c" else matrix.T)

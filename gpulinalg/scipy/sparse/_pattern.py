@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -65,7 +64,7 @@ def owners(starts: Array, count: int) -> Array:
 @template
 def _row_dots(starts: Array, columns: Array, data: Array, x: Array, dtype: DType) -> Array:
     rows, step = positions(len(starts) - 1), x.strides[0] // x.itemsize
-    offsets: Any = 0
+    offsets: Array | int = 0
     if x.ndim == 2:
         rows, offsets = rows[:, None], positions(x.shape[1]) * (x.strides[1] // x.itemsize)
     tables = starts, columns, data, x

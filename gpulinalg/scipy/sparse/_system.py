@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,12 @@ from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.reduce import reduce
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT64, DType
 from ..._ir.reductions import SUM
 from ...numpy._creation.filling import zeros
 from ._operator import LinearOperator, aslinearoperator
+from ._types import OperatorLike
 
 # Iterations between waits grow to this: idle time at each wait against iterations past the end.
 _LONGEST_STRETCH = 16
@@ -37,18 +39,26 @@ class System(NamedTuple):
     maxiter: int
 
 
-def work_dtype(*dtypes: Any) -> DType:
+def work_dtype(*dtypes: DType | None) -> DType:
     return np.result_type(*(x if x.char in "fdFD" else FLOAT64 for x in dtypes if x is not None))
 
 
-def as_vector(values: Any, name: str, a: LinearOperator, axis: int) -> Array:
+def as_vector(values: ArrayLike, name: str, a: LinearOperator, axis: int) -> Array:
     array, n = as_array(values), a.shape[axis]
     if array.shape not in ((n,), (n, 1)):
         raise ValueError(f"shapes of A {a.shape} and {name} {array.shape} are incompatible")
     return array.ravel()
 
 
-def as_system(A: Any, b: Any, x0: Any, M: Any, rtol: Any, atol: Any, maxiter: Any) -> System:
+def as_system(
+    A: OperatorLike,
+    b: ArrayLike,
+    x0: ArrayLike | None,
+    M: OperatorLike | None,
+    rtol: float,
+    atol: float,
+    maxiter: int | None,
+) -> System:
     a, m = aslinearoperator(A), None if M is None else aslinearoperator(M)
     if a.shape[0] != a.shape[1]:
         raise ValueError(f"expected square matrix, but got shape={a.shape}")
@@ -73,7 +83,8 @@ def as_system(A: Any, b: Any, x0: Any, M: Any, rtol: Any, atol: Any, maxiter: An
     def applying(matrix: LinearOperator) -> Callable[[Array], Array]:
         return lambda v: matrix.matvec(v).astype(dtype, casting="same_kind", copy=False)
 
-    return System(applying(a), m and applying(m), x, b, b_norm, tolerance, limit)
+    precondition = None if m is None else applying(m)
+    return System(applying(a), precondition, x, b, b_norm, tolerance, limit)
 
 
 def _total(terms: Array) -> Array:
