@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
+from typing import Literal, TypeAlias, overload
 
 import numpy as np
 
 from .._core.array.array import Array
 from .._core.calls import ufuncs
 from .._core.exchange.inputs import as_array
+from .._core.types import ArrayLike
 from ._arguments import inexact, on_either_side
 from ._creation.filling import empty, empty_like, eye, zeros, zeros_like
 from ._creation.grids import vander
@@ -21,6 +22,9 @@ from .linalg._factorisations import eigvals
 from .linalg._least_squares import lstsq
 from .linalg._solving import inv
 
+#: The coefficients, the residuals, the rank, the singular values and `rcond`.
+_FullFit: TypeAlias = tuple[Array, Array, Array, Array, Array | float]
+
 
 def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
     if x.ndim != 1 or not x.size:
@@ -31,9 +35,57 @@ def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
         raise TypeError(f"w must have shape {x.shape}, not {weights.shape}")
 
 
+@overload
 def polyfit(
-    x: Any, y: Any, deg: Any, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
-) -> Any:
+    x: ArrayLike,
+    y: ArrayLike,
+    deg: int,
+    rcond: float | None = ...,
+    full: Literal[False] = ...,
+    w: ArrayLike | None = ...,
+    cov: Literal[False] = ...,
+) -> Array: ...
+@overload
+def polyfit(
+    x: ArrayLike,
+    y: ArrayLike,
+    deg: int,
+    rcond: float | None = ...,
+    full: Literal[False] = ...,
+    w: ArrayLike | None = ...,
+    *,
+    cov: Literal[True, "unscaled"],
+) -> tuple[Array, Array]: ...
+@overload
+def polyfit(
+    x: ArrayLike,
+    y: ArrayLike,
+    deg: int,
+    rcond: float | None = ...,
+    *,
+    full: Literal[True],
+    w: ArrayLike | None = ...,
+    cov: bool | Literal["unscaled"] = ...,
+) -> _FullFit: ...
+@overload
+def polyfit(
+    x: ArrayLike,
+    y: ArrayLike,
+    deg: int,
+    rcond: float | None = ...,
+    full: bool = ...,
+    w: ArrayLike | None = ...,
+    cov: bool | Literal["unscaled"] = ...,
+) -> Array | tuple[Array, Array] | _FullFit: ...
+def polyfit(
+    x: ArrayLike,
+    y: ArrayLike,
+    deg: int,
+    rcond: float | None = None,
+    full: bool = False,
+    w: ArrayLike | None = None,
+    cov: bool | Literal["unscaled"] = False,
+) -> Array | tuple[Array, Array] | _FullFit:
     """Return the least-squares polynomial's coefficients, highest power first.
 
     `w` multiplies the residuals. `full` adds the rest of `lstsq`'s results and `rcond`. Otherwise
@@ -55,7 +107,7 @@ def polyfit(
     if weights is not None:
         powers *= weights[:, None]
         y = ufuncs.multiply(y, weights[down], out=empty_like(y))
-    # Columns of one length are far better conditioned than raw powers.
+    # Columns scaled to unit norm are far better conditioned than raw powers.
     lengths = ufuncs.sqrt(ufuncs.square(powers).sum(0))
     powers = powers / lengths
     scaled, residuals, rank, values = lstsq(powers, y, rcond)
@@ -82,7 +134,7 @@ def polyfit(
     return coefficients, covariance * (residuals / (len(x) - terms))
 
 
-def roots(p: Any) -> Array:
+def roots(p: ArrayLike) -> Array:
     """Return the roots of the polynomial with coefficients `p`, highest power first.
 
     Their number depends on the leading zeros, so this waits for the device.
@@ -108,7 +160,7 @@ def roots(p: Any) -> Array:
     return concatenate([found, zeros(len(p) - 1 - last, found.dtype)])
 
 
-def polyval(p: Any, x: Any) -> Any:
+def polyval(p: ArrayLike, x: ArrayLike) -> Array:
     """Evaluate a polynomial, given from its highest coefficient down, by Horner's rule.
 
     >>> gl.polyval_cuda([1, 0, -1], [2, 3])
@@ -120,7 +172,7 @@ def polyval(p: Any, x: Any) -> Any:
     coefficients = on_either_side(p)
     if not len(coefficients):
         return zeros_like(points)
-    total = points.dtype.type(0)
+    total: Array = points.dtype.type(0)  # a host zero, until the first step
     for coefficient in coefficients:
         total = points * total + coefficient
     return total

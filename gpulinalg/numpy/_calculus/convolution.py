@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -10,18 +10,22 @@ from ..._core.array.array import Array
 from ..._core.array.results import new_view
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT16, FLOAT32
 from .._creation import converting
 from .._creation.filling import zeros
 from .._elementwise.selecting import where
 from .._reductions import folding
 
+Mode: TypeAlias = Literal["valid", "same", "full"]
 
-def _sliding_products(signal: Array, taps: Array, mode: Any) -> Any:
+
+def _sliding_products(signal: Array, taps: Array, mode: Mode) -> Array:
     """Return the sum of products at each shift of `taps` along a `signal` that is no shorter."""
     n, m = signal.size, taps.size
-    modes = {"valid": (0, n - m + 1), "same": (m // 2, n), "full": (m - 1, n + m - 1)}
-    modes |= dict(enumerate(modes.values()))  # type: ignore[arg-type]
+    # Each mode's zeros before the signal and length of result. NumPy takes the modes by number too.
+    valid, same, full = (0, n - m + 1), (m // 2, n), (m - 1, n + m - 1)
+    modes = {"valid": valid, "same": same, "full": full, 0: valid, 1: same, 2: full}
     if mode not in modes:
         kind = ValueError if isinstance(mode, str | int) else TypeError
         raise kind(f"mode must be 'valid', 'same' or 'full', not {mode!r}")
@@ -49,7 +53,7 @@ def _check_sequences(a: Array, v: Array) -> None:
             )
 
 
-def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
+def convolve(a: ArrayLike, v: ArrayLike, mode: Mode = "full") -> Array:
     """Return the discrete convolution of two vectors, summed directly.
 
     >>> gl.convolve_cuda([1, 2, 3], [1, 10])
@@ -61,7 +65,7 @@ def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
     return _sliding_products(signal, taps[::-1], mode)
 
 
-def correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
+def correlate(a: ArrayLike, v: ArrayLike, mode: Mode = "valid") -> Array:
     """Return the sum of ``a[n + k] * conj(v[n])`` for each shift k.
 
     >>> gl.correlate_cuda([1, 2, 3], [1, 10])

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import single_out
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.gather import along
+from ..._core.types import ArrayLike, AxisLike, DTypeLike, Out
 from ..._ir.dtypes import BOOL, FLOAT64
-from .._arguments import MISSING, deliver_exactly, host_number
+from .._arguments import (
+    MISSING,
+    deliver_exactly,
+    host_number,
+    normalize_axis_index,
+    normalize_axis_tuple,
+)
 from .._creation import converting
 from .._creation.filling import empty_like, full
 from .._elementwise.selecting import where
@@ -25,12 +32,21 @@ from .._shapes.joining import concatenate
 from .._shapes.moving import on_axis, with_length
 from .._shapes.reshaping import broadcast_to
 
+#: The distance between samples: one number, or a vector with one for each gap.
+_Step: TypeAlias = Array | complex | np.number[Any]
 
-def _cut(array: Array, axis: int, start: int | None, stop: int | None) -> Any:
+
+def _cut(array: Array, axis: int, start: int | None, stop: int | None) -> Array:
     return array[on_axis(axis, slice(start, stop))]
 
 
-def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = MISSING, append: Any = MISSING) -> Any:
+def diff(
+    a: ArrayLike,
+    n: SupportsIndex = 1,
+    axis: SupportsIndex = -1,
+    prepend: ArrayLike = MISSING,
+    append: ArrayLike = MISSING,
+) -> Array:
     """Return the differences of neighbours along an axis, taken `n` times.
 
     >>> gl.diff_cuda([1, 4, 9], prepend=0)
@@ -54,7 +70,9 @@ def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = MISSING, append: Any
     return array
 
 
-def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
+def ediff1d(
+    ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None
+) -> Array:
     """Return the differences of the flattened array, with values put before and after them.
 
     >>> gl.ediff1d_cuda([1, 4, 9], to_end=0)
@@ -68,17 +86,17 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
     return concatenate([part.astype(flat.dtype, casting="same_kind") for part in parts])
 
 
-def _spacing(given: Any, length: int) -> Any:
+def _spacing(given: ArrayLike, length: int) -> _Step:
     """Return a scalar step, or the vector of steps between coordinates."""
-    spacing = as_operand(given)
-    if not np.ndim(spacing):
+    spacing: _Step = as_operand(given)
+    if not isinstance(spacing, Array) or not spacing.ndim:
         return spacing
     if spacing.shape != (length,):
         raise ValueError(f"coordinates of shape {spacing.shape} do not fit an axis of {length}")
     return diff(spacing.astype(FLOAT64) if spacing.dtype.kind in "iu" else spacing)
 
 
-def _end_slope(values: list[Any], near: Any, far: Any) -> Any:
+def _end_slope(values: list[Array], near: _Step, far: _Step) -> Array:
     """Return the slope at the first of two or three points, which are `near` then `far` apart."""
     if len(values) == 2:
         return (values[1] - values[0]) / near
@@ -90,10 +108,12 @@ def _end_slope(values: list[Any], near: Any, far: Any) -> Any:
     )
 
 
-def _derivative(f: Array, axis: int, step: Any, edge_order: int) -> Any:
+def _derivative(f: Array, axis: int, step: _Step, edge_order: int) -> Array:
     length = f.shape[axis]
     before, here, after = (_cut(f, axis, n, length - 2 + n) for n in range(3))
-    if np.ndim(step):
+    first: tuple[_Step, _Step]
+    last: tuple[_Step, _Step]
+    if isinstance(step, Array) and step.ndim:
         left, right = along(step[:-1], axis, f.ndim), along(step[1:], axis, f.ndim)
         whole = left + right
         uneven = (
@@ -119,7 +139,7 @@ def _derivative(f: Array, axis: int, step: Any, edge_order: int) -> Any:
     return result
 
 
-def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+def gradient(f: ArrayLike, *varargs: ArrayLike, axis: AxisLike = None, edge_order: int = 1) -> Any:
     """Return the derivative along each axis, by central differences and one-sided ones at the ends.
 
     `varargs` holds one step for all the axes, or a step or coordinates for each.
@@ -143,7 +163,9 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
 
-def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
+def trapezoid(
+    y: ArrayLike, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: SupportsIndex = -1
+) -> Array:
     """Integrate along an axis by the trapezoidal rule, over coordinates `x` or in steps of `dx`.
 
     >>> gl.trapezoid_cuda([0, 2, 2], [0, 1, 3])
@@ -161,7 +183,14 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
     )
 
 
-def _running(scan: Any, identity: int | None, x: Any, axis: Any, dtype: Any, out: Any) -> Any:
+def _running(
+    scan: Callable[..., Array],
+    identity: int | None,
+    x: ArrayLike,
+    axis: SupportsIndex | None,
+    dtype: DTypeLike | None,
+    out: Out,
+) -> Array:
     """Return running totals, which start with `identity` if there is one."""
     array, out = converting.array(x, copy=None, ndmin=1), single_out(out)
     if axis is None and array.ndim > 1:
@@ -177,14 +206,14 @@ def _running(scan: Any, identity: int | None, x: Any, axis: Any, dtype: Any, out
 
 
 def cumulative_sum(
-    x: Any,
+    x: ArrayLike,
     /,
     *,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
+    axis: SupportsIndex | None = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
     include_initial: bool = False,
-) -> Any:
+) -> Array:
     """Return the running sum along an axis, starting with 0 if `include_initial`.
 
     >>> gl.cumulative_sum_cuda([1, 2, 3], include_initial=True)
@@ -194,14 +223,14 @@ def cumulative_sum(
 
 
 def cumulative_prod(
-    x: Any,
+    x: ArrayLike,
     /,
     *,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
+    axis: SupportsIndex | None = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
     include_initial: bool = False,
-) -> Any:
+) -> Array:
     """Return the running product along an axis, starting with 1 if `include_initial`.
 
     >>> gl.cumulative_prod_cuda([2, 3], include_initial=True)
@@ -210,7 +239,13 @@ def cumulative_prod(
     return _running(cumprod, 1 if include_initial else None, x, axis, dtype, out)
 
 
-def unwrap(p: Any, discont: Any = None, axis: Any = -1, *, period: Any = 2 * math.pi) -> Any:
+def unwrap(
+    p: ArrayLike,
+    discont: float | Array | None = None,
+    axis: SupportsIndex = -1,
+    *,
+    period: float | Array = 2 * math.pi,
+) -> Array:
     """Add multiples of `period` so that no step is larger than `discont`, or than half a period.
 
     >>> gl.unwrap_cuda([340, 350, 0, 10], period=360)

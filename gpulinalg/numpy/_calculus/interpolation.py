@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from ..._core.array.array import Array
@@ -12,6 +10,7 @@ from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import take_valid
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT64
 from .._arguments import host_number
 from .._elementwise.selecting import where
@@ -19,7 +18,7 @@ from .._shapes.joining import concatenate
 from .._sorting.ordering import argsort, searchsorted
 
 
-def _on_segments(x: Array, knots: Array, heights: Array, start: Any) -> Any:
+def _on_segments(x: Array, knots: Array, heights: Array, start: Array) -> Array:
     """Return the height at `x` of the real line from knot `start` to the next."""
     stop = ufuncs.minimum(start + 1, knots.size - 1)
     x0, x1, y0, y1 = (take_valid(a, n, 0) for a in (knots, heights) for n in (start, stop))
@@ -31,7 +30,14 @@ def _on_segments(x: Array, knots: Array, heights: Array, start: Any) -> Any:
     return where((x == x0) | flat | (knots.size == 1), y0, y)
 
 
-def _interpolate(x: Any, knots: Any, heights: Any, left: Any, right: Any, period: Any) -> Any:
+def _interpolate(
+    x: ArrayLike,
+    knots: ArrayLike,
+    heights: ArrayLike,
+    left: ArrayLike | None,
+    right: ArrayLike | None,
+    period: float | Array | None,
+) -> Array:
     x, knots = (as_array(a).astype(FLOAT64, "C", "safe", copy=False) for a in (x, knots))
     heights = as_array(heights)
     heights = as_array(heights, np.promote_types(heights.dtype, FLOAT64))
@@ -65,8 +71,13 @@ def _interpolate(x: Any, knots: Any, heights: Any, left: Any, right: Any, period
 
 
 def interp(
-    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
-) -> Any:
+    x: ArrayLike,
+    xp: ArrayLike,
+    fp: ArrayLike,
+    left: ArrayLike | None = None,
+    right: ArrayLike | None = None,
+    period: float | Array | None = None,
+) -> Array:
     """Return the values at `x` of the straight lines through the points (`xp`, `fp`). `xp` rises.
 
     >>> gl.interp_cuda([0.5, 3], [0, 1, 2], [0, 10, 40])

@@ -1,4 +1,4 @@
-"""Einstein summation: a cached plan of contractions, each fused or a matrix product."""
+"""Einstein summation: a cached plan whose steps are each one kernel or one matrix product."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import lru_cache
 from string import ascii_letters
-from typing import Any, NamedTuple
+from types import EllipsisType
+from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.reduce import computed_if_small, reduce
 from ..._core.exchange.inputs import as_array, ours
+from ..._core.types import ArrayLike, Casting, DTypeLike, Order, Out
 from ..._ir import views
 from ..._ir.dtypes import FLOAT16, FLOAT32, DType, device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, order_letter, result_axes
@@ -27,13 +29,19 @@ from ..._ir.step import SHORT
 from ..._options import options, settings
 from .matrices import matmul
 
+#: An argument of `einsum`: the subscripts, an array, or an array's subscripts as integers.
+#: `list[Any]` admits ``[0, ...]``, which mypy takes for a list of objects.
+EinsumOperand: TypeAlias = ArrayLike | Sequence[SupportsIndex | EllipsisType] | list[Any]
+#: Whether to search for an order of contractions, the name of a search, or `einsum_path`'s result.
+Optimize: TypeAlias = bool | Literal["greedy", "optimal"] | Sequence[Any] | None
+
 # Stacked matrices with up to this many products each are fused: they would fill little of a BLAS
 # tile, but a fused kernel loads two elements for every product.
 _SMALL_PRODUCT = 512
 #: The labels that the integers of a sublist stand for, in the order of an implicit output.
 _LETTERS = "".join(sorted(ascii_letters))
 # Entering `options` costs host time, so it is done only to turn laziness on.
-_AS_IT_IS = nullcontext()
+_NO_CHANGE = nullcontext()
 
 
 class _Contraction(NamedTuple):
@@ -59,7 +67,7 @@ def spare_labels(count: int) -> str:
     return "".join(chr(0x100 + n) for n in reversed(range(count)))
 
 
-def _sublist_text(sublist: Any) -> str:
+def _sublist_text(sublist: object) -> str:
     if not np.iterable(sublist):
         raise TypeError(f"einsum: a list of subscripts is needed, not {type(sublist).__name__}")
     numbers = [item if item is ... else operator.index(item) for item in sublist]
@@ -68,7 +76,7 @@ def _sublist_text(sublist: Any) -> str:
     return "".join("..." if n is ... else _LETTERS[n] for n in numbers)
 
 
-def _split(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
+def _split(arguments: tuple[EinsumOperand, ...]) -> tuple[str, tuple[EinsumOperand, ...]]:
     """Return the subscripts and the operands of either form of call."""
     if len(arguments) < 2:
         raise ValueError("einsum needs subscripts and at least one operand")
@@ -136,7 +144,9 @@ def _lengths(terms: Sequence[str], layouts: Sequence[Layout]) -> dict[str, int]:
     return lengths
 
 
-def _path(terms: list[str], output: str, lengths: dict[str, int], optimize: Any) -> list[Shape]:
+def _path(
+    terms: list[str], output: str, lengths: dict[str, int], optimize: Optimize
+) -> list[Shape]:
     """Ask NumPy in which order to take the terms."""
     if isinstance(optimize, tuple) and optimize[:1] == ("einsum_path",):
         path, left = list(optimize[1:]), len(terms)
@@ -165,7 +175,9 @@ def _suits_matmul(a: str, b: str, kept: str, lengths: dict[str, int]) -> bool:
 
 
 @lru_cache(CACHE_SIZE)
-def _plan(terms: tuple[str, ...], output: str, layouts: tuple[Layout, ...], optimize: Any) -> _Plan:
+def _plan(
+    terms: tuple[str, ...], output: str, layouts: tuple[Layout, ...], optimize: Optimize
+) -> _Plan:
     lengths = _lengths(terms, layouts)
     shape = tuple(lengths[label] for label in output)
     if not all(lengths.values()):
@@ -241,7 +253,7 @@ def _fused(step: _Contraction, arrays: list[Array], layout: Layout, is_final: bo
         for factor in factors:
             if factor.size * SHORT < count * layout.size:
                 computed(factor, "each element is used many times in a contraction")
-    with _AS_IT_IS if settings.lazy else options(lazy=True):
+    with _NO_CHANGE if settings.lazy else options(lazy=True):
         products = as_array(factors.pop(), work)
         while factors:
             products = ufuncs.multiply(products, as_array(factors.pop(), work))
@@ -308,9 +320,9 @@ def contract(
     output: str,
     dtype: DType,
     order: str = "K",
-    out: Any = None,
-    optimize: Any = False,
-) -> Any:
+    out: Out = None,
+    optimize: Optimize = False,
+) -> Array:
     """Multiply arrays whose axes are labelled by `terms`, and sum over the labels not in `output`.
 
     The caller has checked the casts to and from `dtype`, and that `out` can be written.
@@ -320,7 +332,7 @@ def contract(
         raise ValueError(f"out has shape {out.shape}, but the result has {plan.shape}")
     if not plan.steps:
         axes = result_axes(plan.shape, [], order)
-        return deliver(converted(0, dense(plan.shape, dtype, axes, True)), out)
+        return deliver(converted(0, dense(plan.shape, dtype, axes, True)), out)  # type: ignore[no-any-return]
     waiting = [x if x.dtype == dtype else converted(x, _cast(x, dtype)) for x in arrays]
     for step in plan.steps:
         taken = [waiting.pop(position) for position in step.positions]
@@ -331,7 +343,7 @@ def contract(
             waiting.append(_by_matmul(step, taken, layout, is_last and order != "K"))
         else:
             waiting.append(_fused(step, taken, layout, not is_last or out is None))
-    return deliver(waiting[0], out)
+    return deliver(waiting[0], out)  # type: ignore[no-any-return]
 
 
 def _cast(array: Array, dtype: DType) -> Layout:
@@ -343,7 +355,7 @@ def _common_dtype(dtypes: tuple[DType, ...]) -> DType:
     return device_dtype(np.result_type(*dtypes))
 
 
-def _hashable(optimize: Any) -> Any:
+def _hashable(optimize: Optimize) -> Optimize:
     if optimize is None or isinstance(optimize, bool | str):
         return optimize
     if not isinstance(optimize, list | tuple):
@@ -352,13 +364,13 @@ def _hashable(optimize: Any) -> Any:
 
 
 def einsum(
-    *operands: Any,
-    out: Any = None,
-    optimize: Any = False,
-    dtype: Any = None,
-    order: Any = "K",
-    casting: Any = "safe",
-) -> Any:
+    *operands: EinsumOperand,
+    out: Out = None,
+    optimize: Optimize = False,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
+    casting: Casting = "safe",
+) -> Array:
     """Multiply arrays along their labelled axes, and sum over the labels that the output lacks.
 
     Operands are taken in pairs even without `optimize`, which only chooses the order of the pairs.
@@ -370,7 +382,7 @@ def einsum(
     subscripts, given = _split(operands)
     arrays = [as_array(x) for x in given]
     terms, output = _parse(subscripts, tuple([x.ndim for x in arrays]), optimize is not False)
-    order, out = order_letter(order, "K"), single_out(out)
+    letter, out = order_letter(order, "K"), single_out(out)
     if len(arrays) == 1 and out is None and len(set(terms[0])) == len(output):
         layout = arrays[0]._value.layout
         _lengths(terms, [layout])
@@ -388,12 +400,14 @@ def einsum(
         if out.ndim != len(output):
             raise ValueError(f"out has {out.ndim} dimensions, but the result has {len(output)}")
         check_cast(dtype, out.dtype, casting)
-    if order == "A":
-        order = "F" if all(x._value.layout.f_contiguous for x in arrays) else "C"
-    return contract(arrays, terms, output, dtype, order, out, _hashable(optimize))
+    if letter == "A":
+        letter = "F" if all(x._value.layout.f_contiguous for x in arrays) else "C"
+    return contract(arrays, terms, output, dtype, letter, out, _hashable(optimize))
 
 
-def einsum_path(*operands: Any, optimize: Any = "greedy", einsum_call: bool = False) -> Any:
+def einsum_path(
+    *operands: EinsumOperand, optimize: Optimize = "greedy", einsum_call: bool = False
+) -> tuple[list[str | Shape], str]:
     """Return the order of contractions that NumPy finds for these shapes, and a report on it.
 
     >>> a, b = gl.ones_cuda((9, 9)), gl.ones_cuda(9)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from types import EllipsisType
+from typing import SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.exceptions import AxisError
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.array.results import new_empty, relayout
@@ -18,6 +18,7 @@ from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.ufunc import loop_dtypes
 from ..._core.exchange.inputs import as_array
 from ..._core.primitives.matmul import multiply_stacks
+from ..._core.types import ArrayLike, Casting, DTypeLike, HostArray, Order, Out
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import (
     CACHE_SIZE,
@@ -30,10 +31,20 @@ from ..._ir.layout import (
     plain_axes,
     result_axes,
 )
-from .._arguments import MISSING, never_scalar
+from .._arguments import MISSING, never_scalar, normalize_axis_tuple
+
+#: The ``axes`` of a generalised ufunc: the core axes of each input, and then of the result.
+CoreAxes: TypeAlias = Sequence[SupportsIndex | tuple[SupportsIndex, ...]]
+#: The dtypes of a ufunc's inputs and result, as a tuple or as text such as "dd->d".
+Signature: TypeAlias = str | tuple[Hashable, ...] | None
+#: A ufunc's ``out`` may come in a tuple, and ``...`` asks for a 0-d array in place of a scalar.
+UfuncOut: TypeAlias = "Out | tuple[Out] | EllipsisType"
+#: Takes two arrays and an ``out``, each with its core axes last.
+Product: TypeAlias = "Callable[[Array, Array, Out], Array]"
+_AnyArray = TypeVar("_AnyArray", bound=Array | HostArray)
 
 
-def signature_of(dtype: Any, signature: Any) -> Any:
+def signature_of(dtype: DTypeLike | None, signature: Signature) -> Signature:
     """Return the ``dtype`` and ``signature`` arguments of a product as one signature."""
     if dtype is None:
         return signature
@@ -42,13 +53,15 @@ def signature_of(dtype: Any, signature: Any) -> Any:
     return None, None, device_dtype(dtype)
 
 
-def moved_last(array: Any, axes: Shape) -> Any:
+def moved_last(array: _AnyArray, axes: Shape) -> _AnyArray:
     """Return a device or host array with the given non-negative axes at the end."""
     order = [*(axis for axis in range(array.ndim) if axis not in axes), *axes]
-    return array if order == sorted(order) else array.transpose(order)
+    return array if order == sorted(order) else cast(_AnyArray, array.transpose(order))
 
 
-def _core_axes(name: str, item: Any, count: int, ndim: int) -> Shape:
+def _core_axes(
+    name: str, item: SupportsIndex | tuple[SupportsIndex, ...], count: int, ndim: int
+) -> Shape:
     if ndim < count:
         raise ValueError(f"{name}: an operand has {ndim} dimensions, and needs {count}")
     if not isinstance(item, tuple) and not hasattr(item, "__index__"):
@@ -61,14 +74,14 @@ def _core_axes(name: str, item: Any, count: int, ndim: int) -> Shape:
 
 def along_axes(
     name: str,
-    product: Callable[[Array, Array, Any], Any],
+    product: Product,
     counts: list[int],
-    axes: Any,
+    axes: CoreAxes,
     a: Array,
     b: Array,
-    out: Any,
+    out: Out,
     order: str,
-) -> Any:
+) -> Array:
     """Do a `product` that takes its core axes last, on operands that have them at `axes`.
 
     `counts` is the number of core axes of `a`, `b` and the result.
@@ -83,7 +96,7 @@ def along_axes(
     b = moved_last(b, _core_axes(name, axes[1], counts[1], b.ndim))
     if out is not None:
         product(a, b, moved_last(out, _core_axes(name, axes[2], counts[2], out.ndim)))
-        return out
+        return cast(Array, out)
     ndim = max(a.ndim - counts[0], b.ndim - counts[1]) + counts[2]
     core = _core_axes(name, axes[2], counts[2], ndim)
     result = product(a, b, None)
@@ -91,15 +104,20 @@ def along_axes(
         return result
     places = [*(axis for axis in range(ndim) if axis not in core), *core]
     result = result.transpose([places.index(axis) for axis in range(ndim)])
-    return result.astype(result.dtype, order, copy=False)
+    return result.astype(result.dtype, cast(Order, order), copy=False)
 
 
 @lru_cache(CACHE_SIZE)
 def _result_layout(
-    a: Layout, b: Layout, out: tuple[Shape, DType] | None, signature: Any, casting: Any, order: Any
+    a: Layout,
+    b: Layout,
+    out: tuple[Shape, DType] | None,
+    signature: Signature,
+    casting: Casting,
+    order: Order,
 ) -> Layout:
     """Check a call of matmul, and return the layout of a new result."""
-    order = order_letter(order, "K")
+    letter = order_letter(order, "K")
     dtype = loop_dtypes(np.matmul, (a.dtype, b.dtype, out and out[1]), signature, casting)[2]
     if not a.shape or not b.shape:
         raise ValueError("matmul: an operand has no dimensions; use * to multiply by a scalar")
@@ -112,37 +130,36 @@ def _result_layout(
         own_stack = out[0][: len(out[0]) - len(core)]
         if own_stack + core != out[0] or not broadcasts_to(stack, own_stack):
             raise ValueError(f"matmul: out has shape {out[0]}, but the product has {shape}")
-    axes = plain_axes(len(shape), order == "F")
-    if order == "K":
+    axes = plain_axes(len(shape), letter == "F")
+    if letter == "K":
         stacks = [x.view(x.shape[:-2], x.strides[:-2]) for x in (a, b)]
         axes = result_axes(stack, stacks) + axes[len(stack) :]
     return dense(shape, dtype, axes)
 
 
 def matmul(
-    x1: Any,
-    x2: Any,
+    x1: ArrayLike,
+    x2: ArrayLike,
     /,
-    out: Any = None,
+    out: UfuncOut = None,
     *,
-    axes: Any = MISSING,
-    axis: Any = MISSING,
-    keepdims: Any = MISSING,
-    casting: Any = "same_kind",
-    order: Any = "K",
-    dtype: Any = None,
+    axes: CoreAxes = MISSING,
+    axis: SupportsIndex = MISSING,
+    keepdims: bool = MISSING,
+    casting: Casting = "same_kind",
+    order: Order = "K",
+    dtype: DTypeLike | None = None,
     subok: bool = True,
-    signature: Any = None,
-) -> Any:
+    signature: Signature = None,
+) -> Array:
     """Return the matrix product, of vectors, matrices or stacks of them that broadcast.
 
     >>> gl.matmul_cuda([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0])
     array([3., 7.])
     """
     if out is ...:
-        given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
-        how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
-        return never_scalar(matmul(x1, x2, **given_axes, **how))
+        plain = partial(matmul, casting=casting, order=order, dtype=dtype, signature=signature)
+        return never_scalar(plain(x1, x2, axes=axes, axis=axis, keepdims=keepdims))
     a, b, out = as_array(x1), as_array(x2), single_out(out)
     if dtype is not None:
         signature = signature_of(dtype, signature)
@@ -158,14 +175,14 @@ def matmul(
     layout = _result_layout(x, y, given, signature, casting, order)
     if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
-    result: Any = out if isinstance(out, Array) else new_empty(layout)
+    result = out if isinstance(out, Array) else new_empty(layout)
     multiply_stacks(a, b, result, result is not out)
     if result is not out and not layout.shape:
         relayout(result, dense((), layout.dtype, None, True))
     return result if result is out or out is None else deliver(result, out)
 
 
-def dot(a: Any, b: Any, out: Any = None) -> Any:
+def dot(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     """Return the sum of products over the last axis of `a` and the second to last of `b`.
 
     >>> gl.dot_cuda([1, 2], [3, 4])
@@ -187,6 +204,6 @@ def dot(a: Any, b: Any, out: Any = None) -> Any:
         return ufuncs.multiply(x, y, out=out)
     if y.ndim <= 2:
         return matmul(x, y, out, order="C")
-    columns: Array = y.transpose(inner, *range(inner), -1)
+    columns = y.transpose(inner, *range(inner), -1)
     columns = columns.reshape(y.shape[inner], math.prod(columns.shape[1:]))
-    return deliver(matmul(x, columns, order="C").reshape(shape), out)
+    return deliver(matmul(x, columns, order="C").reshape(shape), out)  # type: ignore[no-any-return]

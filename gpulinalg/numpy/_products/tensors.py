@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._core.array.array import Array
 from ..._core.array.casts import warn_if_discarding
@@ -18,14 +18,46 @@ from ..._core.calls.outputs import single_out
 from ..._core.calls.ufunc import loop_dtypes
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike, Casting, DTypeLike, Order, Out, ShapeLike
 from ..._ir import ops
 from ..._ir.dtypes import BOOL, DType, device_dtype
 from ..._ir.layout import order_letter
-from .._arguments import MISSING, never_scalar
+from .._arguments import MISSING, never_scalar, normalize_axis_index
 from .._indexing.taking import diagonal
 from .._reductions import folding
 from .contracting import contract, spare_labels
-from .matrices import along_axes, moved_last, signature_of
+from .matrices import CoreAxes, Product, Signature, UfuncOut, along_axes, moved_last, signature_of
+
+#: What `tensordot` sums over: a number of axes, or the axes of each of the two arrays.
+SummedAxes: TypeAlias = int | Sequence[ShapeLike]
+
+#: The labels of the core axes of each input and of the result.
+_CORES: dict[np.ufunc, tuple[str, str, str]] = {
+    np.vecdot: ("k", "k", ""),
+    np.matvec: ("mk", "k", "m"),
+    np.vecmat: ("k", "km", "m"),
+}
+
+
+class _VectorProduct(Protocol):
+    """The signature of `vecdot`, `matvec` and `vecmat`."""
+
+    def __call__(
+        self,
+        x1: ArrayLike,
+        x2: ArrayLike,
+        /,
+        out: UfuncOut = None,
+        *,
+        axes: CoreAxes = ...,
+        axis: SupportsIndex = ...,
+        keepdims: bool = ...,
+        casting: Casting = "same_kind",
+        order: Order = "K",
+        dtype: DTypeLike | None = None,
+        subok: bool = True,
+        signature: Signature = None,
+    ) -> Array: ...
 
 
 def _product_dtype(a: Array, b: Array) -> DType:
@@ -36,7 +68,7 @@ def _conjugated(array: Array) -> Array:
     return array.conjugate() if array.dtype.kind == "c" else array
 
 
-def _summed_over(a: Array, b: Array, a_axes: list[int], b_axes: list[int]) -> Any:
+def _summed_over(a: Array, b: Array, a_axes: list[int], b_axes: list[int]) -> Array:
     """Contract the paired axes. The result has the other axes of `a`, then those of `b`."""
     if [a.shape[axis] for axis in a_axes] != [b.shape[axis] for axis in b_axes]:
         raise ValueError(
@@ -50,14 +82,14 @@ def _summed_over(a: Array, b: Array, a_axes: list[int], b_axes: list[int]) -> An
     return contract((a, b), (left, "".join(right)), output, _product_dtype(a, b), "C")
 
 
-def _listed_axes(axes: Any, ndim: int) -> list[int]:
+def _listed_axes(axes: ShapeLike, ndim: int) -> list[int]:
     listed = [normalize_axis_index(axis, ndim) for axis in (axes if np.iterable(axes) else [axes])]
     if len(set(listed)) < len(listed):
         raise ValueError(f"duplicate axes are not allowed in tensordot: {axes}")
     return listed
 
 
-def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
+def tensordot(a: ArrayLike, b: ArrayLike, axes: SummedAxes = 2) -> Array:
     """Sum products over two lists of axes, or the last `axes` of `a` and the first of `b`.
 
     >>> gl.tensordot_cuda([[1, 2], [3, 4]], [1, 10], ([0], [0]))
@@ -70,7 +102,7 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     )
 
 
-def inner(a: Any, b: Any, /) -> Any:
+def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     """Sum products over the last axis of each array.
 
     >>> gl.inner_cuda([[1, 2], [3, 4]], [1, 10])
@@ -80,7 +112,7 @@ def inner(a: Any, b: Any, /) -> Any:
     return _summed_over(x, y, [-1], [-1]) if x.ndim and y.ndim else ufuncs.multiply(x, y)
 
 
-def outer(a: Any, b: Any, out: Any = None) -> Any:
+def outer(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     """Return the matrix of products of each element of `a` with each element of `b`.
 
     >>> gl.outer_cuda([1, 2], [1, 10])
@@ -90,7 +122,7 @@ def outer(a: Any, b: Any, out: Any = None) -> Any:
     return ufuncs.multiply(as_array(a).reshape(-1, 1), as_array(b).reshape(1, -1), out=out)
 
 
-def vdot(a: Any, b: Any, /) -> Any:
+def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
     """Return the dot product of two flattened arrays, conjugating the first.
 
     >>> gl.vdot_cuda([1j, 2], [1j, 3])
@@ -104,21 +136,19 @@ def vdot(a: Any, b: Any, /) -> Any:
     return contract(pair, (labels, labels), "", _product_dtype(x, y))
 
 
-#: The labels of the core axes of each input and of the result.
-_CORES: dict[np.ufunc, tuple[str, str, str]] = {
-    np.vecdot: ("k", "k", ""),
-    np.matvec: ("mk", "k", "m"),
-    np.vecmat: ("k", "km", "m"),
-}
-
-
 def _over_stacks(
-    twin: np.ufunc, signature: Any, casting: Any, order: str, a: Array, b: Array, out: Any
-) -> Any:
+    ufunc: np.ufunc,
+    signature: Signature,
+    casting: Casting,
+    order: str,
+    a: Array,
+    b: Array,
+    out: Out,
+) -> Array:
     """Do a vector product whose core axes come last."""
-    name, (left, right, core) = twin.__name__, _CORES[twin]
+    name, (left, right, core) = ufunc.__name__, _CORES[ufunc]
     kinds = a.dtype, b.dtype, None if out is None else out.dtype
-    dtype = loop_dtypes(twin, kinds, signature, casting)[2]
+    dtype = loop_dtypes(ufunc, kinds, signature, casting)[2]
     stacks = a.ndim - len(left), b.ndim - len(right)
     if min(stacks) < 0:
         raise ValueError(f"{name}: shapes {a.shape} and {b.shape} have too few dimensions")
@@ -133,59 +163,58 @@ def _over_stacks(
     if order == "A":
         order = "F" if a.flags.f_contiguous and b.flags.f_contiguous else "C"
     terms = spare_labels(stacks[0]) + left, spare_labels(stacks[1]) + right
-    pair = a if twin is np.matvec else _conjugated(a), b
+    pair = a if ufunc is np.matvec else _conjugated(a), b
     return contract(pair, terms, spare_labels(max(stacks)) + core, dtype, order, out)
 
 
-def _vector_product(twin: np.ufunc, doc: str) -> Any:
+def _vector_product(ufunc: np.ufunc, doc: str) -> _VectorProduct:
     """Return the public function for one of the generalised ufuncs in `_CORES`."""
-    name, counts = twin.__name__, [len(core) for core in _CORES[twin]]
+    name, counts = ufunc.__name__, [len(core) for core in _CORES[ufunc]]
 
     def product(
-        x1: Any,
-        x2: Any,
+        x1: ArrayLike,
+        x2: ArrayLike,
         /,
-        out: Any = None,
+        out: UfuncOut = None,
         *,
-        axes: Any = MISSING,
-        axis: Any = MISSING,
-        keepdims: Any = MISSING,
-        casting: Any = "same_kind",
-        order: Any = "K",
-        dtype: Any = None,
+        axes: CoreAxes = MISSING,
+        axis: SupportsIndex = MISSING,
+        keepdims: bool = MISSING,
+        casting: Casting = "same_kind",
+        order: Order = "K",
+        dtype: DTypeLike | None = None,
         subok: bool = True,
-        signature: Any = None,
-    ) -> Any:
+        signature: Signature = None,
+    ) -> Array:
         if out is ...:
-            given_axes = {"axes": axes, "axis": axis, "keepdims": keepdims}
-            how = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
-            return never_scalar(product(x1, x2, **given_axes, **how))
-        a, b, out, order = as_array(x1), as_array(x2), single_out(out), order_letter(order, "K")
+            plain = partial(product, casting=casting, order=order, dtype=dtype, signature=signature)
+            return never_scalar(plain(x1, x2, axes=axes, axis=axis, keepdims=keepdims))
+        a, b, out, letter = as_array(x1), as_array(x2), single_out(out), order_letter(order, "K")
         if counts[2] and (axis is not MISSING or keepdims is not MISSING):
             raise TypeError(f"{name} takes neither axis nor keepdims: use axes")
         if keepdims is not MISSING and not isinstance(keepdims, bool):
             raise TypeError(f"keepdims must be a bool, not {type(keepdims).__name__}")
         if axis is not MISSING and axes is not MISSING:
             raise TypeError("cannot specify both 'axis' and 'axes'")
-        compute = partial(_over_stacks, twin, signature_of(dtype, signature), casting, order)
+        compute = partial(_over_stacks, ufunc, signature_of(dtype, signature), casting, letter)
         if axis is not MISSING:
             axes = [operator.index(axis)] * (3 if keepdims is True else 2)
         if keepdims is not True:
             if axes is MISSING:
                 return compute(a, b, out)
-            return along_axes(name, compute, counts, axes, a, b, out, order)
+            return along_axes(name, compute, counts, axes, a, b, out, letter)
         if axes is MISSING:
             axes = [-1, -1]
         if isinstance(axes, list) and len(axes) == 2:
             axes = [*axes, -1]
-        return along_axes(name, partial(_keeping_axis, compute), [1, 1, 1], axes, a, b, out, order)
+        return along_axes(name, partial(_keeping_axis, compute), [1, 1, 1], axes, a, b, out, letter)
 
     product.__name__ = product.__qualname__ = name
     product.__doc__ = doc
     return product
 
 
-def _keeping_axis(compute: Any, a: Array, b: Array, out: Any) -> Any:
+def _keeping_axis(compute: Product, a: Array, b: Array, out: Out) -> Array:
     if out is not None and out.shape[-1:] != (1,):
         raise ValueError("with keepdims, out must have length 1 along the summed axis")
     return compute(a, b, None if out is None else out[..., 0])[..., None]
@@ -217,7 +246,7 @@ vecmat = _vector_product(
 )
 
 
-def kron(a: Any, b: Any) -> Any:
+def kron(a: ArrayLike, b: ArrayLike) -> Array:
     """Return the Kronecker product: a block for each element of `a`, holding it times `b`.
 
     >>> gl.kron_cuda([1, 10], [1, 2, 3])
@@ -245,7 +274,7 @@ def _either(condition: Array, x: Array, y: Array) -> Array:
     return new_result(*bind(ops.WHERE, (condition, x, y), (BOOL, dtype, dtype), dtype, "C"))
 
 
-def _minor(u: list[Array], v: list[Array], i: int, j: int) -> Any:
+def _minor(u: list[Array], v: list[Array], i: int, j: int) -> Array:
     """Return ``u[i] * v[j] - u[j] * v[i]``, without a term whose component a 2-vector lacks."""
     if i >= len(u) or j >= len(v):
         return -(u[j] * v[i])
@@ -265,8 +294,13 @@ def _cross(x: Array, y: Array, axisa: int, axisb: int) -> Array:
 
 
 def cross(
-    a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Any = None
-) -> Any:
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: int = -1,
+    axisb: int = -1,
+    axisc: int = -1,
+    axis: int | None = None,
+) -> Array:
     """Return the cross products of two stacks of vectors.
 
     Vectors of 2 components are taken, with a warning, if the installed NumPy takes them.
@@ -294,8 +328,13 @@ def cross(
 
 
 def trace(
-    a: Any, offset: Any = 0, axis1: Any = 0, axis2: Any = 1, dtype: Any = None, out: Any = None
-) -> Any:
+    a: ArrayLike,
+    offset: SupportsIndex = 0,
+    axis1: SupportsIndex = 0,
+    axis2: SupportsIndex = 1,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+) -> Array:
     """Return the sum along a diagonal of two of the axes.
 
     >>> gl.trace_cuda([[1, 2], [3, 4]])

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from collections.abc import Iterable
+from typing import Literal, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._backends import backend
 from ..._core.array.array import Array
@@ -14,16 +14,20 @@ from ..._core.array.results import converted, new_empty
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import gather, in_bounds, look_up, offsets_in, take_valid, value_range
+from ..._core.types import ArrayLike, AxisLike
 from ..._ir.dtypes import BOOL, INDEX, device_dtype
 from ..._ir.layout import copy_axes, dense
 from ..._ir.lookups import SEARCH
 from ..._lazy.submit import submit
 from ..._options import fusing
+from .._arguments import normalize_axis_index
 from .._creation.converting import ascontiguousarray
 from .._creation.filling import empty, zeros
 from .._elementwise.selecting import nonzero
 from .._shapes.joining import stack
 from .._shapes.moving import atleast_1d, moveaxis
+
+SortKind: TypeAlias = Literal["quicksort", "mergesort", "heapsort", "stable"]
 
 # Positions within a row are 32-bit in the sorting kernels.
 _LONGEST_ROW = 2**31 - 1
@@ -67,7 +71,7 @@ def _order_of(keys: list[Array]) -> Array:
     return order
 
 
-def _as_rows(a: Any, axis: Any) -> tuple[Array, int]:
+def _as_rows(a: ArrayLike, axis: SupportsIndex | None) -> tuple[Array, int]:
     array = as_array(a)
     if axis is None:
         return array.ravel(), 0
@@ -75,8 +79,8 @@ def _as_rows(a: Any, axis: Any) -> tuple[Array, int]:
     return moveaxis(array, axis, -1), axis
 
 
-def _check_method(kind: Any, order: Any, stable: Any) -> None:
-    """Every kind is served by the one stable sort."""
+def _check_method(kind: SortKind | None, order: object, stable: bool | None) -> None:
+    """Let NumPy check `kind` and `stable`, which change nothing: the sort is always stable."""
     if order is not None:
         raise ValueError("order is not supported: sort by each field with lexsort")
     np.empty(0).sort(kind=kind, stable=stable)
@@ -88,13 +92,13 @@ def _descending(rows: Array) -> Array:
 
 
 def sort(
-    a: Any,
-    axis: Any = -1,
-    kind: Any = None,
-    order: Any = None,
+    a: ArrayLike,
+    axis: SupportsIndex | None = -1,
+    kind: SortKind | None = None,
+    order: None = None,
     *,
-    stable: Any = None,
-    descending: Any = None,
+    stable: bool | None = None,
+    descending: bool | None = None,
 ) -> Array:
     """Return a copy sorted along an axis, with NaN last.
 
@@ -115,13 +119,13 @@ def sort(
 
 
 def argsort(
-    a: Any,
-    axis: Any = -1,
-    kind: Any = None,
-    order: Any = None,
+    a: ArrayLike,
+    axis: SupportsIndex | None = -1,
+    kind: SortKind | None = None,
+    order: None = None,
     *,
-    stable: Any = None,
-    descending: Any = None,
+    stable: bool | None = None,
+    descending: bool | None = None,
 ) -> Array:
     """Return the indices that sort along an axis. Equal elements keep their order.
 
@@ -134,7 +138,7 @@ def argsort(
     return ascontiguousarray(moveaxis(result, -1, place)) if place < rows.ndim - 1 else result
 
 
-def sort_complex(a: Any) -> Array:
+def sort_complex(a: ArrayLike) -> Array:
     """Return the values as complex numbers, sorted by real part and then imaginary.
 
     >>> gl.sort_complex_cuda([2, 1])
@@ -144,7 +148,7 @@ def sort_complex(a: Any) -> Array:
     return result.astype(np.sort_complex(np.empty(0, result.dtype)).dtype, copy=False)
 
 
-def lexsort(keys: Any, axis: Any = -1) -> Array:
+def lexsort(keys: Iterable[ArrayLike], axis: SupportsIndex = -1) -> Array:
     """Return the indices that sort by several keys, of which the last counts most.
 
     >>> gl.lexsort_cuda([[1, 0, 2], [5, 5, 4]])
@@ -161,7 +165,7 @@ def lexsort(keys: Any, axis: Any = -1) -> Array:
     return ascontiguousarray(moveaxis(_order_of(list(rows)), -1, places[0]))
 
 
-def _check_kth(a: Array, kth: Any, axis: Any, kind: Any) -> None:
+def _check_kth(a: Array, kth: ArrayLike, axis: SupportsIndex | None, kind: str) -> None:
     if kind != "introselect":
         raise ValueError(f"kind must be 'introselect', not {kind!r}")
     length, kth = _as_rows(a, axis)[0].shape[-1], np.asarray(kth)
@@ -174,7 +178,11 @@ def _check_kth(a: Array, kth: Any, axis: Any, kind: Any) -> None:
 
 
 def partition(
-    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+    a: ArrayLike,
+    kth: ArrayLike,
+    axis: SupportsIndex | None = -1,
+    kind: Literal["introselect"] = "introselect",
+    order: None = None,
 ) -> Array:
     """Return a copy with each `kth` element in its sorted place. It sorts the whole axis.
 
@@ -187,7 +195,11 @@ def partition(
 
 
 def argpartition(
-    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+    a: ArrayLike,
+    kth: ArrayLike,
+    axis: SupportsIndex | None = -1,
+    kind: Literal["introselect"] = "introselect",
+    order: None = None,
 ) -> Array:
     """Return the indices that `partition` would put in each place.
 
@@ -199,7 +211,12 @@ def argpartition(
     return argsort(array, axis, order=order)
 
 
-def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Array:
+def searchsorted(
+    a: ArrayLike,
+    v: ArrayLike,
+    side: Literal["left", "right"] = "left",
+    sorter: ArrayLike | None = None,
+) -> Array:
     """Return where each of `v` belongs in the sorted vector `a`.
 
     >>> gl.searchsorted_cuda([1, 2, 2, 3], [2, 9], side="right")
@@ -227,7 +244,7 @@ def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Arra
     return look_up(SEARCH[side], table, [table.size, values], [INDEX, dtype], layout)
 
 
-def argwhere(a: Any) -> Array:
+def argwhere(a: ArrayLike) -> Array:
     """Return a row of indices for each element that is not zero.
 
     >>> gl.argwhere_cuda([[0, 3]])
@@ -239,7 +256,7 @@ def argwhere(a: Any) -> Array:
     return stack(nonzero(array)).T
 
 
-def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
+def count_nonzero(a: ArrayLike, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """Count the elements that are not zero, over the given axes.
 
     >>> gl.count_nonzero_cuda([0, 2, 3])

@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 import operator
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, SupportsIndex, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._core.array.array import Array
 from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import take_valid, value_range
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import BOOL, INDEX, NUMBERS
 from ..._ir.step import SHORT
+from .._arguments import normalize_axis_index
 from .._creation.converting import ascontiguousarray
 from .._creation.filling import empty, empty_like, zeros
 from .._elementwise.selecting import flatnonzero, where
@@ -29,11 +30,10 @@ from .ordering import argsort, lexsort, searchsorted, sort
 # Rows up to this wide take one sort for each column. Wider ones are halved in width first, which
 # sorts more elements in far fewer launches.
 _NARROW = 16
-# `isin` compares each element with up to this many others, which needs no sort and no wait.
+# `isin` compares each element with up to this many others, with no sort or synchronisation.
 _FEW_MEMBERS = 32
 # Bytes of lookup table that `isin` may use for each element it is given, to save a sort and a search.
 _TABLE_BYTES = 8
-_SMALLER = "it is smaller than the sorted array that it is taken from"
 
 
 class UniqueAllResult(NamedTuple):
@@ -68,16 +68,16 @@ class _Runs:
         self.begins[:1] = True
         self.begins[1:] = _differ(self.sorted[:-1], self.sorted[1:], equal_nan)
 
-    def starts(self) -> Any:
+    def starts(self) -> Array:
         return flatnonzero(self.begins)
 
-    def counts(self, starts: Array) -> Any:
+    def counts(self, starts: Array) -> Array:
         counts = empty_like(starts)
         counts[:-1] = starts[1:] - starts[:-1]
         counts[-1:] = len(self.begins) - starts[-1:]
         return counts
 
-    def ranks(self) -> Any:
+    def ranks(self) -> Array:
         """Return the number of each item's run, in the order in which the items were given."""
         ranks = empty_like(self.order)
         ranks[self.order] = cumsum(self.begins, dtype=INDEX) - 1
@@ -85,7 +85,9 @@ class _Runs:
 
 
 def _picked(array: Array, places: Array) -> Array:
-    return computed(take_valid(array, places, 0), _SMALLER)
+    """Gather now, since a lazy result would keep the whole sorted array alive."""
+    why = "it is smaller than the sorted array that it is taken from"
+    return computed(take_valid(array, places, 0), why)
 
 
 def _as_rows(array: Array) -> Array:
@@ -103,7 +105,7 @@ def _fields(records: Array) -> list[Array]:
         raise TypeError(f"the fields of {records.dtype} are not aligned") from error
 
 
-def _differ(before: Array, after: Array, equal_nan: bool) -> Any:
+def _differ(before: Array, after: Array, equal_nan: bool) -> Array:
     """Return whether each item differs from the one before it in sorted order."""
     if before.dtype.names:
         pairs = zip(_fields(before), _fields(after), strict=True)
@@ -142,21 +144,76 @@ def _keys(items: Array) -> list[Array]:
     return list(rows.T)
 
 
-def _stable_order(items: Array) -> Any:
+def _stable_order(items: Array) -> Array:
     keys = _keys(items)
     return argsort(keys[0], kind="stable") if len(keys) == 1 else lexsort(keys[::-1])
 
 
+@overload
 def unique(
-    ar: Any,
+    ar: ArrayLike,
+    return_index: Literal[False] = ...,
+    return_inverse: Literal[False] = ...,
+    return_counts: Literal[False] = ...,
+    axis: SupportsIndex | None = ...,
+    *,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+) -> Array: ...
+@overload
+def unique(
+    ar: ArrayLike,
+    return_index: Literal[True],
+    return_inverse: bool = ...,
+    return_counts: bool = ...,
+    axis: SupportsIndex | None = ...,
+    *,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+) -> tuple[Array, ...]: ...
+@overload
+def unique(
+    ar: ArrayLike,
+    return_index: bool = ...,
+    *,
+    return_inverse: Literal[True],
+    return_counts: bool = ...,
+    axis: SupportsIndex | None = ...,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+) -> tuple[Array, ...]: ...
+@overload
+def unique(
+    ar: ArrayLike,
+    return_index: bool = ...,
+    return_inverse: bool = ...,
+    *,
+    return_counts: Literal[True],
+    axis: SupportsIndex | None = ...,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+) -> tuple[Array, ...]: ...
+@overload
+def unique(
+    ar: ArrayLike,
+    return_index: bool = ...,
+    return_inverse: bool = ...,
+    return_counts: bool = ...,
+    axis: SupportsIndex | None = ...,
+    *,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+) -> Array | tuple[Array, ...]: ...
+def unique(
+    ar: ArrayLike,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
-    axis: Any = None,
+    axis: SupportsIndex | None = None,
     *,
     equal_nan: bool = True,
     sorted: bool = True,
-) -> Any:
+) -> Array | tuple[Array, ...]:
     """Return the distinct elements, or the distinct slices along `axis`.
 
     On request, also where each first occurs, which of them each item of `ar` is, and how often
@@ -167,7 +224,7 @@ def unique(
     """
     array = as_array(ar)
     if axis is None:
-        items, shape = array.reshape(-1), array.shape
+        axis, items, shape = 0, array.reshape(-1), array.shape
     else:
         axis = normalize_axis_index(axis, array.ndim)
         items, shape = moveaxis(array, axis, 0), (array.shape[axis],)
@@ -184,7 +241,7 @@ def unique(
     return tuple(results) if len(results) > 1 else results[0]
 
 
-def unique_all(x: Any) -> UniqueAllResult:
+def unique_all(x: ArrayLike) -> UniqueAllResult:
     """Return the distinct elements, their first positions, the inverse and the counts.
 
     >>> gl.unique_all_cuda([3, 1, 3]).indices
@@ -193,7 +250,7 @@ def unique_all(x: Any) -> UniqueAllResult:
     return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
 
 
-def unique_counts(x: Any) -> UniqueCountsResult:
+def unique_counts(x: ArrayLike) -> UniqueCountsResult:
     """Return the distinct elements, and how often each occurs. Every NaN is distinct.
 
     >>> gl.unique_counts_cuda([3, 1, 3]).counts
@@ -202,7 +259,7 @@ def unique_counts(x: Any) -> UniqueCountsResult:
     return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: Any) -> UniqueInverseResult:
+def unique_inverse(x: ArrayLike) -> UniqueInverseResult:
     """Return the distinct elements, and the indices into them that make `x` again.
 
     >>> gl.unique_inverse_cuda([3, 1, 3]).inverse_indices
@@ -211,7 +268,7 @@ def unique_inverse(x: Any) -> UniqueInverseResult:
     return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: Any) -> Any:
+def unique_values(x: ArrayLike) -> Array:
     """Return the distinct elements. Every NaN is distinct.
 
     >>> gl.unique_values_cuda([3, 1, 3])
@@ -220,11 +277,11 @@ def unique_values(x: Any) -> Any:
     return unique(x, equal_nan=False)
 
 
-def _pooled(a: Any, b: Any) -> Any:
+def _pooled(a: ArrayLike, b: ArrayLike) -> Array:
     return concatenate([as_array(a).reshape(-1), as_array(b).reshape(-1)])
 
 
-def _found_by_comparing(elements: Array, members: Array) -> Any:
+def _found_by_comparing(elements: Array, members: Array) -> Array:
     # A few at a time, since a short reduction is unrolled and fuses with whatever follows.
     found = folding.any(elements[..., None] == members[:SHORT], -1)
     for start in range(SHORT, len(members), SHORT):
@@ -232,7 +289,7 @@ def _found_by_comparing(elements: Array, members: Array) -> Any:
     return found
 
 
-def _found_in_table(elements: Array, members: Array, low: int, high: int) -> Any:
+def _found_in_table(elements: Array, members: Array, low: int, high: int) -> Array:
     table = zeros(high - low + 1, BOOL)
     table[members.astype(INDEX, copy=False) - low] = True
     inside = (elements >= low) & (elements <= high)
@@ -240,13 +297,13 @@ def _found_in_table(elements: Array, members: Array, low: int, high: int) -> Any
     return inside & take_valid(table, places, 0)
 
 
-def _found_by_searching(elements: Array, members: Array) -> Any:
+def _found_by_searching(elements: Array, members: Array) -> Array:
     members = sort(members)
     # Leaving out the last member keeps every place in range.
     return take_valid(members, searchsorted(members[:-1], elements), 0) == elements
 
 
-def _found(elements: Array, members: Array, may_tabulate: bool) -> Any:
+def _found(elements: Array, members: Array, may_tabulate: bool) -> Array:
     if not elements.size or not members.size:
         return zeros(elements.shape, BOOL)
     if elements.dtype.names or members.dtype.names:
@@ -269,13 +326,13 @@ def _found(elements: Array, members: Array, may_tabulate: bool) -> Any:
 
 
 def isin(
-    element: Any,
-    test_elements: Any,
+    element: ArrayLike,
+    test_elements: ArrayLike,
     assume_unique: bool = False,
     invert: bool = False,
     *,
-    kind: str | None = None,
-) -> Any:
+    kind: Literal["sort", "table"] | None = None,
+) -> Array:
     """Return whether each element is among `test_elements`.
 
     `assume_unique` and `kind` never change the answer. ``kind="sort"`` rules out a lookup table,
@@ -294,13 +351,25 @@ def isin(
     return found if elements.ndim else found.reshape(())
 
 
-def _as_set(a: Any, assume_unique: bool) -> Any:
+def _as_set(a: ArrayLike, assume_unique: bool) -> Array:
     return as_array(a).reshape(-1) if assume_unique else unique(a)
 
 
+@overload
 def intersect1d(
-    ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False
-) -> Any:
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = ..., return_indices: Literal[False] = ...
+) -> Array: ...
+@overload
+def intersect1d(
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = ..., *, return_indices: Literal[True]
+) -> tuple[Array, Array, Array]: ...
+@overload
+def intersect1d(
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = ..., return_indices: bool = ...
+) -> Array | tuple[Array, Array, Array]: ...
+def intersect1d(
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
+) -> Array | tuple[Array, Array, Array]:
     """Return the sorted values that are in both arrays, and on request their first positions.
 
     >>> gl.intersect1d_cuda([3, 1, 2, 3], [4, 3, 1])
@@ -322,7 +391,7 @@ def intersect1d(
     return (values, a_places[in_a], b_places[in_b]) if has_repeats else (values, in_a, in_b)
 
 
-def union1d(ar1: Any, ar2: Any) -> Any:
+def union1d(ar1: ArrayLike, ar2: ArrayLike) -> Array:
     """Return the sorted values that are in either array.
 
     >>> gl.union1d_cuda([3, 1], [2, 3])
@@ -331,7 +400,7 @@ def union1d(ar1: Any, ar2: Any) -> Any:
     return unique(_pooled(ar1, ar2))
 
 
-def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Array:
     """Return the values of `ar1` that are not in `ar2`, sorted unless `assume_unique` is set.
 
     >>> gl.setdiff1d_cuda([3, 1, 2, 3], [2])
@@ -341,7 +410,7 @@ def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
     return _picked(values, flatnonzero(isin(values, ar2, invert=True)))
 
 
-def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Array:
     """Return the sorted values that are in just one of the arrays.
 
     >>> gl.setxor1d_cuda([3, 1], [2, 3])

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
+from typing import Literal, overload
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, AxisLike, DTypeLike
 from ..._ir.dtypes import FLOAT64
 from ..._ir.layout import Shape
-from .._arguments import on_either_side
+from .._arguments import normalize_axis_tuple, on_either_side
 from .._creation import converting
 from .._creation.filling import diag, empty, full
 from .._elementwise.arithmetic import clip
@@ -23,7 +23,7 @@ from .._reductions import folding, moments
 from .._shapes.joining import concatenate
 
 
-def aligned_weights(weights: Any, shape: Shape, axis: Any) -> Array:
+def aligned_weights(weights: ArrayLike, shape: Shape, axis: AxisLike) -> Array:
     """Return weights for every element, or for the given axes, as a view that broadcasts."""
     given = as_array(weights)
     if given.shape == shape:
@@ -37,16 +37,50 @@ def aligned_weights(weights: Any, shape: Shape, axis: Any) -> Array:
     return given[tuple(slice(None) if n in axes else None for n in range(len(shape)))]
 
 
-def _checked_total(weights: Array, axes: Any, dtype: Any = None, keepdims: Any = False) -> Any:
+def _checked_total(
+    weights: Array, axes: Shape | None, dtype: DTypeLike | None = None, keepdims: bool = False
+) -> Array:
     total = folding.sum(weights, axes, dtype, keepdims=keepdims)
     if folding.any(total == 0):
         raise ZeroDivisionError("Weights sum to zero, can't be normalized")
     return total
 
 
+@overload
 def average(
-    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: Any = False
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = ...,
+    weights: ArrayLike | None = ...,
+    returned: Literal[False] = ...,
+    *,
+    keepdims: bool = ...,
+) -> Array: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: AxisLike = ...,
+    weights: ArrayLike | None = ...,
+    *,
+    returned: Literal[True],
+    keepdims: bool = ...,
+) -> tuple[Array, Array]: ...
+@overload
+def average(
+    a: ArrayLike,
+    axis: AxisLike = ...,
+    weights: ArrayLike | None = ...,
+    returned: bool = ...,
+    *,
+    keepdims: bool = ...,
+) -> Array | tuple[Array, Array]: ...
+def average(
+    a: ArrayLike,
+    axis: AxisLike = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+) -> Array | tuple[Array, Array]:
     """Return the weighted mean, and if `returned` the sum of the weights as well.
 
     With weights it waits for the device, to see that their sum is not zero.
@@ -58,7 +92,7 @@ def average(
     axes = None if axis is None else normalize_axis_tuple(axis, array.ndim)
     if weights is None:
         mean = moments.mean(array, axes, keepdims=keepdims)
-        total = array.size / mean.size
+        total: Array | float = array.size / mean.size
     else:
         weights = aligned_weights(weights, array.shape, axes)
         floor = FLOAT64 if array.dtype.kind in "biu" else array.dtype
@@ -74,7 +108,7 @@ def average(
     return mean, totals if totals.ndim else totals[()]
 
 
-def _observation_weights(weights: Any, name: str, count: int) -> Array:
+def _observation_weights(weights: ArrayLike, name: str, count: int) -> Array:
     values = on_either_side(weights, FLOAT64)
     if name == "fweights" and (values != values.round()).any():
         raise TypeError("fweights must be integer")
@@ -85,7 +119,7 @@ def _observation_weights(weights: Any, name: str, count: int) -> Array:
     return as_array(values)
 
 
-def _variables(m: Any, y: Any, rowvar: bool, dtype: Any) -> Any:
+def _variables(m: ArrayLike, y: ArrayLike | None, rowvar: bool, dtype: DTypeLike | None) -> Array:
     """Return a matrix with a row for each variable."""
     parts = [as_array(part) for part in ([m] if y is None else [m, y])]
     for name, part in zip("my", parts, strict=False):
@@ -103,16 +137,16 @@ def _variables(m: Any, y: Any, rowvar: bool, dtype: Any) -> Any:
 
 
 def cov(
-    m: Any,
-    y: Any = None,
+    m: ArrayLike,
+    y: ArrayLike | None = None,
     rowvar: bool = True,
     bias: bool = False,
-    ddof: Any = None,
-    fweights: Any = None,
-    aweights: Any = None,
+    ddof: int | None = None,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
     *,
-    dtype: Any = None,
-) -> Any:
+    dtype: DTypeLike | None = None,
+) -> Array:
     """Return the covariance matrix of variables that are rows, or columns if not `rowvar`.
 
     >>> gl.cov_cuda([0, 1, 2], [4, 2, 0])
@@ -127,11 +161,12 @@ def cov(
     variables, count = data.shape
     if not variables:
         return empty((0, 0))
-    weights: Any = None if fweights is None else _observation_weights(fweights, "fweights", count)
+    weights = None if fweights is None else _observation_weights(fweights, "fweights", count)
     if aweights is not None:
         aweights = _observation_weights(aweights, "aweights", count)
         weights = aweights if weights is None else weights * aweights
 
+    freedom: Array | np.float64
     if weights is None:
         centre, freedom = moments.mean(data, 1), np.float64(max(count - int(ddof), 0))
         if not freedom:
@@ -148,7 +183,9 @@ def cov(
     return result.reshape(()) if variables == 1 else result
 
 
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
+def corrcoef(
+    x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
+) -> Array:
     """Return the matrix of Pearson's correlation coefficients.
 
     >>> gl.corrcoef_cuda([0, 1, 2], [4, 2, 0])

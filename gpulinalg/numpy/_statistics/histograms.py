@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import operator
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..._core.calls.select import make_complex
 from ..._core.exchange.inputs import as_array, ours
 from ..._core.indexing.gather import along, take_valid, value_range
 from ..._core.indexing.scatter import count_into
-from ..._core.types import HostArray
+from ..._core.types import ArrayLike, HostArray
 from ..._ir.dtypes import BOOL, FLOAT64, INDEX
 from .._arguments import host_number, on_either_side
 from .._calculus.differences import diff
@@ -29,11 +29,19 @@ from .._reductions.moments import mean, std
 from .._sorting.ordering import searchsorted, sort
 from .quantiles import percentile
 
+#: A number of bins, their edges, or the name of a rule that chooses their width.
+Bins: TypeAlias = ArrayLike
+_Vector: TypeAlias = Sequence[float | np.number[Any] | Array] | Array | HostArray
+#: The lowest and the highest edge.
+Range: TypeAlias = _Vector
+#: The same on the host. Each keeps its own Python or NumPy type, which decides the edges' dtype.
+_Limits: TypeAlias = tuple[Any, Any]
+
 # Stone's rule tries every number of bins up to the root of the sample's size, or up to this.
 _STONE_CANDIDATES = 100
 
 
-def _real_weights(weights: Any, count: int) -> Array | None:
+def _real_weights(weights: ArrayLike | None, count: int) -> Array | None:
     if weights is None:
         return None
     array = as_array(weights)
@@ -43,7 +51,9 @@ def _real_weights(weights: Any, count: int) -> Array | None:
     return as_array(array, FLOAT64)
 
 
-def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
+def bincount(
+    x: ArrayLike, /, weights: ArrayLike | None = None, minlength: SupportsIndex = 0
+) -> Array:
     """Count how often each non-negative integer occurs, or add up its weights.
 
     >>> gl.bincount_cuda([1, 3, 1])
@@ -66,7 +76,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
     return count_into(max(high + 1, minlength), values, weights)
 
 
-def digitize(x: Any, bins: Any, right: bool = False) -> Any:
+def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> Array:
     """Return the bin of each value, among edges that rise or fall. `right` closes bins on the right.
 
     >>> gl.digitize_cuda([0.5, 2, 9], [1, 2, 3])
@@ -77,7 +87,7 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
         raise TypeError("x and bins may not be complex")
     if edges.ndim != 1:
         raise ValueError(f"bins must have 1 dimension, not {edges.ndim}")
-    side = "left" if right else "right"
+    side: Literal["left", "right"] = "left" if right else "right"
     if not (edges[1:] < edges[:-1]).any():
         return searchsorted(edges, values, side)
     if (edges[1:] > edges[:-1]).any():
@@ -89,14 +99,14 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
 
 
 def _extremes(values: Array) -> HostArray:
-    """Return a stand-in on the host with the dtype and the range of the values."""
+    """Return the least and the greatest value on the host, or nothing if there are no values."""
     if not values.size:
         return np.empty(0, values.dtype)
     return np.array([host_number(folding.min(values)), host_number(folding.max(values))])
 
 
-def _limits(values: Array, given: Any) -> tuple[Any, Any]:
-    """Return the outer edges, each of the type that decides the dtype of all the edges."""
+def _limits(values: Array, given: Range | None) -> _Limits:
+    """Return the outer edges: the given range, or else that of the values."""
     if given is None:
         low, high = _extremes(values) if values.size else (0, 1)
     else:
@@ -128,7 +138,7 @@ def _doane(values: Array) -> float:
     return _span(values) / (1 + math.log2(n) + math.log2(1 + abs(skew) / skew_error))
 
 
-def _stone(values: Array, limits: tuple[Any, Any]) -> float:
+def _stone(values: Array, limits: _Limits) -> float:
     """Return the width with the least cross-validated error. One sort serves all the candidates."""
     n, span = values.size, _span(values)
     if not span:
@@ -163,7 +173,7 @@ _WIDTHS: dict[str, Callable[[Array], float]] = {
 }
 
 
-def _estimated_bins(values: Array, rule: str, limits: tuple[Any, Any], trim: bool) -> int:
+def _estimated_bins(values: Array, rule: str, limits: _Limits, trim: bool) -> int:
     low, high = limits
     if trim:
         values = values[(values >= low) & (values <= high)]
@@ -174,10 +184,10 @@ def _estimated_bins(values: Array, rule: str, limits: tuple[Any, Any], trim: boo
         return 1
     if values.dtype.kind in "iu":
         return math.ceil((float(high) - float(low)) / max(width, 1))
-    return math.ceil((high - low) / width)
+    return math.ceil(float((high - low) / width))
 
 
-def _even_edges(values: Array, bins: int, limits: tuple[Any, Any]) -> HostArray:
+def _even_edges(values: Array, bins: int, limits: _Limits) -> HostArray:
     dtype = np.result_type(*limits, values.dtype)
     edges: HostArray = np.linspace(*limits, bins + 1, dtype=dtype if dtype.kind == "f" else FLOAT64)
     if (edges[1:] <= edges[:-1]).any():
@@ -185,14 +195,14 @@ def _even_edges(values: Array, bins: int, limits: tuple[Any, Any]) -> HostArray:
     return edges
 
 
-def _bin_count(bins: Any) -> int:
-    count = operator.index(bins)
+def _bin_count(bins: Bins) -> int:
+    count = operator.index(bins)  # type: ignore[arg-type]  # it raises for anything else
     if count < 1:
         raise ValueError(f"bins must be positive when an integer, not {count}")
     return count
 
 
-def _given_edges(bins: Any) -> Any:
+def _given_edges(bins: ArrayLike) -> Array | HostArray:
     edges = on_either_side(bins)
     if edges.ndim != 1:
         raise ValueError(f"bins must have 1 dimension when an array, not {edges.ndim}")
@@ -201,7 +211,7 @@ def _given_edges(bins: Any) -> Any:
     return edges
 
 
-def _edges(values: Array, bins: Any, given: Any, weighted: bool) -> Any:
+def _edges(values: Array, bins: Bins, given: Range | None, weighted: bool) -> Array | HostArray:
     """Return the edges, on the host unless they were given on the device."""
     if np.ndim(bins):
         return _given_edges(bins)
@@ -216,7 +226,7 @@ def _edges(values: Array, bins: Any, given: Any, weighted: bool) -> Any:
     return _even_edges(values, _bin_count(bins), limits)
 
 
-def _flat_sample(a: Any, weights: Any) -> tuple[Array, Array | None]:
+def _flat_sample(a: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array | None]:
     values = as_array(a)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"a histogram needs real numbers, not {values.dtype}")
@@ -231,7 +241,9 @@ def _flat_sample(a: Any, weights: Any) -> tuple[Array, Array | None]:
     return values.reshape(-1), weights.reshape(-1)
 
 
-def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
+def histogram_bin_edges(
+    a: ArrayLike, bins: Bins = 10, range: Range | None = None, weights: ArrayLike | None = None
+) -> Array:
     """Return the edges that `histogram` would use. `bins` is a count, the edges, or a rule's name.
 
     >>> gl.histogram_bin_edges_cuda([0, 1, 2, 6], "sqrt")
@@ -244,7 +256,7 @@ def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any 
 # --- Counting
 
 
-def _bin_by_search(values: Array, edges: Array) -> Any:
+def _bin_by_search(values: Array, edges: Array) -> Array:
     """Return each value's bin, or -1. The last bin holds its right edge too."""
     last = edges.size - 2
     if last < 0:
@@ -253,8 +265,8 @@ def _bin_by_search(values: Array, edges: Array) -> Any:
     return where(values <= edges[-1], found, -1)
 
 
-def _bin_by_scaling(values: Array, edges: Array, low: Any, high: Any) -> Any:
-    """The same for even edges from `low` to `high`, with no search."""
+def _bin_by_scaling(values: Array, edges: Array, low: Array | float, high: Array | float) -> Array:
+    """Do `_bin_by_search` by arithmetic, for evenly spaced edges from `low` to `high`."""
     last = edges.size - 2
     values = values.astype(edges.dtype, copy=False)
     inside = (values >= low) & (values <= high)
@@ -265,7 +277,7 @@ def _bin_by_scaling(values: Array, edges: Array, low: Any, high: Any) -> Any:
     return where(inside, ufuncs.minimum(guess + early - late, last), -1)
 
 
-def _weight_in_bins(count: int, index: Array, weights: Array) -> Any:
+def _weight_in_bins(count: int, index: Array, weights: Array) -> Array:
     if weights.dtype.kind == "c":
         return make_complex(
             *(_weight_in_bins(count, index, w) for w in (weights.real, weights.imag))
@@ -275,8 +287,12 @@ def _weight_in_bins(count: int, index: Array, weights: Array) -> Any:
 
 
 def histogram(
-    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> tuple[Any, Any]:
+    a: ArrayLike,
+    bins: Bins = 10,
+    range: Range | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[Array, Array]:
     """Return the count or weight in each bin, and the edges.
 
     With a number of bins and no `range` it waits for the device, to see that the values are finite.
@@ -298,7 +314,7 @@ def histogram(
     return totals, edges
 
 
-def _coordinates(sample: Any) -> list[Array]:
+def _coordinates(sample: ArrayLike | Sequence[_Vector]) -> list[Array]:
     """Return a vector for each dimension: the columns of a matrix, or the items of a sequence."""
     if isinstance(sample := ours(sample), Array | np.ndarray):
         points = as_array(sample)
@@ -314,8 +330,12 @@ def _coordinates(sample: Any) -> list[Array]:
 
 
 def histogramdd(
-    sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> tuple[Any, list[Any]]:
+    sample: ArrayLike | Sequence[_Vector],
+    bins: Bins | Sequence[Any] = 10,
+    range: Sequence[Range | None] | Array | HostArray | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[Array, list[Array]]:
     """Return the histogram of N points in D dimensions, and the edges along each.
 
     >>> gl.histogramdd_cuda(np.array([[0, 0], [0, 1], [1, 1]]), 2)[0]
@@ -338,11 +358,13 @@ def histogramdd(
         for column, own, given in zip(columns, bins, ranges, strict=True)
     ]
     shape = [max(own.size - 1, 0) for own in edges]
-    cell: Any = 0
+    cell: Array | int = 0
     for column, own, count in zip(columns, edges, shape, strict=True):
         index = _bin_by_search(column, own)
         cell = where((index < 0) | (cell < 0), -1, cell * count + index)
-    totals = as_array(count_into(math.prod(shape), cell, weights), FLOAT64).reshape(shape)
+    totals = as_array(count_into(math.prod(shape), cast(Array, cell), weights), FLOAT64).reshape(
+        shape
+    )
     if density:
         whole = folding.sum(totals)
         for axis, own in enumerate(edges):
@@ -352,8 +374,13 @@ def histogramdd(
 
 
 def histogram2d(
-    x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> tuple[Any, Any, Any]:
+    x: _Vector,
+    y: _Vector,
+    bins: Bins | Sequence[Any] = 10,
+    range: Sequence[Range | None] | Array | HostArray | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[Array, Array, Array]:
     """Return the histogram of points in a plane, the edges along x and those along y.
 
     >>> gl.histogram2d_cuda([0, 0, 1], [0, 1, 1], 2)[0]
@@ -362,7 +389,7 @@ def histogram2d(
     """
     if len(x) != len(y):
         raise ValueError(f"x and y must have the same length, not {len(x)} and {len(y)}")
-    if np.iterable(bins) and len(bins) > 2:  # type: ignore[arg-type]
+    if np.iterable(bins) and len(bins) > 2:  # one set of edges for both axes
         bins = [bins, bins]
     totals, edges = histogramdd([x, y], bins, range, density, weights)
     return totals, edges[0], edges[1]

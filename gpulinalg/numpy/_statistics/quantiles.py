@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions, take_valid
+from ..._core.types import ArrayLike, AxisLike, Out
 from ..._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX
 from ..._ir.layout import Shape
-from .._arguments import MISSING, on_either_side
+from .._arguments import MISSING, normalize_axis_tuple, on_either_side
 from .._creation.converting import ascontiguousarray
 from .._creation.filling import zeros
 from .._elementwise.arithmetic import clip
@@ -31,8 +31,24 @@ from .._shapes.reshaping import broadcast_to
 from .._sorting.ordering import argsort, sort
 from .averages import aligned_weights
 
-#: Gives the rank, from 0, of the quantile q among n values.
-Rank = Callable[[Any, Any], Any]
+Method: TypeAlias = Literal[
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "linear",
+    "median_unbiased",
+    "normal_unbiased",
+    "lower",
+    "higher",
+    "midpoint",
+    "nearest",
+]
+#: Given n (an int or an Array) and q (an Array), returns the rank, from 0, of the quantile q among n
+#: values. mypy cannot yet see Array's operators when it checks the lambdas in the tables below.
+Rank: TypeAlias = Callable[[Any, Any], Array]
 
 
 def _plotting_position(alpha: float, beta: float) -> Rank:
@@ -40,18 +56,26 @@ def _plotting_position(alpha: float, beta: float) -> Rank:
     return lambda n, q: n * q + (alpha + q * (1 - alpha - beta)) - 1
 
 
+def _closest_observation(n: Array | int, q: Array) -> Array:
+    return ufuncs.rint(n * q) - 1
+
+
+def _midpoint(n: Array | int, q: Array) -> Array:
+    return (ufuncs.floor((n - 1) * q) + ufuncs.ceil((n - 1) * q)) / 2
+
+
 #: Methods that pick one of the values.
-_PICKING: dict[str, Rank] = {
+_PICKING: dict[Method, Rank] = {
     "inverted_cdf": lambda n, q: ufuncs.ceil(n * q - 1),
-    "closest_observation": lambda n, q: ufuncs.rint(n * q) - 1,
+    "closest_observation": _closest_observation,
     "lower": lambda n, q: ufuncs.floor((n - 1) * q),
     "higher": lambda n, q: ufuncs.ceil((n - 1) * q),
     "nearest": lambda n, q: ufuncs.rint((n - 1) * q),
 }
 #: Methods whose rank may fall between two values.
-_BLENDING: dict[str, Rank] = {
+_BLENDING: dict[Method, Rank] = {
     "linear": lambda n, q: (n - 1) * q,
-    "midpoint": lambda n, q: (ufuncs.floor((n - 1) * q) + ufuncs.ceil((n - 1) * q)) / 2,
+    "midpoint": _midpoint,
     "averaged_inverted_cdf": lambda n, q: n * q - 1,
     "interpolated_inverted_cdf": _plotting_position(0, 1),
     "hazen": _plotting_position(1 / 2, 1 / 2),
@@ -61,7 +85,7 @@ _BLENDING: dict[str, Rank] = {
 }
 
 
-def _as_rows(array: Array, axis: Any, keepdims: Any) -> tuple[Array, Shape]:
+def _as_rows(array: Array, axis: AxisLike, keepdims: bool) -> tuple[Array, Shape]:
     """Return a matrix with a row for each slice, and the shape of one result for each."""
     every = range(array.ndim)
     axes = tuple(every) if axis is None else normalize_axis_tuple(axis, array.ndim)
@@ -72,25 +96,25 @@ def _as_rows(array: Array, axis: Any, keepdims: Any) -> tuple[Array, Shape]:
     return array.transpose([*others, *axes]).reshape(lengths), shape
 
 
-def _at(rows: Array, rank: Any) -> Any:
+def _at(rows: Array, rank: Array | int) -> Array:
     """Return ``rows[i, rank[..., i]]`` for each row i, where the ranks are in range."""
     count, length = rows.shape
     return take_valid(rows.reshape(-1), positions(count) * length + rank, 0)
 
 
-def _counts(rows: Array, skip_nan: bool) -> Any:
-    """Return how many values of each row take part. Of a row of only NaN one does, to give NaN."""
+def _counts(rows: Array, skip_nan: bool) -> Array | int:
+    """Return how many values of each row take part. A row of only NaN counts one, to give NaN."""
     if skip_nan and can_be_nan(rows):
         return ufuncs.maximum(folding.sum(~ufuncs.isnan(rows), 1), 1)
     return rows.shape[1]
 
 
-def _spoiled_by_nan(result: Any, ordered: Array) -> Any:
+def _spoiled_by_nan(result: Array, ordered: Array) -> Array:
     last = ordered[:, -1]  # where a NaN sorts to
     return where(ufuncs.isnan(last), last, result) if can_be_nan(ordered) else result
 
 
-def _median(a: Any, axis: Any, out: Any, keepdims: Any, skip_nan: bool) -> Any:
+def _median(a: ArrayLike, axis: AxisLike, out: Out, keepdims: bool, skip_nan: bool) -> Array:
     rows, shape = _as_rows(as_array(a), axis, keepdims)
     if not rows.size:
         return finished(mean(rows, 1).reshape(shape), out)
@@ -103,8 +127,12 @@ def _median(a: Any, axis: Any, out: Any, keepdims: Any, skip_nan: bool) -> Any:
 
 
 def median(
-    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: Any = False
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array:
     """Return the middle value over the given axes, or the mean of the middle two.
 
     >>> gl.median_cuda([7, 1, 2, 4])
@@ -114,8 +142,12 @@ def median(
 
 
 def nanmedian(
-    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: Any = False
-) -> Any:
+    a: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Array:
     """Return the median of the elements that are not NaN.
 
     >>> gl.nanmedian_cuda([7, np.nan, 2, 4])
@@ -124,15 +156,15 @@ def nanmedian(
     return _median(a, axis, out, keepdims, skip_nan=True)
 
 
-def _unweighted(ordered: Array, n: Any, q: Any, method: str, weak: bool) -> Any:
+def _unweighted(ordered: Array, n: Array | int, q: Array, method: Method, weak: bool) -> Array:
     """Return a row of results for each of the column `q`, from the first `n` of each sorted row."""
 
-    def value(rank: Any) -> Any:
+    def value(rank: Array) -> Array:
         return _at(ordered, clip(rank.astype(INDEX), 0, n - 1))
 
     whole = q.dtype.kind != "f"
     q = q.astype(FLOAT64) if whole else q
-    rank = (_PICKING | _BLENDING)[method](n if type(n) is int else n.astype(q.dtype), q)
+    rank = (_PICKING | _BLENDING)[method](n.astype(q.dtype) if isinstance(n, Array) else n, q)
     if method in _PICKING or (whole and method == "linear"):
         return value(rank)
     if ordered.dtype.kind == "b":
@@ -150,7 +182,7 @@ def _unweighted(ordered: Array, n: Any, q: Any, method: str, weak: bool) -> Any:
     return where(share < 0.5, low + gap * share.astype(dtype), high - gap * rest)
 
 
-def _first_reaching(rising: Array, level: Any) -> Any:
+def _first_reaching(rising: Array, level: Array) -> Array:
     """Return the first place in each row that is at least `level` and above 0, by bisection."""
     length = rising.shape[1]
     place = zeros((level.size, len(rising)), INDEX)
@@ -161,7 +193,7 @@ def _first_reaching(rising: Array, level: Any) -> Any:
     return place
 
 
-def _weighted(rows: Array, weights: Array, q: Any, skip_nan: bool) -> Any:
+def _weighted(rows: Array, weights: Array, q: Array, skip_nan: bool) -> Array:
     order = argsort(rows).T
     ordered, masses = _at(rows, order).T.copy(), _at(weights, order).T
     if skip_nan and can_be_nan(rows):
@@ -178,17 +210,17 @@ def _weighted(rows: Array, weights: Array, q: Any, skip_nan: bool) -> Any:
 
 
 def _quantile(
-    a: Any,
-    q: Any,
-    axis: Any,
-    out: Any,
-    method: str,
-    keepdims: Any,
-    weights: Any,
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: AxisLike,
+    out: Out,
+    method: Method,
+    keepdims: bool,
+    weights: ArrayLike | None,
     *,
     percent: bool,
     skip_nan: bool,
-) -> Any:
+) -> Array:
     array = as_array(a)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"a must be an array of real numbers, not {array.dtype}")
@@ -225,16 +257,16 @@ def _quantile(
 
 
 def quantile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = False,
+    method: Method = "linear",
+    keepdims: bool = False,
     *,
-    weights: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+) -> Array:
     """Return the values below which the fractions `q` of the data lie. The axes of `q` come first.
 
     >>> gl.quantile_cuda([1, 2, 3, 5], [0.5, 1])
@@ -244,16 +276,16 @@ def quantile(
 
 
 def percentile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = False,
+    method: Method = "linear",
+    keepdims: bool = False,
     *,
-    weights: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+) -> Array:
     """Return the values below which `q` percent of the data lie. The axes of `q` come first.
 
     >>> gl.percentile_cuda([1, 2, 3, 5], 50, method="lower")
@@ -263,16 +295,16 @@ def percentile(
 
 
 def nanquantile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = False,
+    method: Method = "linear",
+    keepdims: bool = False,
     *,
-    weights: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+) -> Array:
     """Return quantiles of the elements that are not NaN.
 
     >>> gl.nanquantile_cuda([1, np.nan, 3], 0.25)
@@ -282,16 +314,16 @@ def nanquantile(
 
 
 def nanpercentile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: AxisLike = None,
+    out: Out = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = False,
+    method: Method = "linear",
+    keepdims: bool = False,
     *,
-    weights: Any = None,
-) -> Any:
+    weights: ArrayLike | None = None,
+) -> Array:
     """Return percentiles of the elements that are not NaN.
 
     >>> gl.nanpercentile_cuda([1, np.nan, 3], 25)
@@ -300,7 +332,7 @@ def nanpercentile(
     return _quantile(a, q, axis, out, method, keepdims, weights, percent=True, skip_nan=True)
 
 
-def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = False) -> Any:
+def ptp(a: ArrayLike, axis: AxisLike = None, out: Out = None, keepdims: bool = False) -> Array:
     """Return the largest element less the smallest, over the given axes.
 
     >>> gl.ptp_cuda([4, 9, 2])

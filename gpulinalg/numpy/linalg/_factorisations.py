@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
+from typing import Literal, overload
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from numpy.linalg._linalg import EighResult, EigResult, QRResult, SVDResult
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import real_dtype
 from ..._options import settings
 from .._creation.filling import empty
@@ -18,6 +18,7 @@ from .._elementwise.selecting import where
 from .._indexing.taking import take_along_axis
 from .._sorting.ordering import argsort, sort
 from ._inputs import identities, matrices
+from ._results import EighResult, EigResult, QRResult, SVDResult
 from ._routines.columns import adjoint
 from ._routines.elimination import CHOLESKY
 from ._routines.orthogonal import QR
@@ -30,7 +31,7 @@ _QR_MODES = ("reduced", "complete", "r", "raw")
 _OLD_QR_MODES = {"f": "reduced", "full": "reduced", "e": "economic", "economic": "economic"}
 
 
-def cholesky(a: Any, /, *, upper: bool = False) -> Array:
+def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Array:
     """Return the triangular factor of each positive definite matrix, reading only that triangle.
 
     >>> gl.cholesky_cuda([[4, 2], [2, 10]])
@@ -54,7 +55,15 @@ def _empty_qr(a: Array, mode: str) -> list[Array]:
     return [identities(stack, m, a.dtype) if k == m else empty((*stack, m, k), a.dtype), r]
 
 
-def qr(a: Any, mode: str = "reduced") -> Any:
+@overload
+def qr(a: ArrayLike, mode: Literal["reduced", "complete"] = ...) -> QRResult: ...
+@overload
+def qr(a: ArrayLike, mode: Literal["r"]) -> Array: ...
+@overload
+def qr(a: ArrayLike, mode: Literal["raw"]) -> tuple[Array, Array]: ...
+def qr(
+    a: ArrayLike, mode: Literal["reduced", "complete", "r", "raw"] = "reduced"
+) -> Array | tuple[Array, Array]:
     """Factorise each matrix into orthonormal columns Q and an upper triangle R.
 
     `mode` is "reduced", "complete" for a square Q, "r" for R alone, or "raw" for the reflectors.
@@ -85,7 +94,7 @@ def _no_values(a: Array) -> Array:
     return empty((*a.shape[:-2], min(a.shape[-2:])), real_dtype(a.dtype))
 
 
-def eigh(a: Any, UPLO: str = "L") -> EighResult:
+def eigh(a: ArrayLike, UPLO: Literal["L", "U", "l", "u"] = "L") -> EighResult:
     """Return the ascending eigenvalues of each Hermitian matrix, and its eigenvectors as columns.
 
     Only the triangle `UPLO` is read.
@@ -99,7 +108,7 @@ def eigh(a: Any, UPLO: str = "L") -> EighResult:
     return EighResult._make(run(EIGH, a, None, triangle))
 
 
-def eigvalsh(a: Any, UPLO: str = "L") -> Array:
+def eigvalsh(a: ArrayLike, UPLO: Literal["L", "U", "l", "u"] = "L") -> Array:
     """Return the ascending eigenvalues of each Hermitian matrix, reading the triangle `UPLO`.
 
     >>> gl.eigvalsh_cuda([[2, 1], [1, 2]])
@@ -109,7 +118,7 @@ def eigvalsh(a: Any, UPLO: str = "L") -> Array:
     return run(EIGVALSH, a, None, triangle)[0] if a.size else _no_values(a)
 
 
-def _general_eigen(routine: Routine, a: Any) -> list[Array]:
+def _general_eigen(routine: Routine, a: ArrayLike) -> list[Array]:
     a = matrices(a, True)
     if not a.size:
         dtype = np.promote_types(a.dtype, np.complex64)
@@ -126,7 +135,7 @@ def _general_eigen(routine: Routine, a: Any) -> list[Array]:
     return parts
 
 
-def eig(a: Any) -> EigResult:
+def eig(a: ArrayLike) -> EigResult:
     """Return the eigenvalues of each matrix, in no set order, and unit eigenvectors as columns.
 
     >>> gl.sort_cuda(gl.eig_cuda([[0, -2], [2, 0]]).eigenvalues.imag)
@@ -135,7 +144,7 @@ def eig(a: Any) -> EigResult:
     return EigResult._make(_general_eigen(EIG, a))
 
 
-def eigvals(a: Any) -> Array:
+def eigvals(a: ArrayLike) -> Array:
     """Return the eigenvalues of each matrix, in no set order.
 
     >>> gl.sort_cuda(gl.eigvals_cuda([[1, 5], [0, 2]]).real)
@@ -144,7 +153,7 @@ def eigvals(a: Any) -> Array:
     return _general_eigen(EIGVALS, a)[0]
 
 
-def _hermitian_svd(a: Any, compute_uv: bool) -> Any:
+def _hermitian_svd(a: ArrayLike, compute_uv: bool) -> SVDResult | Array:
     if not compute_uv:
         return sort(abs(eigvalsh(a)))[..., ::-1]
     values, vectors = eigh(a)
@@ -155,9 +164,21 @@ def _hermitian_svd(a: Any, compute_uv: bool) -> Any:
     return SVDResult._make([u, abs(values), vh])
 
 
+@overload
 def svd(
-    a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
-) -> Any:
+    a: ArrayLike, full_matrices: bool = ..., compute_uv: Literal[True] = ..., hermitian: bool = ...
+) -> SVDResult: ...
+@overload
+def svd(
+    a: ArrayLike, full_matrices: bool = ..., *, compute_uv: Literal[False], hermitian: bool = ...
+) -> Array: ...
+@overload
+def svd(
+    a: ArrayLike, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...
+) -> SVDResult | Array: ...
+def svd(
+    a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> SVDResult | Array:
     """Factorise each matrix as ``(U * S) @ Vh``, with the singular values S descending.
 
     U and Vh are square with `full_matrices`. Without `compute_uv`, the result is S alone.
@@ -180,7 +201,7 @@ def svd(
     return SVDResult._make([u, _no_values(a), vh])
 
 
-def svdvals(x: Any, /) -> Array:
+def svdvals(x: ArrayLike, /) -> Array:
     """Return the descending singular values of each matrix.
 
     >>> gl.svdvals_cuda([[0, 2], [-3, 0]])

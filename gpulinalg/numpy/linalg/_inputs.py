@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT16, FLOAT64, DType
 from ..._ir.layout import CACHE_SIZE, Layout, Shape
 from ..._options import settings
@@ -52,7 +52,7 @@ def _needed_cast(layout: Layout, square: bool) -> DType | None:
     return None if dtype == layout.dtype else dtype
 
 
-def matrices(a: Any, square: bool = False) -> Array:
+def matrices(a: ArrayLike, square: bool = False) -> Array:
     """Return `a` as a stack of matrices in a dtype that can be factorised."""
     array = a if isinstance(a, Array) else as_array(a)
     dtype = _needed_cast(array._value.layout, square)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.linalg import LinAlgError
 
@@ -11,30 +9,27 @@ from ..._core.array.array import Array
 from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
+from ..._core.types import ArrayLike, HostArray
 from ..._ir.dtypes import real_dtype
 from .._arguments import MISSING, host_number
 from .._creation.filling import empty
 from .._elementwise.selecting import where
 from ._factorisations import svd
 from ._inputs import check_matrix, matrices, result_dtype, work_dtype
-from ._norms import matrix_norm, squares
+from ._norms import NormOrder, matrix_norm, squares
 from ._routines.columns import adjoint
 from ._routines.elimination import INV
 from ._routines.orthogonal import QR
 from ._routines.runner import run
 
-# With more rows than this, and this many to a column, a QR and a small SVD beat one large SVD.
+# With more rows than this, and this many for each column, a QR and a small SVD beat one large SVD.
 _TALL_ROWS = 64
 _TALL_RATIO = 2
 # NumPy's default for `rcond`.
 _PINV_CUTOFF = 1e-15
 
 
-def _svd(a: Any, **options: Any) -> Any:
-    return svd(a, False, **options)
-
-
-def _per_matrix(tolerance: Any) -> Any:
+def _per_matrix(tolerance: ArrayLike) -> Array | HostArray | np.generic:
     """Line up one tolerance, or one for each matrix, with the rows of singular values."""
     tolerance = as_operand(tolerance)
     if isinstance(tolerance, Array):
@@ -54,7 +49,7 @@ def _least_squares(a: Array, b: Array, rcond: float) -> tuple[Array, Array | Non
     q = None
     if m > _TALL_ROWS and m >= _TALL_RATIO * n > 0:
         q, a = run(QR, a, None, "reduced")
-    u, s, vh = _svd(a)
+    u, s, vh = svd(a, False)
     basis = u if q is None else q
     inside = adjoint(basis) @ b
     weights = inside if q is None else adjoint(u) @ inside
@@ -65,7 +60,9 @@ def _least_squares(a: Array, b: Array, rcond: float) -> tuple[Array, Array | Non
     return x, b - basis @ inside if has_residuals else None, rank, s
 
 
-def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Array, Array, Array, Array]:
+def lstsq(
+    a: ArrayLike, b: ArrayLike, rcond: float | Array | None = None
+) -> tuple[Array, Array, Array, Array]:
     """Return the shortest `x` that brings ``a @ x`` nearest `b`, with residuals, rank and values.
 
     Singular values up to `rcond` times the largest count as zero. The squared residuals are empty
@@ -91,7 +88,13 @@ def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Array, Array, Array, Array
     return as_array(x[:, 0] if b.ndim == 1 else x, dtype), residuals, rank, as_array(s, real)
 
 
-def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = MISSING) -> Array:
+def pinv(
+    a: ArrayLike,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike = MISSING,
+) -> Array:
     """Return each pseudo-inverse. Singular values up to `rcond` times the largest count as zero.
 
     `rtol` is another name for `rcond`, and if it is None, it follows the size and the dtype.
@@ -109,14 +112,20 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = MISS
         rcond = _PINV_CUTOFF if rtol is MISSING else rtol
     if a.ndim > 1 and 0 in a.shape[-2:]:
         return empty(a.mT.shape, a.dtype)
-    u, s, vh = _svd(a, hermitian=hermitian)
+    u, s, vh = svd(a, False, hermitian=hermitian)
     kept = s > s[..., :1] * _per_matrix(rcond)
     if kept.shape != s.shape:
         raise ValueError(f"the tolerances do not fit a stack of shape {a.shape[:-2]}")
     return adjoint(vh) @ _divided(adjoint(u), s[..., None], kept[..., None])
 
 
-def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Any:
+def matrix_rank(
+    A: ArrayLike,
+    tol: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+) -> Array | int:
     """Count each matrix's singular values above `tol`, or above `rtol` times the largest.
 
     >>> print(gl.matrix_rank_cuda([[1, 2], [2, 4]]))
@@ -127,14 +136,14 @@ def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any =
     a = as_array(A)
     if a.ndim < 2:
         return int(a.any())
-    s = _svd(a, compute_uv=False, hermitian=hermitian)
+    s = svd(a, compute_uv=False, hermitian=hermitian)
     if tol is not None:
         return (s > _per_matrix(tol)).sum(-1)
     rtol = max(a.shape[-2:]) * np.finfo(s.dtype).eps if rtol is None else rtol
     return (s > s[..., :1] * _per_matrix(rtol)).sum(-1)
 
 
-def cond(x: Any, p: Any = None) -> Array:
+def cond(x: ArrayLike, p: NormOrder = None) -> Array:
     """Return each matrix's condition number in the norm `p`. A singular one's is infinite.
 
     >>> print(gl.cond_cuda([[4, 0], [0, 1]]))
@@ -146,7 +155,7 @@ def cond(x: Any, p: Any = None) -> Array:
     by_values = p is None or p in (2, -2)
     x = matrices(x, not by_values)
     if by_values:
-        s = _svd(x, compute_uv=False)
+        s = svd(x, compute_uv=False)
         ratio = s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
     else:
         (inverse,) = run(INV, as_array(x, work_dtype(x.dtype)), check=False)

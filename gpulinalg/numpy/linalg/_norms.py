@@ -1,30 +1,32 @@
-"""Norms of vectors and matrices, as lazy expressions that feed reductions."""
+"""Norms of vectors and matrices."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Literal, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
+from ..._core.types import ArrayLike, AxisLike
 from ..._ir.dtypes import real_dtype
 from ..._ir.layout import Shape
-from .._arguments import host_number, inexact
+from .._arguments import host_number, inexact, normalize_axis_index, normalize_axis_tuple
 from .._reductions import folding
 from .._shapes.moving import moveaxis
 from ._factorisations import svdvals
 
+NormOrder: TypeAlias = float | Literal["fro", "nuc"] | None
+
 
 def squares(x: Array) -> Array:
-    """Return the squared size of each element."""
+    """Return the squared magnitude of each element."""
     return (
         ufuncs.square(x.real) + ufuncs.square(x.imag) if x.dtype.kind == "c" else ufuncs.square(x)
     )
 
 
-def _of_vectors(x: Array, order: Any, axes: Shape | None, keepdims: bool) -> Array:
+def _of_vectors(x: Array, order: NormOrder, axes: Shape | None, keepdims: bool) -> Array:
     if isinstance(order, str):
         raise ValueError(f"Invalid norm order '{order}' for vectors")
     order = host_number(order)
@@ -42,7 +44,7 @@ def _of_vectors(x: Array, order: Any, axes: Shape | None, keepdims: bool) -> Arr
     return folding.sum(abs(x) ** power, axes, keepdims=keepdims) ** (1 / power)
 
 
-def _of_matrices(x: Array, order: Any, axes: Shape, keepdims: bool) -> Array:
+def _of_matrices(x: Array, order: NormOrder, axes: Shape, keepdims: bool) -> Array:
     rows, columns = (normalize_axis_index(axis, x.ndim) for axis in axes)
     if rows == columns:
         raise ValueError(f"Duplicate axes given: {axes}")
@@ -64,7 +66,12 @@ def _of_matrices(x: Array, order: Any, axes: Shape, keepdims: bool) -> Array:
     return folding.min(values, axes, keepdims=keepdims)
 
 
-def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
+def norm(
+    x: ArrayLike,
+    ord: NormOrder = None,
+    axis: SupportsIndex | Shape | None = None,
+    keepdims: bool = False,
+) -> Array:
     """Return vector norms along one axis, or matrix norms over two.
 
     With neither `ord` nor `axis`, this is the Euclidean length of all the elements.
@@ -87,7 +94,9 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     return (_of_vectors if len(axis) == 1 else _of_matrices)(x, ord, axis, keepdims)
 
 
-def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Array:
+def vector_norm(
+    x: ArrayLike, /, *, axis: AxisLike = None, keepdims: bool = False, ord: NormOrder = 2
+) -> Array:
     """Return the norm of the elements along any number of axes, taken as one vector.
 
     >>> print(gl.vector_norm_cuda([[1, -2], [3, -4]], ord=1))
@@ -99,7 +108,7 @@ def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any
     )
 
 
-def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Array:
+def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: NormOrder = "fro") -> Array:
     """Return the norm of each matrix: "fro", "nuc", or 1, 2 or infinity with either sign.
 
     >>> print(gl.matrix_norm_cuda([[1, -2], [3, -4]], ord=1))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 from functools import lru_cache
-from typing import Any
+from typing import SupportsIndex
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, Arrays, DTypeLike, Out
 from ..._ir.layout import CACHE_SIZE, Shape
 from .._indexing import taking
 from .._products import matrices, tensors
@@ -16,7 +17,7 @@ from ._inputs import check_matrix, check_stack, identities
 from ._solving import inv
 
 
-def matrix_power(a: Any, n: Any) -> Array:
+def matrix_power(a: ArrayLike, n: SupportsIndex) -> Array:
     """Raise each matrix to an integer power, by repeated squaring.
 
     >>> gl.matrix_power_cuda([[1, 1], [1, 0]], 10)
@@ -64,7 +65,7 @@ def _cheapest_joins(sides: Shape) -> tuple[tuple[int, int], ...]:
     return tuple(reversed(joins))
 
 
-def multi_dot(arrays: Any, *, out: Any = None) -> Any:
+def multi_dot(arrays: Arrays, *, out: Out = None) -> Array:
     """Multiply a chain of matrices in the cheapest order. The first and last may be vectors.
 
     >>> gl.multi_dot_cuda([[[1, 2], [3, 4]], [[0, 1], [1, 0]], [1, 10]])
@@ -74,7 +75,7 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
         raise ValueError("Expecting at least two arrays.")
     chain = [as_array(x) for x in arrays]
     if len(chain) == 2:
-        return dot(*chain, out=out)
+        return dot(chain[0], chain[1], out=out)
     from_row, to_column = chain[0].ndim == 1, chain[-1].ndim == 1
     chain[0] = chain[0][None] if from_row else chain[0]
     chain[-1] = chain[-1][:, None] if to_column else chain[-1]
@@ -89,7 +90,7 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
     return runs[0].ravel() if from_row or to_column else runs[0]
 
 
-def cross(x1: Any, x2: Any, /, *, axis: Any = -1) -> Array:
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
     """Return the cross products of vectors of three elements.
 
     >>> gl.numpy.linalg.cross([1, 0, 0], [0, 1, 0])
@@ -104,7 +105,7 @@ def cross(x1: Any, x2: Any, /, *, axis: Any = -1) -> Array:
     return tensors.cross(x1, x2, axis=axis)
 
 
-def outer(x1: Any, x2: Any, /) -> Array:
+def outer(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Return the product of each element of one vector with each of another.
 
     >>> gl.numpy.linalg.outer([2], [1, 10])
@@ -116,7 +117,7 @@ def outer(x1: Any, x2: Any, /) -> Array:
     return tensors.outer(x1, x2)
 
 
-def diagonal(x: Any, /, *, offset: Any = 0) -> Array:
+def diagonal(x: ArrayLike, /, *, offset: SupportsIndex = 0) -> Array:
     """Return a read-only view of a diagonal of each matrix in the last two axes.
 
     >>> gl.numpy.linalg.diagonal([[[1, 2], [3, 4]]])
@@ -125,7 +126,7 @@ def diagonal(x: Any, /, *, offset: Any = 0) -> Array:
     return taking.diagonal(x, offset, -2, -1)
 
 
-def trace(x: Any, /, *, offset: Any = 0, dtype: Any = None) -> Array:
+def trace(x: ArrayLike, /, *, offset: SupportsIndex = 0, dtype: DTypeLike | None = None) -> Array:
     """Sum a diagonal of each matrix in the last two axes.
 
     >>> gl.numpy.linalg.trace([[[1, 2], [3, 4]]])
@@ -134,7 +135,7 @@ def trace(x: Any, /, *, offset: Any = 0, dtype: Any = None) -> Array:
     return tensors.trace(x, offset, -2, -1, dtype)
 
 
-def matmul(x1: Any, x2: Any, /) -> Array:
+def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """Return ``x1 @ x2``.
 
     >>> gl.numpy.linalg.matmul([[1, 2], [3, 4]], [1, 10])
@@ -143,7 +144,7 @@ def matmul(x1: Any, x2: Any, /) -> Array:
     return matrices.matmul(x1, x2)
 
 
-def matrix_transpose(x: Any, /) -> Array:
+def matrix_transpose(x: ArrayLike, /) -> Array:
     """Return a view with the last two axes swapped.
 
     >>> gl.numpy.linalg.matrix_transpose([[1], [2]])
@@ -155,7 +156,7 @@ def matrix_transpose(x: Any, /) -> Array:
     return x.mT
 
 
-def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> Array:
+def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: tensors.SummedAxes = 2) -> Array:
     """Sum products over two lists of axes, or the last `axes` of `x1` and the first of `x2`.
 
     >>> gl.numpy.linalg.tensordot([[1, 2], [3, 4]], [1, 10], axes=1)
@@ -164,7 +165,7 @@ def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> Array:
     return tensors.tensordot(x1, x2, axes)
 
 
-def vecdot(x1: Any, x2: Any, /, *, axis: Any = -1) -> Array:
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: SupportsIndex = -1) -> Array:
     """Return the dot products of vectors along `axis`, conjugating those of `x1`.
 
     >>> gl.numpy.linalg.vecdot([[1, 2], [3, 4]], [1, 10])

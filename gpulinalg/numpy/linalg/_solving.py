@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from numpy.linalg._linalg import SlogdetResult
 
 from ..._core.array.array import Array
 from ..._core.array.results import converted, new_view, relayout
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
 from ..._ir.dtypes import DType, real_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, dense
 from .._creation.filling import empty
 from .._shapes.moving import moveaxis
 from ._inputs import check_stack, matrices, result_dtype
+from ._results import SlogdetResult
 from ._routines.elimination import DET, INV, SLOGDET, SOLVE
 from ._routines.runner import Routine, run
 
 
 class _System(NamedTuple):
+    """What `solve` must do to inputs of two given layouts, and the layout of its result."""
+
     #: The dtype that both inputs are cast to, if either needs it.
     cast: DType | None
     #: `b` as columns, for every matrix of the broadcast stack, if it is not that already.
@@ -41,7 +45,7 @@ def shared_axes(own: Shape, stack: Shape) -> Shape:
 def solve_shared(
     routine: Routine, a: Array, b: Array, shared: Shape, variant: str = "", check: bool = True
 ) -> Array:
-    """Make the right-hand sides of each matrix its columns, so that it is not copied for each."""
+    """Solve with the `shared` axes of `b` folded into its columns, so `a` is factorised once."""
     folded = range(-1 - len(shared), -1)
     b = moveaxis(b, shared, folded)
     (x,) = run(routine, a, b.reshape(*a.shape[:-1], -1), variant, check)
@@ -68,7 +72,7 @@ def _system(a: Layout, b: Layout) -> _System:
     )
 
 
-def solve(a: Any, b: Any) -> Array:
+def solve(a: ArrayLike, b: ArrayLike) -> Array:
     """Return `x` such that ``a @ x`` is `b`, which is one vector or a stack of matrices.
 
     >>> gl.solve_cuda([[2, 0], [0, 4]], [1, 1])
@@ -96,7 +100,7 @@ def solve(a: Any, b: Any) -> Array:
     return x
 
 
-def inv(a: Any) -> Array:
+def inv(a: ArrayLike) -> Array:
     """Return the inverse of each matrix.
 
     >>> gl.inv_cuda([[2, 1], [2, 2]])
@@ -107,7 +111,7 @@ def inv(a: Any) -> Array:
     return run(INV, a)[0] if a.size else empty(a.shape, a.dtype)
 
 
-def det(a: Any) -> Array:
+def det(a: ArrayLike) -> Array:
     """Return the determinant of each matrix.
 
     >>> print(gl.det_cuda([[0, 1], [1, 0]]))
@@ -117,7 +121,7 @@ def det(a: Any) -> Array:
     return run(DET, a)[0] if a.size else _filled(a, 1, a.dtype)
 
 
-def slogdet(a: Any) -> SlogdetResult:
+def slogdet(a: ArrayLike) -> SlogdetResult:
     """Return each determinant's sign and the logarithm of its size, which does not overflow.
 
     >>> print(*gl.slogdet_cuda([[0, 1], [1, 0]]))
@@ -133,7 +137,7 @@ def _filled(a: Array, value: int, dtype: DType) -> Array:
     return converted(value, dense(a.shape[:-2], dtype, None, True))
 
 
-def tensorsolve(a: Any, b: Any, axes: Any = None) -> Array:
+def tensorsolve(a: ArrayLike, b: ArrayLike, axes: Iterable[int] | None = None) -> Array:
     """Return `x` such that ``tensordot(a, x, x.ndim)`` is `b`, once `axes` of `a` are moved last.
 
     >>> gl.tensorsolve_cuda([[[2, 0]], [[0, 4]]], [1, 1])
@@ -152,7 +156,7 @@ def tensorsolve(a: Any, b: Any, axes: Any = None) -> Array:
     return solve(a.reshape(n, n), b.ravel()).reshape(shape)
 
 
-def tensorinv(a: Any, ind: Any = 2) -> Array:
+def tensorinv(a: ArrayLike, ind: int = 2) -> Array:
     """Return the inverse under ``tensordot``, taking the first `ind` axes as the rows.
 
     >>> gl.tensorinv_cuda([[[2, 0], [0, 4]]]).shape

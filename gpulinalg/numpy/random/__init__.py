@@ -4,6 +4,8 @@ The stream is Philox4x32-10 and is not NumPy's: a seed gives other numbers than 
 gives the same uniform and integer draws on every backend, and the rest agree to rounding.
 """
 
+import typing as _typing
+
 import numpy as _numpy
 
 from .. import _namespace
@@ -59,3 +61,7 @@ globals().update(
     for name in _numpy.random.__all__
     if name not in globals() and hasattr(_numpy.random.RandomState, name)
 )
+
+if _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _typing.Any: ...

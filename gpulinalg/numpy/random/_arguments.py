@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -11,18 +11,27 @@ from ..._core.array.array import Array, as_shape
 from ..._core.array.casts import check_cast
 from ..._core.array.results import check_writeable, converted
 from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike, DTypeLike, HostArray, Out, ShapeLike
 from ..._ir.dtypes import FLOAT32, FLOAT64, DType
 from ..._ir.layout import Shape, broadcast_shapes, broadcasts_to, dense
 from .._arguments import is_array
+
+#: The ``size`` of a draw. None means the shape of the parameters.
+Size: TypeAlias = ShapeLike | None
+#: A checked parameter of a distribution: a Python number or a device array.
+Parameter: TypeAlias = Array | float
+_AnyArray = TypeVar("_AnyArray", bound=Array | HostArray)
 
 # Leaves ten standard deviations of room below the largest int64.
 MAX_POISSON_MEAN = 2.0**63 - 10 * 2.0**31.5
 
 
 class Rule(NamedTuple):
-    """`is_broken` takes a host or a device array."""
+    """A limit on a parameter of a distribution."""
 
+    #: Takes a host or a device array, and marks the elements that break the limit.
     is_broken: Callable[[Any], Any]
+    #: Follows the parameter's name in the error message.
     demand: str
 
 
@@ -35,7 +44,7 @@ POISSON_MEAN = Rule(
 )
 
 
-def where_it_is(value: Any, dtype: DType = FLOAT64) -> Any:
+def where_it_is(value: ArrayLike, dtype: DType = FLOAT64) -> Array | HostArray:
     """Return `value` as an array of `dtype`, on the device only if it is there already."""
     if isinstance(value, Array | np.ndarray):
         if is_array(value) or value.dtype.kind == "c":
@@ -44,12 +53,14 @@ def where_it_is(value: Any, dtype: DType = FLOAT64) -> Any:
     return np.asarray(value, dtype)
 
 
-def operand(array: Any) -> Any:
+def operand(array: Array | HostArray) -> Parameter:
     """Return a Python number or a device array."""
     return array.item() if not isinstance(array, Array) and not array.ndim else as_array(array)
 
 
-def parameter(value: Any, name: str = "", rule: Rule | None = None, dtype: DType = FLOAT64) -> Any:
+def parameter(
+    value: ArrayLike, name: str = "", rule: Rule | None = None, dtype: DType = FLOAT64
+) -> Parameter:
     """Check a parameter of a distribution, and return it as an operand."""
     array = where_it_is(value, dtype)
     if rule is not None and rule.is_broken(array).any():
@@ -57,7 +68,7 @@ def parameter(value: Any, name: str = "", rule: Rule | None = None, dtype: DType
     return operand(array)
 
 
-def shape_for(size: Any, *parameters: Any) -> Shape:
+def shape_for(size: Size, *parameters: Parameter | HostArray) -> Shape:
     """Return the shape of a draw: `size`, or else that of the parameters."""
     own = broadcast_shapes(*(getattr(x, "shape", ()) for x in parameters))
     shape = own if size is None else as_shape(size)
@@ -66,20 +77,20 @@ def shape_for(size: Any, *parameters: Any) -> Shape:
     return shape
 
 
-def finished(values: Array, size: Any) -> Array:
+def finished(values: Array, size: Size) -> Array:
     """Make a result with no axes a scalar if no size was given, and otherwise an array."""
     if values.ndim:
         return values
     return converted(values, dense((), values.dtype, None, size is None))
 
 
-def float_dtype(dtype: Any) -> DType:
+def float_dtype(dtype: DTypeLike) -> DType:
     if np.dtype(dtype) not in (FLOAT32, FLOAT64):
         raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
     return FLOAT32 if np.dtype(dtype) == FLOAT32 else FLOAT64
 
 
-def check_target(target: Any, name: str) -> None:
+def check_target(target: object, name: str) -> None:
     """Check that `target` is a host or device array that can be written."""
     if isinstance(target, Array):
         check_writeable(target)
@@ -89,7 +100,7 @@ def check_target(target: Any, name: str) -> None:
         raise ValueError(f"{name} is read-only")
 
 
-def size_with_out(size: Any, dtype: DType, out: Any) -> Any:
+def size_with_out(size: Size, dtype: DType, out: Out) -> Size:
     """Check `out`, if there is one, and return the size to draw."""
     if out is None:
         return size
@@ -103,8 +114,9 @@ def size_with_out(size: Any, dtype: DType, out: Any) -> Any:
     return out.shape
 
 
-def delivered(values: Any, out: Any) -> Any:
+def delivered(values: _AnyArray, out: Out) -> _AnyArray:
+    """Copy `values` into `out` and return that, if there is one."""
     if out is None:
         return values
     out[...] = values
-    return out
+    return cast(_AnyArray, out)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.fallback import on_host
+from ..._core.types import ArrayLike, HostArray
 from ..._ir import random_ops
 from ..._ir.dtypes import INDEX
 from ..._ir.layout import Shape
@@ -22,7 +24,9 @@ from ._arguments import (
     POSITIVE,
     PROBABILITY,
     SOME_CHANCE,
+    Parameter,
     Rule,
+    Size,
     finished,
     operand,
     parameter,
@@ -32,7 +36,7 @@ from ._arguments import (
 from ._stream import Stream
 
 
-def _factor(cov: Any, method: str) -> Any:
+def _factor(cov: HostArray, method: str) -> HostArray:
     """Return a host matrix F such that ``F @ F.T`` is `cov`, if that is a valid covariance."""
     if method == "cholesky":
         return np.linalg.cholesky(cov)
@@ -40,7 +44,8 @@ def _factor(cov: Any, method: str) -> Any:
         variances, directions = np.linalg.eigh(cov)
     else:
         directions, variances, _ = np.linalg.svd(cov)
-    return directions * np.sqrt(abs(variances))
+    factor: HostArray = directions * np.sqrt(abs(variances))
+    return factor
 
 
 class Distributions:
@@ -48,11 +53,13 @@ class Distributions:
 
     _stream: Stream
     #: The NumPy class that supplies the methods with no device version.
-    _host_class: Any
+    _host_class: type[np.random.Generator | np.random.RandomState]
+    #: The limit on `dirichlet`'s `alpha`.
     _concentration = NON_NEGATIVE
+    #: Whether `uniform` takes a `high` below `low`.
     _allows_reversed_range = False
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or not hasattr(self._host_class, name):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
@@ -77,11 +84,11 @@ class Distributions:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._stream.state['bit_generator']})"
 
-    def _exponential(self, shape: Shape) -> Any:
+    def _exponential(self, shape: Shape) -> Array:
         """Return values that are never 0."""
         return -ufuncs.log(self._stream.open_uniform(shape))
 
-    def _gamma_parts(self, k: Any, shape: Shape) -> tuple[Any, Any]:
+    def _gamma_parts(self, k: Parameter, shape: Shape) -> tuple[Array, Array | None]:
         """Return g and e such that ``g * exp(-e)`` has the gamma distribution, with None for e = 0.
 
         For small `k` that product may underflow where its logarithm does not.
@@ -91,17 +98,17 @@ class Distributions:
         raised = self._stream.draw(random_ops.GAMMA, shape, k + (k < 1))
         return raised, where(k < 1, self._exponential(shape) / k, 0.0)
 
-    def _gamma(self, k: Any, shape: Shape) -> Any:
+    def _gamma(self, k: Parameter, shape: Shape) -> Array:
         value, decay = self._gamma_parts(k, shape)
         return value if decay is None else value * ufuncs.exp(-decay)
 
-    def _log_gamma(self, k: Any, shape: Shape) -> Any:
+    def _log_gamma(self, k: Parameter, shape: Shape) -> Array:
         value, decay = self._gamma_parts(k, shape)
         return ufuncs.log(value) if decay is None else ufuncs.log(value) - decay
 
     def _multivariate_normal(
-        self, mean: Any, cov: Any, size: Any, check_valid: str, tol: float, method: str
-    ) -> Any:
+        self, mean: ArrayLike, cov: ArrayLike, size: Size, check_valid: str, tol: float, method: str
+    ) -> Array:
         if method not in ("svd", "eigh", "cholesky"):
             raise ValueError(f"method must be 'svd', 'eigh' or 'cholesky', not {method!r}")
         if check_valid not in ("warn", "raise", "ignore"):
@@ -123,7 +130,7 @@ class Distributions:
         rows = self._stream.normal((math.prod(shape[:-1]), mean.size))
         return (matmul(rows, factor.T) + operand(mean)).reshape(shape)
 
-    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Array:
+    def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw evenly from `low` up to `high`.
 
         >>> gl.numpy.random.default_rng(0).uniform(-1, 1, 2)
@@ -135,12 +142,12 @@ class Distributions:
             width = high - low
         if not np.isfinite(width).all():
             raise OverflowError("high - low must be finite")
-        width = parameter(
+        scale = parameter(
             width, "high - low", None if self._allows_reversed_range else NON_NEGATIVE
         )
-        return finished(self._stream.uniform(shape) * width + operand(low), size)
+        return finished(self._stream.uniform(shape) * scale + operand(low), size)
 
-    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
+    def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from the normal distribution of mean `loc` and standard deviation `scale`.
 
         >>> gl.numpy.random.default_rng(0).normal([0, 100], 2)
@@ -151,7 +158,7 @@ class Distributions:
         is_standard = isinstance(loc, float) and isinstance(scale, float) and (loc, scale) == (0, 1)
         return finished(values if is_standard else values * scale + loc, size)
 
-    def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0, size: Any = None) -> Array:
+    def lognormal(self, mean: ArrayLike = 0.0, sigma: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw values whose logarithm is normal, of this `mean` and standard deviation `sigma`.
 
         >>> gl.numpy.random.default_rng(0).lognormal(size=2)
@@ -161,7 +168,7 @@ class Distributions:
         values = self._stream.normal(shape_for(size, mean, sigma))
         return finished(ufuncs.exp(values * sigma + mean), size)
 
-    def exponential(self, scale: Any = 1.0, size: Any = None) -> Array:
+    def exponential(self, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from the exponential distribution of mean `scale`.
 
         >>> gl.numpy.random.default_rng(0).exponential(10, 2)
@@ -170,7 +177,7 @@ class Distributions:
         scale = parameter(scale, "scale", NON_NEGATIVE)
         return finished(self._exponential(shape_for(size, scale)) * scale, size)
 
-    def gamma(self, shape: Any, scale: Any = 1.0, size: Any = None) -> Array:
+    def gamma(self, shape: ArrayLike, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from the gamma distribution, whose mean is ``shape * scale``.
 
         >>> gl.numpy.random.default_rng(0).gamma(3, 2, 2)
@@ -179,7 +186,7 @@ class Distributions:
         k, scale = parameter(shape, "shape", NON_NEGATIVE), parameter(scale, "scale", NON_NEGATIVE)
         return finished(self._gamma(k, shape_for(size, k, scale)) * scale, size)
 
-    def beta(self, a: Any, b: Any, size: Any = None) -> Array:
+    def beta(self, a: ArrayLike, b: ArrayLike, size: Size = None) -> Array:
         """Draw from the beta distribution on [0, 1], whose mean is ``a / (a + b)``.
 
         >>> gl.numpy.random.default_rng(0).beta(2, 5, 2)
@@ -190,7 +197,7 @@ class Distributions:
         log_odds = self._log_gamma(a, shape) - self._log_gamma(b, shape)
         return finished(1 / (1 + ufuncs.exp(-log_odds)), size)
 
-    def chisquare(self, df: Any, size: Any = None) -> Array:
+    def chisquare(self, df: ArrayLike, size: Size = None) -> Array:
         """Draw from the chi-square distribution with `df` degrees of freedom.
 
         >>> gl.numpy.random.default_rng(0).chisquare(4, 2)
@@ -199,7 +206,7 @@ class Distributions:
         df = parameter(df, "df", POSITIVE)
         return finished(self._gamma(df / 2, shape_for(size, df)) * 2, size)
 
-    def f(self, dfnum: Any, dfden: Any, size: Any = None) -> Array:
+    def f(self, dfnum: ArrayLike, dfden: ArrayLike, size: Size = None) -> Array:
         """Draw from Fisher's F distribution, a ratio of two sample variances.
 
         >>> gl.numpy.random.default_rng(0).f(4, 9, 2)
@@ -210,7 +217,7 @@ class Distributions:
         ratio = self._gamma(top / 2, shape) / self._gamma(bottom / 2, shape)
         return finished(ratio * (bottom / top), size)
 
-    def standard_t(self, df: Any, size: Any = None) -> Array:
+    def standard_t(self, df: ArrayLike, size: Size = None) -> Array:
         """Draw from Student's t distribution with `df` degrees of freedom.
 
         >>> gl.numpy.random.default_rng(0).standard_t(5, 2)
@@ -222,7 +229,7 @@ class Distributions:
             self._stream.normal(shape) * ufuncs.sqrt(half / self._gamma(half, shape)), size
         )
 
-    def standard_cauchy(self, size: Any = None) -> Array:
+    def standard_cauchy(self, size: Size = None) -> Array:
         """Draw from the Cauchy distribution of median 0 and half-width 1.
 
         >>> gl.numpy.random.default_rng(0).standard_cauchy(2)
@@ -232,7 +239,7 @@ class Distributions:
             ufuncs.tan((self._stream.open_uniform(shape_for(size)) - 0.5) * math.pi), size
         )
 
-    def laplace(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
+    def laplace(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from the distribution that decays exponentially on both sides of `loc`.
 
         >>> gl.numpy.random.default_rng(0).laplace(size=2)
@@ -242,7 +249,7 @@ class Distributions:
         signed = self._stream.open_uniform(shape_for(size, loc, scale)) * 2 - 1
         return finished(ufuncs.copysign(ufuncs.log1p(-abs(signed)), signed) * scale + loc, size)
 
-    def logistic(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
+    def logistic(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from the logistic distribution of mean `loc`.
 
         >>> gl.numpy.random.default_rng(0).logistic(size=2)
@@ -252,7 +259,7 @@ class Distributions:
         u = self._stream.open_uniform(shape_for(size, loc, scale))
         return finished(ufuncs.log(u / (1 - u)) * scale + loc, size)
 
-    def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
+    def gumbel(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw from Gumbel's distribution of maxima, whose mode is `loc`.
 
         >>> gl.numpy.random.default_rng(0).gumbel(size=2)
@@ -263,7 +270,7 @@ class Distributions:
             loc - ufuncs.log(self._exponential(shape_for(size, loc, scale))) * scale, size
         )
 
-    def rayleigh(self, scale: Any = 1.0, size: Any = None) -> Array:
+    def rayleigh(self, scale: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw the lengths of plane vectors whose parts are normal with this deviation.
 
         >>> gl.numpy.random.default_rng(0).rayleigh(size=2)
@@ -272,7 +279,7 @@ class Distributions:
         scale = parameter(scale, "scale", NON_NEGATIVE)
         return finished(ufuncs.sqrt(self._exponential(shape_for(size, scale)) * 2) * scale, size)
 
-    def weibull(self, a: Any, size: Any = None) -> Array:
+    def weibull(self, a: ArrayLike, size: Size = None) -> Array:
         """Draw from Weibull's distribution of shape `a` and scale 1.
 
         >>> gl.numpy.random.default_rng(0).weibull(2, 2)
@@ -282,7 +289,7 @@ class Distributions:
         values = ufuncs.exp(ufuncs.log(self._exponential(shape_for(size, a))) / a)
         return finished(where(a == 0, 0.0, values), size)
 
-    def pareto(self, a: Any, size: Any = None) -> Array:
+    def pareto(self, a: ArrayLike, size: Size = None) -> Array:
         """Draw from Pareto's distribution of shape `a`, moved to start at 0.
 
         >>> gl.numpy.random.default_rng(0).pareto(3, 2)
@@ -291,7 +298,7 @@ class Distributions:
         a = parameter(a, "a", POSITIVE)
         return finished(ufuncs.expm1(self._exponential(shape_for(size, a)) / a), size)
 
-    def power(self, a: Any, size: Any = None) -> Array:
+    def power(self, a: ArrayLike, size: Size = None) -> Array:
         """Draw from [0, 1] with density ``a * x**(a - 1)``.
 
         >>> gl.numpy.random.default_rng(0).power(3, 2)
@@ -302,7 +309,9 @@ class Distributions:
             ufuncs.exp(ufuncs.log(self._stream.open_uniform(shape_for(size, a))) / a), size
         )
 
-    def triangular(self, left: Any, mode: Any, right: Any, size: Any = None) -> Array:
+    def triangular(
+        self, left: ArrayLike, mode: ArrayLike, right: ArrayLike, size: Size = None
+    ) -> Array:
         """Draw with a density that rises in a line from `left` to `mode` and falls to `right`.
 
         >>> gl.numpy.random.default_rng(0).triangular(0, 1, 4, 2)
@@ -318,7 +327,7 @@ class Distributions:
         falling = right - ufuncs.sqrt((1 - u) * ((right - mode) / width)) * width
         return finished(where(u * width < mode - left, rising, falling), size)
 
-    def geometric(self, p: Any, size: Any = None) -> Array:
+    def geometric(self, p: ArrayLike, size: Size = None) -> Array:
         """Draw the number of trials up to the first success, each with chance `p`.
 
         >>> gl.numpy.random.default_rng(0).geometric(0.1, 4)
@@ -331,7 +340,7 @@ class Distributions:
         most = np.iinfo(INDEX).max
         return finished(where(failures < float(most), failures.astype(INDEX) + 1, most), size)
 
-    def poisson(self, lam: Any = 1.0, size: Any = None) -> Array:
+    def poisson(self, lam: ArrayLike = 1.0, size: Size = None) -> Array:
         """Draw counts from the Poisson distribution of mean `lam`.
 
         >>> gl.numpy.random.default_rng(0).poisson([1, 10, 1000])
@@ -340,7 +349,7 @@ class Distributions:
         lam = parameter(lam, "lam", POISSON_MEAN)
         return finished(self._stream.draw(random_ops.POISSON, shape_for(size, lam), lam), size)
 
-    def binomial(self, n: Any, p: Any, size: Any = None) -> Array:
+    def binomial(self, n: ArrayLike, p: ArrayLike, size: Size = None) -> Array:
         """Draw the number of successes in `n` trials, each with chance `p`.
 
         >>> gl.numpy.random.default_rng(0).binomial(100, [0, 0.5, 1])
@@ -350,7 +359,7 @@ class Distributions:
         p = parameter(p, "p", PROBABILITY)
         return finished(self._stream.draw(random_ops.BINOMIAL, shape_for(size, n, p), n, p), size)
 
-    def dirichlet(self, alpha: Any, size: Any = None) -> Array:
+    def dirichlet(self, alpha: ArrayLike, size: Size = None) -> Array:
         """Draw shares that sum to 1 along a last axis, on average in proportion to `alpha`.
 
         >>> gl.numpy.random.default_rng(0).dirichlet([1, 2, 7])
@@ -358,7 +367,7 @@ class Distributions:
         """
         if not np.iterable(alpha):
             raise TypeError("alpha must be a sequence")
-        alpha = parameter(alpha, "alpha", self._concentration)
+        alpha = cast(Array, parameter(alpha, "alpha", self._concentration))  # not a scalar
         if alpha.ndim != 1:
             raise ValueError(f"alpha must have one axis, not {alpha.ndim}")
         shape = (*shape_for(size), alpha.size)

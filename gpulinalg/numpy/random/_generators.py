@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import MutableSequence, Sequence
+from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.types import ArrayLike, DTypeLike, HostArray, Out
 from . import _sampling as sampling
 from ._arguments import (
     NON_NEGATIVE,
     POSITIVE,
+    Size,
     delivered,
     finished,
     float_dtype,
@@ -19,7 +22,7 @@ from ._arguments import (
     size_with_out,
 )
 from ._distributions import Distributions
-from ._stream import Stream, seed_on_host
+from ._stream import Seed, Stream, seed_on_host
 
 
 class Generator(Distributions):
@@ -33,7 +36,7 @@ class Generator(Distributions):
 
     _host_class = np.random.Generator
 
-    def __init__(self, bit_generator: Any) -> None:
+    def __init__(self, bit_generator: Stream | Seed) -> None:
         self._stream = bit_generator if isinstance(bit_generator, Stream) else Stream(bit_generator)
 
     @property
@@ -49,7 +52,7 @@ class Generator(Distributions):
         """
         return [type(self)(stream) for stream in self._stream.spawn(n_children)]
 
-    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
+    def random(self, size: Size = None, dtype: DTypeLike = np.float64, out: Out = None) -> Array:
         """Draw evenly from [0, 1).
 
         >>> gl.numpy.random.default_rng(0).random(2)
@@ -59,7 +62,9 @@ class Generator(Distributions):
         size = size_with_out(size, dtype, out)
         return delivered(finished(self._stream.uniform(shape_for(size), dtype), size), out)
 
-    def standard_normal(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
+    def standard_normal(
+        self, size: Size = None, dtype: DTypeLike = np.float64, out: Out = None
+    ) -> Array:
         """Draw from the normal distribution of mean 0 and standard deviation 1.
 
         >>> gl.numpy.random.default_rng(0).standard_normal(2)
@@ -70,8 +75,12 @@ class Generator(Distributions):
         return delivered(finished(self._stream.normal(shape_for(size), dtype), size), out)
 
     def standard_exponential(
-        self, size: Any = None, dtype: Any = np.float64, method: str = "zig", out: Any = None
-    ) -> Any:
+        self,
+        size: Size = None,
+        dtype: DTypeLike = np.float64,
+        method: Literal["zig", "inv"] = "zig",
+        out: Out = None,
+    ) -> Array:
         """Draw from the exponential distribution of mean 1. Both methods invert a uniform draw.
 
         >>> gl.numpy.random.default_rng(0).standard_exponential(2)
@@ -85,8 +94,8 @@ class Generator(Distributions):
         return delivered(finished(values, size), out)
 
     def standard_gamma(
-        self, shape: Any, size: Any = None, dtype: Any = np.float64, out: Any = None
-    ) -> Any:
+        self, shape: ArrayLike, size: Size = None, dtype: DTypeLike = np.float64, out: Out = None
+    ) -> Array:
         """Draw from the gamma distribution of scale 1.
 
         >>> gl.numpy.random.default_rng(0).standard_gamma(3, 2)
@@ -99,10 +108,10 @@ class Generator(Distributions):
 
     def integers(
         self,
-        low: Any,
-        high: Any = None,
-        size: Any = None,
-        dtype: Any = np.int64,
+        low: ArrayLike,
+        high: ArrayLike | None = None,
+        size: Size = None,
+        dtype: DTypeLike = np.int64,
         endpoint: bool = False,
     ) -> Array:
         """Draw integers from `low` up to `high`, or from 0 up to `low`. `endpoint` includes the top.
@@ -114,14 +123,14 @@ class Generator(Distributions):
 
     def multivariate_normal(
         self,
-        mean: Any,
-        cov: Any,
-        size: Any = None,
-        check_valid: str = "warn",
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size = None,
+        check_valid: Literal["warn", "raise", "ignore"] = "warn",
         tol: float = 1e-8,
         *,
-        method: str = "svd",
-    ) -> Any:
+        method: Literal["svd", "eigh", "cholesky"] = "svd",
+    ) -> Array:
         """Draw normal vectors along a last axis. The covariance is factorised on the host.
 
         >>> gl.numpy.random.default_rng(0).multivariate_normal([0, 0], [[2, 1], [1, 2]], 5).shape
@@ -129,15 +138,35 @@ class Generator(Distributions):
         """
         return self._multivariate_normal(mean, cov, size, check_valid, tol, method)
 
+    @overload
     def choice(
         self,
-        a: Any,
-        size: Any = None,
+        a: Sequence[str],
+        size: Size = ...,
+        replace: bool = ...,
+        p: ArrayLike | None = ...,
+        axis: int = ...,
+        shuffle: bool = ...,
+    ) -> Any: ...
+    @overload
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Size = ...,
+        replace: bool = ...,
+        p: ArrayLike | None = ...,
+        axis: int = ...,
+        shuffle: bool = ...,
+    ) -> Array: ...
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Size = None,
         replace: bool = True,
-        p: Any = None,
+        p: ArrayLike | None = None,
         axis: int = 0,
         shuffle: bool = True,
-    ) -> Any:
+    ) -> Array | HostArray:
         """Draw from the items of `a` along `axis`, or from ``range(a)``, with probabilities `p`.
 
         ``shuffle=False`` allows any order, and a random one costs no more. Items that a device
@@ -148,7 +177,11 @@ class Generator(Distributions):
         """
         return sampling.choice(self._stream, a, size, replace, p, axis)
 
-    def permutation(self, x: Any, axis: int = 0) -> Any:
+    @overload
+    def permutation(self, x: Sequence[str], axis: int = ...) -> Any: ...
+    @overload
+    def permutation(self, x: ArrayLike, axis: int = ...) -> Array: ...
+    def permutation(self, x: ArrayLike, axis: int = 0) -> Array | HostArray:
         """Return a copy of `x` with its slices along `axis` in random order, or of ``range(x)``.
 
         >>> gl.numpy.random.default_rng(0).permutation(5)
@@ -156,7 +189,13 @@ class Generator(Distributions):
         """
         return sampling.permutation(self._stream, x, axis)
 
-    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
+    @overload
+    def permuted(self, x: Sequence[str], *, axis: int | None = ..., out: Out = ...) -> Any: ...
+    @overload
+    def permuted(self, x: ArrayLike, *, axis: int | None = ..., out: Out = ...) -> Array: ...
+    def permuted(
+        self, x: ArrayLike, *, axis: int | None = None, out: Out = None
+    ) -> Array | HostArray:
         """Return `x` with each line along `axis` in a random order of its own, or all of it mixed.
 
         >>> gl.numpy.random.default_rng(0).permuted([[1, 2, 3], [4, 5, 6]], axis=1)
@@ -165,7 +204,7 @@ class Generator(Distributions):
         """
         return sampling.permuted(self._stream, x, axis, out)
 
-    def shuffle(self, x: Any, axis: int = 0) -> None:
+    def shuffle(self, x: Array | HostArray | MutableSequence[Any], axis: int = 0) -> None:
         """Put the slices of an array along `axis`, or the items of a list, in random order.
 
         >>> x = gl.arange_cuda(5)
@@ -176,7 +215,9 @@ class Generator(Distributions):
         sampling.shuffle(self._stream, x, axis)
 
 
-def default_rng(seed: Any = None) -> Generator:
+def default_rng(
+    seed: Seed | Generator | RandomState | np.random.Generator | np.random.RandomState = None,
+) -> Generator:
     """Return a generator of random device arrays. Its numbers are not those that NumPy gives.
 
     Parameters
@@ -209,7 +250,7 @@ class RandomState(Distributions):
     _concentration = POSITIVE
     _allows_reversed_range = True
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: Stream | Seed = None) -> None:
         if isinstance(seed, Stream):
             self._stream = seed
         elif isinstance(seed, np.random.BitGenerator):
@@ -217,7 +258,7 @@ class RandomState(Distributions):
         else:
             self.seed(seed)
 
-    def seed(self, seed: Any = None) -> None:
+    def seed(self, seed: Seed = None) -> None:
         """Start again from an integer in [0, 2**32), a sequence of them, or fresh entropy.
 
         >>> gl.numpy.random.seed(0)
@@ -233,7 +274,11 @@ class RandomState(Distributions):
             seed = words.astype(np.uint32).tolist()
         self._stream = Stream(seed)
 
-    def get_state(self, legacy: bool = True) -> Any:
+    @overload
+    def get_state(self, legacy: Literal[True] = ...) -> tuple[str, int, int]: ...
+    @overload
+    def get_state(self, legacy: Literal[False]) -> dict[str, Any]: ...
+    def get_state(self, legacy: bool = True) -> tuple[str, int, int] | dict[str, Any]:
         """Return plain data for `set_state`: a tuple, or a dict if `legacy` is false.
 
         >>> gl.numpy.random.get_state()[0]
@@ -242,7 +287,7 @@ class RandomState(Distributions):
         state = self._stream.state
         return (state["bit_generator"], *state["state"].values()) if legacy else state
 
-    def set_state(self, state: Any) -> None:
+    def set_state(self, state: tuple[Any, ...] | list[Any] | dict[str, Any]) -> None:
         """Go back to where `get_state` was called.
 
         >>> state, first = gl.numpy.random.get_state(), gl.numpy.random.rand()
@@ -255,7 +300,7 @@ class RandomState(Distributions):
             state = {"bit_generator": name, "state": {"key": key, "counter": counter}}
         self._stream.state = state
 
-    def random_sample(self, size: Any = None) -> Array:
+    def random_sample(self, size: Size = None) -> Array:
         """Draw evenly from [0, 1).
 
         >>> gl.numpy.random.random_sample((2, 3)).shape
@@ -265,7 +310,7 @@ class RandomState(Distributions):
 
     random = random_sample
 
-    def rand(self, *args: Any) -> Array:
+    def rand(self, *args: SupportsIndex) -> Array:
         """Draw evenly from [0, 1), given the length of each axis.
 
         >>> gl.numpy.random.rand(2, 3).shape
@@ -273,7 +318,7 @@ class RandomState(Distributions):
         """
         return self.random_sample(args or None)
 
-    def standard_normal(self, size: Any = None) -> Array:
+    def standard_normal(self, size: Size = None) -> Array:
         """Draw from the normal distribution of mean 0 and standard deviation 1.
 
         >>> gl.numpy.random.standard_normal((2, 3)).shape
@@ -281,7 +326,7 @@ class RandomState(Distributions):
         """
         return finished(self._stream.normal(shape_for(size)), size)
 
-    def randn(self, *args: Any) -> Array:
+    def randn(self, *args: SupportsIndex) -> Array:
         """Draw from the standard normal distribution, given the length of each axis.
 
         >>> gl.numpy.random.randn(2, 3).shape
@@ -289,7 +334,7 @@ class RandomState(Distributions):
         """
         return self.standard_normal(args or None)
 
-    def standard_exponential(self, size: Any = None) -> Array:
+    def standard_exponential(self, size: Size = None) -> Array:
         """Draw from the exponential distribution of mean 1.
 
         >>> gl.numpy.random.standard_exponential(3).shape
@@ -297,7 +342,7 @@ class RandomState(Distributions):
         """
         return self.exponential(1.0, size)
 
-    def standard_gamma(self, shape: Any, size: Any = None) -> Array:
+    def standard_gamma(self, shape: ArrayLike, size: Size = None) -> Array:
         """Draw from the gamma distribution of scale 1.
 
         >>> gl.numpy.random.standard_gamma([1, 2, 3]).shape
@@ -305,7 +350,13 @@ class RandomState(Distributions):
         """
         return self.gamma(shape, 1.0, size)
 
-    def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Array:
+    def randint(
+        self,
+        low: ArrayLike,
+        high: ArrayLike | None = None,
+        size: Size = None,
+        dtype: DTypeLike = int,
+    ) -> Array:
         """Draw integers from `low` up to, and not including, `high`; or from 0 up to `low`.
 
         >>> gl.numpy.random.randint(7, 8, 3)
@@ -314,8 +365,13 @@ class RandomState(Distributions):
         return sampling.integers(self._stream, low, high, size, dtype, False)
 
     def multivariate_normal(
-        self, mean: Any, cov: Any, size: Any = None, check_valid: str = "warn", tol: float = 1e-8
-    ) -> Any:
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size = None,
+        check_valid: Literal["warn", "raise", "ignore"] = "warn",
+        tol: float = 1e-8,
+    ) -> Array:
         """Draw normal vectors along a last axis. The covariance is factorised on the host.
 
         >>> gl.numpy.random.multivariate_normal([0, 0], [[2, 1], [1, 2]], 5).shape
@@ -323,7 +379,17 @@ class RandomState(Distributions):
         """
         return self._multivariate_normal(mean, cov, size, check_valid, tol, "svd")
 
-    def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+    @overload
+    def choice(
+        self, a: Sequence[str], size: Size = ..., replace: bool = ..., p: ArrayLike | None = ...
+    ) -> Any: ...
+    @overload
+    def choice(
+        self, a: ArrayLike, size: Size = ..., replace: bool = ..., p: ArrayLike | None = ...
+    ) -> Array: ...
+    def choice(
+        self, a: ArrayLike, size: Size = None, replace: bool = True, p: ArrayLike | None = None
+    ) -> Array | HostArray:
         """Draw from the items of a vector, or from ``range(a)``, with probabilities `p`.
 
         >>> gl.numpy.random.choice([10, 20], 3, p=[0, 1])
@@ -334,7 +400,11 @@ class RandomState(Distributions):
             raise ValueError(f"a must have one axis, not {items.ndim}")
         return sampling.choice(self._stream, items, size, replace, p, 0)
 
-    def permutation(self, x: Any) -> Any:
+    @overload
+    def permutation(self, x: Sequence[str]) -> Any: ...
+    @overload
+    def permutation(self, x: ArrayLike) -> Array: ...
+    def permutation(self, x: ArrayLike) -> Array | HostArray:
         """Return a copy of `x` with its rows in random order, or of ``range(x)``.
 
         >>> sorted(gl.numpy.random.permutation(3).tolist())
@@ -342,7 +412,7 @@ class RandomState(Distributions):
         """
         return sampling.permutation(self._stream, x, 0)
 
-    def shuffle(self, x: Any) -> None:
+    def shuffle(self, x: Array | HostArray | MutableSequence[Any]) -> None:
         """Put the rows of an array, or the items of a list, in random order.
 
         >>> x = gl.arange_cuda(3)

@@ -7,19 +7,21 @@ from collections.abc import MutableSequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..._core.array.array import Array, as_shape
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import take_valid
+from ..._core.types import ArrayLike, DTypeLike, HostArray, Out
 from ..._ir.dtypes import BOOL, FLOAT64, INDEX, NUMBERS, DType
 from ..._ir.layout import Shape
 from ..._ir.random_ops import WORD
+from .._arguments import normalize_axis_index
 from .._creation.filling import ones
+from .._indexing.taking import take_along_axis
 from .._reductions.folding import cumsum
 from .._sorting.ordering import argsort, searchsorted
-from ._arguments import check_target, delivered, finished, operand, shape_for, where_it_is
+from ._arguments import Size, check_target, delivered, finished, operand, shape_for, where_it_is
 from ._stream import Stream
 
 # Choosing without replacement sorts the whole population, unless it is this large and this many
@@ -30,10 +32,10 @@ _SPARSE_SAMPLE = 8
 _WEIGHT_SCALE = 2.0**62
 
 
-def _bound(value: Any, less: int, name: str, dtype: DType) -> Any:
+def _bound(value: ArrayLike, less: int, name: str, dtype: DType) -> Array | HostArray:
     """Return ``value - less`` as an array of `dtype`, on the host or device as `value` is."""
     if isinstance(value, Array):
-        array: Any = value if value.dtype.kind in "iu" else value.astype(INDEX)
+        array: Array | HostArray = value if value.dtype.kind in "iu" else value.astype(INDEX)
     elif (array := np.asarray(value)).dtype.kind not in "iu":
         # Python's own integers, since 2**64 is a valid bound and fits no dtype.
         array = np.asarray(np.frompyfunc(int, 1, 1)(np.asarray(value, object)), object)
@@ -42,10 +44,18 @@ def _bound(value: Any, less: int, name: str, dtype: DType) -> Any:
         raise ValueError(f"{name} is out of bounds for {dtype}, or leaves nothing to draw")
     if array.dtype == object:
         return np.asarray(array - less, dtype)
-    return np.subtract(array.astype(WORD), less).astype(dtype)
+    lowered: Array | HostArray = np.subtract(array.astype(WORD), less)
+    return lowered.astype(dtype)
 
 
-def integers(stream: Stream, low: Any, high: Any, size: Any, dtype: Any, endpoint: bool) -> Array:
+def integers(
+    stream: Stream,
+    low: ArrayLike,
+    high: ArrayLike | None,
+    size: Size,
+    dtype: DTypeLike,
+    endpoint: bool,
+) -> Array:
     dtype = np.dtype(dtype)
     if dtype.kind not in "biu":
         raise TypeError(f"dtype must be an integer or bool, not {dtype}")
@@ -62,12 +72,12 @@ def integers(stream: Stream, low: Any, high: Any, size: Any, dtype: Any, endpoin
     return finished(stream.integers(shape, operand(low), operand(last), dtype), size)
 
 
-def _orders(stream: Stream, shape: Shape, axis: int = 0) -> Any:
-    """Return a permutation along each line of `axis`. Keys of 64 bits all but never tie."""
+def _orders(stream: Stream, shape: Shape, axis: int = 0) -> Array:
+    """Return a permutation along each line of `axis`. Random 64-bit sort keys almost never tie."""
     return argsort(stream.integers(shape, 0, 2**64 - 1, WORD), axis=axis)
 
 
-def population(x: Any) -> Any:
+def population(x: ArrayLike) -> Array | HostArray:
     """Return a device array, or a host array of what a device cannot hold, such as strings."""
     if isinstance(x, Array):
         return x
@@ -75,22 +85,23 @@ def population(x: Any) -> Any:
     return as_array(host) if host.dtype.newbyteorder("=") in NUMBERS and host.ndim else host
 
 
-def _taken(items: Any, indices: Any, axis: int) -> Any:
+def _taken(items: Array | HostArray, indices: Array, axis: int) -> Array | HostArray:
     if isinstance(items, Array):
         return take_valid(items, indices, axis)
     return items.take(np.asarray(indices), axis)
 
 
-def permutation(stream: Stream, x: Any, axis: int) -> Any:
-    is_count = isinstance(x, Array) and not x.ndim and x.dtype.kind in "iu"
-    if is_count or isinstance(x, int | np.integer):
+def permutation(stream: Stream, x: ArrayLike, axis: int) -> Array | HostArray:
+    if isinstance(x, int | np.integer) or (
+        isinstance(x, Array) and not x.ndim and x.dtype.kind in "iu"
+    ):
         return _orders(stream, (max(int(x), 0),))
     items = population(x)
     axis = normalize_axis_index(axis, items.ndim)
     return _taken(items, _orders(stream, (items.shape[axis],)), axis)
 
 
-def shuffle(stream: Stream, x: Any, axis: int) -> None:
+def shuffle(stream: Stream, x: Array | HostArray | MutableSequence[Any], axis: int) -> None:
     length = len(x)
     if isinstance(x, Array | np.ndarray):
         check_target(x, "x")
@@ -105,7 +116,7 @@ def shuffle(stream: Stream, x: Any, axis: int) -> None:
         raise TypeError(f"x must be an array or a mutable sequence, not {type(x).__name__}")
 
 
-def permuted(stream: Stream, x: Any, axis: int | None, out: Any) -> Any:
+def permuted(stream: Stream, x: ArrayLike, axis: int | None, out: Out) -> Array | HostArray:
     items = population(x)
     if out is not None:
         check_target(out, "out")
@@ -119,12 +130,12 @@ def permuted(stream: Stream, x: Any, axis: int | None, out: Any) -> Any:
         return delivered(permutation(stream, items.ravel(), 0).reshape(items.shape), out)
     axis = normalize_axis_index(axis, items.ndim)
     orders = _orders(stream, items.shape, axis)
-    if not isinstance(items, Array):
-        orders = np.asarray(orders)
-    return delivered(np.take_along_axis(items, orders, axis), out)
+    if isinstance(items, Array):
+        return delivered(take_along_axis(items, orders, axis), out)
+    return delivered(np.take_along_axis(items, np.asarray(orders), axis), out)
 
 
-def _probabilities(p: Any, n: int, distinct: int) -> Array:
+def _probabilities(p: ArrayLike, n: int, distinct: int) -> Array:
     """Check that `p` is a distribution over `n` items, at least `distinct` of them possible."""
     given = getattr(p, "dtype", FLOAT64)
     tolerance = math.sqrt(np.finfo(given if given.kind == "f" else FLOAT64).eps)
@@ -141,16 +152,16 @@ def _probabilities(p: Any, n: int, distinct: int) -> Array:
     return as_array(p)
 
 
-def _weighted(stream: Stream, p: Array, shape: Shape) -> Any:
+def _weighted(stream: Stream, p: Array, shape: Shape) -> Array:
     totals = cumsum(ufuncs.ceil(p * _WEIGHT_SCALE).astype(INDEX))
     return searchsorted(totals, stream.integers(shape, 0, totals[-1] - 1, INDEX), side="right")
 
 
-def _distinct(stream: Stream, n: int, count: int) -> Any:
+def _distinct(stream: Stream, n: int, count: int) -> Array:
     """Return at least `count` different integers below `n`, in random order."""
     if n < max(_LARGE_POPULATION, _SPARSE_SAMPLE * count):
         return _orders(stream, (n,))
-    while True:  # twice as many as needed all but always leave enough
+    while True:  # twice as many as needed almost always leave enough
         drawn = stream.integers((2 * count,), 0, n - 1, INDEX)
         order = argsort(drawn, kind="stable")
         ascending = take_valid(drawn, order, 0)
@@ -160,7 +171,9 @@ def _distinct(stream: Stream, n: int, count: int) -> Any:
             return kept
 
 
-def choice(stream: Stream, a: Any, size: Any, replace: bool, p: Any, axis: int) -> Any:
+def choice(
+    stream: Stream, a: ArrayLike, size: Size, replace: bool, p: ArrayLike | None, axis: int
+) -> Array | HostArray:
     items = population(a)
     shape = shape_for(size)
     count = math.prod(shape)
@@ -187,7 +200,7 @@ def choice(stream: Stream, a: Any, size: Any, replace: bool, p: Any, axis: int) 
         if p is None:
             order = _distinct(stream, n, count)
         else:
-            # The order in which exponential clocks of these rates ring.
+            # Sorting exponential draws with rates `p` is a weighted sample without replacement.
             order = argsort(ufuncs.log(-ufuncs.log(stream.open_uniform((n,)))) - ufuncs.log(p))
         indices = order[:count].reshape(shape).copy()
     chosen = _taken(items, indices, axis) if items.ndim else indices

@@ -4,23 +4,36 @@ from __future__ import annotations
 
 import operator
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.results import bind, new_result, new_view
 from ..._core.indexing.gather import positions
+from ..._core.types import HostArray
 from ..._ir import random_ops
 from ..._ir.dtypes import FLOAT64, DType
 from ..._ir.layout import Shape, dense
+
+Seed: TypeAlias = (
+    int
+    | np.integer[Any]
+    | Sequence[int]
+    | Array
+    | HostArray
+    | np.random.SeedSequence
+    | np.random.BitGenerator
+    | None
+)
 
 _ALGORITHM = "Philox4x32"
 # The key and the counter have 64 bits each.
 _PERIOD = 1 << 64
 
 
-def seed_on_host(seed: Any) -> Any:
+def seed_on_host(seed: Seed) -> Any:
     return np.asarray(seed).tolist() if isinstance(seed, Array) else seed
 
 
@@ -30,7 +43,7 @@ class Stream:
     Each element of a draw has a counter of its own, so a draw may be computed at any later time.
     """
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: Seed = None) -> None:
         self.lock = threading.RLock()
         self._counter = 0
         self.seed_seq: Any
@@ -90,10 +103,10 @@ class Stream:
         self,
         sampler: random_ops.Sampler,
         shape: Shape,
-        *parameters: Any,
+        *parameters: Array | float,
         dtype: DType | None = None,
     ) -> Array:
-        """Return pending values, given parameters that are valid and broadcast to `shape`."""
+        """Return lazy values, given parameters that are valid and broadcast to `shape`."""
         layout = dense(shape, sampler.result if dtype is None else dtype)
         index = positions(layout.size)
         if len(shape) != 1:
@@ -114,7 +127,9 @@ class Stream:
         count = -(-layout.nbytes // random_ops.RECORD.itemsize)
         return new_view(self.draw(random_ops.NORMALS[dtype], (count,)), layout)
 
-    def integers(self, shape: Shape, low: Any, last: Any, dtype: DType) -> Array:
+    def integers(
+        self, shape: Shape, low: Array | float, last: Array | float, dtype: DType
+    ) -> Array:
         """Return values from `low` to `last` inclusive, each an int or an integer array."""
         bounds = [x if isinstance(x, Array) else x % _PERIOD for x in (low, last)]
         return self.draw(random_ops.INTEGER, shape, *bounds, dtype=dtype)

@@ -1,9 +1,9 @@
-"""What the large routines share: column-major working copies, triangles and outcomes."""
+"""Helpers for calling cuSOLVER: column-major copies, result buffers and triangles."""
 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,39 +54,40 @@ def new_vectors(a: Array, n: int, dtype: DType) -> Array:
 
 
 def new_info(a: Array) -> Array:
+    """Return room for LAPACK's ``info`` status of each matrix of `a`."""
     return new_empty(dense(a.shape[:-2], _INFO))
 
 
 @template
-def _magnitudes(a: Array) -> Any:
-    """The modulus of a finite complex number may overflow, but its larger part cannot."""
+def _magnitudes(a: Array) -> Array:
+    """Return each element's larger part, which unlike a complex modulus cannot overflow."""
     return ufuncs.maximum(abs(a.real), abs(a.imag)) if a.dtype.kind == "c" else abs(a)
 
 
-def largest_parts(a: Array) -> Any:
+def largest_parts(a: Array) -> Array:
     """Return the size of each matrix's largest entry, or NaN if it has one, keeping its axes."""
     return folding.max(_magnitudes(a), (-2, -1), keepdims=True)
 
 
-def below_diagonal(m: int, n: int) -> Any:
-    """Return how far each place in a matrix is below the diagonal, pending."""
+def below_diagonal(m: int, n: int) -> Array:
+    """Return how far each place in a matrix is below the diagonal, as a lazy array."""
     return positions(m)[:, None] - positions(n)
 
 
-def identity(m: int, n: int) -> Any:
+def identity(m: int, n: int) -> Array:
     return positions(m)[:, None] == positions(n)
 
 
-def diagonal(a: Array) -> Any:
+def diagonal(a: Array) -> Array:
     return taking.diagonal(a, 0, -2, -1)
 
 
-def adjoint(a: Array) -> Any:
+def adjoint(a: Array) -> Array:
     return ufuncs.conjugate(a.mT) if a.dtype.kind == "c" else a.mT
 
 
 @template
-def _hermitian(a: Array) -> Any:
+def _hermitian(a: Array) -> Array:
     depth = below_diagonal(*a.shape[-2:])
     whole = where(depth >= 0, a, adjoint(a))
     return where(depth == 0, a.real, whole) if a.dtype.kind == "c" else whole
@@ -97,6 +98,6 @@ def hermitian(a: Array, lower: bool) -> Array:
     return _hermitian(a if lower else adjoint(a))
 
 
-def blanked(result: Array, failed: Array) -> Any:
+def blanked(result: Array, failed: Array) -> Array:
     """Return `result` with NaN for each matrix of the stack that `failed` marks."""
     return where(failed[(..., *[None] * (result.ndim - failed.ndim))], math.nan, result)

@@ -69,7 +69,7 @@ def _swap_rows(a: Array, pivots: list[int]) -> None:
 
 
 def _eliminate_by_panels(a: Array) -> tuple[Array, Array]:
-    """As `_eliminate`, with a wait for each panel of columns.
+    """As `_eliminate`, with a synchronisation for each panel of columns.
 
     Before CUDA 13.4.1, cuSOLVER overflows as it swaps elements that are 2**31 or more into a matrix.
     """
@@ -96,8 +96,10 @@ def _eliminate_by_panels(a: Array) -> tuple[Array, Array]:
 
 
 def _factors(job: Job, a: Array) -> _Factors:
-    """Factorising the transpose would save little, as a copy is needed anyway, and it would not
-    meet an exact zero where NumPy does, as when two rows are equal.
+    """Return the LU factorisation of each matrix.
+
+    Factorising the transpose would save little, as a copy is needed anyway, and it would not meet
+    an exact zero where NumPy does, as when two rows are equal.
     """
     if job.m >= INT_MAX:
         raise ValueError(f"LU takes at most {INT_MAX - 1:,} rows, not {job.m:,}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -34,10 +33,11 @@ from .columns import (
 from .elimination import CHOLESKY, TRIANGULAR
 from .runner import Routine, run
 
-# Cholesky-QR needs this many rows, and this many for each column, to repay its wait and launches.
+# Cholesky-QR needs this many rows, and this many for each column, to repay its synchronisation.
 _TALL_ROWS = 4096
 _TALL_RATIO = 8
-# Multiplying by R's inverse is faster than solving with R, but scales the residual by the growth.
+# Multiplying by R's inverse is faster than solving with R, but scales the residual by the result
+# of `_growth`, so it is done only up to this.
 _PRODUCT_GROWTH = 4
 # How far the condition number stays below eps ** -0.5, where the Gram matrix loses every digit.
 _MARGIN = 32
@@ -65,7 +65,7 @@ def _solved(triangle: Array, b: Array, variant: str) -> Array:
 
 
 def _growth(gram: Array, inverse: Array) -> float:
-    """Wait for the longest column of R's inverse, had the matrix's columns been of length 1.
+    """Return the largest column norm of R's inverse, had the matrix's columns been of norm 1.
 
     It is within a factor of n of their condition number. It is NaN if the Gram matrix overflowed,
     lost digits to underflow, or was not definite.
@@ -129,7 +129,7 @@ def _householder(job: Job, a: Array) -> list[Array]:
     return [q, r]
 
 
-def _block_reflector(packed: Array, tau: Array, columns: int) -> Any:
+def _block_reflector(packed: Array, tau: Array, columns: int) -> Array:
     """Return the first columns of Q = I - V T V*, where orgqr cannot: it has no batched form.
 
     T solves (I + diag(tau) N) T = diag(tau), where N is the part of V* V above the diagonal.

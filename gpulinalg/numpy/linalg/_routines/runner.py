@@ -1,4 +1,4 @@
-"""Runs rows of the routine table on stacks of matrices."""
+"""Runs a factorisation on a stack of matrices: in one kernel if they are small, else in cuSOLVER."""
 
 from __future__ import annotations
 
@@ -24,9 +24,11 @@ from .columns import Outcome, blanked
 
 
 class Routine(NamedTuple):
-    """A row of the routine table, with what does its work for matrices too large for a kernel."""
+    """A factorisation or solver."""
 
+    #: Its key in `ROUTINES`, which gives the shapes and dtypes of its results.
     name: str
+    #: Does the work for matrices too large for the small-matrix kernel.
     large: Callable[..., Outcome]
     #: The message of its LinAlgError, if it can fail.
     failure: str = ""
@@ -91,7 +93,7 @@ def _run_large(
         results, failed = routine.large(job, *inputs)
         if failed is not None:
             results = [blanked(x, failed) for x in results]
-        # These are launched before the wait, so that the device is never idle.
+        # These are launched before `_first` synchronises, so that the device is never idle.
         results = [_stored(x, layout) for x, layout in zip(results, layouts, strict=True)]
         return results, _first(failed) if check and failed is not None else None
 

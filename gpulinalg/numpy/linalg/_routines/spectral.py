@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,9 +40,9 @@ _QR_FIRST_RATIO = 2
 
 
 class _Screened(NamedTuple):
-    """Matrices that an iteration is sure to end on: finite, and far from overflow and underflow."""
+    """Matrices made finite and scaled to a safe range, so that cuSOLVER's iterations end."""
 
-    #: Pending. Each is an input times its `scale`, or the identity for one that was not finite.
+    #: Not yet computed. Each input times its `scale`, or the identity if it was not finite.
     matrices: Array
     #: A power of two for each matrix, or NaN, with an axis of length 1 after the stack's.
     scale: Array
@@ -52,7 +52,7 @@ class _Screened(NamedTuple):
 
 
 @template
-def _scale_for(peak: Array, dtype: DType) -> Any:
+def _scale_for(peak: Array, dtype: DType) -> Array:
     """Scaling would flush a graded matrix's small entries, so only extreme matrices get it."""
     top, peak = np.finfo(dtype).maxexp, peak.astype(dtype)
     exponent = ufuncs.frexp(peak)[1]
@@ -61,7 +61,7 @@ def _scale_for(peak: Array, dtype: DType) -> Any:
 
 
 @template
-def _scaled(a: Array, scale: Array) -> Any:
+def _scaled(a: Array, scale: Array) -> Array:
     return where(ufuncs.isnan(scale), identity(*a.shape[-2:]), a * scale)
 
 
@@ -88,7 +88,7 @@ def _large_eig(job: Job, a: Array) -> Outcome:
     return screened.outcome([w * (1 / screened.scale), *vectors], info)
 
 
-def _unpacked(v: Array, w: Array) -> Any:
+def _unpacked(v: Array, w: Array) -> Array:
     """Return a real matrix's eigenvectors, given two real columns for each conjugate pair."""
     side = w.imag[..., None, :]
     real = where(side < 0, roll(v, 1, -1), v)
@@ -136,7 +136,7 @@ def _svd_arrays(a: Array, columns: int) -> tuple[Array, ...]:
 
 
 def _polar_svd(a: Array, columns: int) -> tuple[list[Array], Array] | None:
-    """Return None if a matrix is too near to singular for this route."""
+    """Do the SVD by polar decomposition (gesvdp), or return None if a matrix is near singular."""
     work, s, u, v, info = _svd_arrays(a, columns)
     # The iteration begins by dividing by the norm. A column of zeros would fail it in any case.
     if not folding.all(folding.any(work, -2)):
