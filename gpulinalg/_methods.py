@@ -22,7 +22,6 @@ from ._core.array.flags import Flags
 from ._core.array.reinterpret import view_as
 from ._core.array.results import (
     check_writeable,
-    computed,
     converted,
     copy_into,
     new_empty,
@@ -30,24 +29,24 @@ from ._core.array.results import (
     relayout,
 )
 from ._core.calls import operators, ufuncs
+from ._core.calls.masked import masked_part, on_all_values
 from ._core.calls.ufunc import Ufunc
 from ._core.exchange import number
 from ._core.exchange.export import dlpack
 from ._core.exchange.printing import text_of
-from ._core.exchange.transfer import download
+from ._core.exchange.transfer import download, fetch_element
 from ._core.fallback import on_host
-from ._core.indexing.basic import assign, assignable, get_item, set_item
+from ._core.indexing.basic import assign, get_item, set_item
 from ._core.types import ArrayLike, AxisLike, Casting, DTypeLike, HostArray, Order, Out, ShapeLike
 from ._ir import views
 from ._ir.dtypes import device_dtype, real_dtype
 from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
-from ._lazy import gate
+from ._lazy.submit import export
 from ._transfer import get_cuda, give_cuda
 from .interop._numpy import ArrayUfunc, array_function
 from .numpy import _ufunc_methods
 from .numpy._creation.filling import empty_like
 from .numpy._elementwise import arithmetic, selecting
-from .numpy._elementwise.selecting import where
 from .numpy._indexing import taking
 from .numpy._indexing.flat import FlatIterator
 from .numpy._products import matrices, tensors
@@ -217,26 +216,19 @@ class Array(Handle):
 
     __getitem__ = get_item
 
-    def __setitem__(self, key: object, value: ArrayLike) -> None:
-        layout = self._value.layout
-        if layout.scalar and isinstance(key, Array) and key.dtype == bool and not key.ndim:
-            # Dask's nanvar does ``n[n < 0] = nan`` to any sum that is not a ``numbers.Number``.
-            changed = where(key, assignable(value, (), layout.dtype), self)
-            self._value = computed(converted(changed, layout))._value
-        else:
-            set_item(self, key, value)
+    __setitem__ = set_item
 
     def __delitem__(self, key: object) -> None:
         raise ValueError("cannot delete array elements")
 
     @property
     def shape(self) -> Shape:
-        return self._value.layout.shape
+        return self._layout.shape
 
     @shape.setter
     def shape(self, shape: ShapeLike) -> None:
-        layout = views.reshaped(self._value.layout, self.reshape(shape).shape, False)
-        if layout is None or self._value.layout.scalar:
+        layout = views.reshaped(self._layout, self.reshape(shape).shape, False)
+        if layout is None or self._layout.scalar:
             raise AttributeError("Incompatible shape for in-place modification. Use `.reshape()`.")
         relayout(self, layout)
 
@@ -275,7 +267,7 @@ class Array(Handle):
 
     @property
     def T(self) -> Array:
-        layout = self._value.layout
+        layout = self._layout
         if layout.scalar:
             return self
         return new_view(self, views.transposed(layout, plain_axes(len(layout.shape), True)))
@@ -310,7 +302,7 @@ class Array(Handle):
         return reshaping.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
 
     def _part(self, number: int) -> Array:
-        layout, dtype = self._value.layout, real_dtype(self.dtype)
+        layout, dtype = self._layout, real_dtype(self.dtype)
         part = layout_of(layout.shape, layout.strides, dtype, False, layout.writeable)
         view = new_view(self, part, number * dtype.itemsize)
         return view[()] if layout.scalar else view
@@ -327,7 +319,7 @@ class Array(Handle):
     def imag(self) -> Array:
         if self.dtype.kind == "c":
             return self._part(1)
-        layout = self._value.layout
+        layout = self._layout
         zeros = dense(layout.shape, layout.dtype, copy_axes(layout, "A"), layout.scalar)
         return converted(0, zeros.readonly())
 
@@ -346,7 +338,10 @@ class Array(Handle):
         copy: bool = True,
     ) -> Array:
         """Return the values cast to `dtype`."""
-        layout, dtype, letter = self._value.layout, device_dtype(dtype), order_letter(order, "K")
+        masked = masked_part(self)
+        if masked and copy and order == "K" and casting != "same_value":
+            return on_all_values(masked, lambda x: x.astype(dtype, casting=casting), [self])
+        layout, dtype, letter = self._layout, device_dtype(dtype), order_letter(order, "K")
         if casting == "same_value":
             return checked_cast(self, self.astype(dtype, order, copy=copy))
         check_cast(layout.dtype, dtype, casting)
@@ -400,7 +395,7 @@ class Array(Handle):
                 index = np.unravel_index(range(self.size)[only], self.shape)
         if index and len(index) != self.ndim:
             raise ValueError("incorrect number of indices for array")
-        return download(self[(*index, ...)] if index else self).item()
+        return fetch_element(self[(*index, ...)] if index else self).item()
 
     def tolist(self) -> Any:
         """Return the elements as nested lists of Python numbers."""
@@ -464,13 +459,13 @@ class Array(Handle):
         return self
 
     def __reduce__(self) -> tuple[Callable[..., Array], tuple[object, ...]]:
-        if self._value.layout.scalar:
+        if self._layout.scalar:
             return operator.getitem, (give_cuda(self), ())
         return give_cuda, (download(self),)
 
     def _export(self) -> int:
         """Return the address, for code that may use it at any time from now on."""
-        return gate.export(self._value)
+        return export(self)
 
     def _new_like_me(self, dtype: DTypeLike | None = None, order: Order = None) -> Array:
         """What PyCUDA's functions call for their result, which they fill in memory order."""

@@ -5,20 +5,18 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from .._counters import counters
 from .._ir.dtypes import DType
 from .._ir.linalg import Job
 from .._ir.program import Program
 from .._ir.reductions import Reduction
 from .._markup import heading, size_text, text
-from .._options import settings
 from .blas import Blas
 from .block import Block
 from .fft import Fft
@@ -52,6 +50,11 @@ class Device:
     backend: str
     compute_capability: tuple[int, int] | None
     memory: int
+
+    @property
+    def compiled(self) -> bool:
+        """Whether the engine's compiled extension is in use."""
+        return not str(sys.modules[Block.__module__].__file__).endswith(".py")
 
     def __str__(self) -> str:
         parts = [f"{self.backend} backend", f"{self.memory / 2**30:.1f} GiB"]
@@ -120,6 +123,8 @@ class Backend(Protocol):
     resident_threads: int
     #: The most shared memory that a block can have.
     shared_bytes: int
+    #: The elements of a matrix up to which its product with a vector is better fused than by BLAS.
+    fused_matrix_size: int
     #: The ``pycuda.driver.Device``, or None on the CPU.
     native_device: Any
     #: DLPack's device type and number.

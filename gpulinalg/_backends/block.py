@@ -36,5 +36,3 @@ def out_of_memory(nbytes: int, bound: str) -> MemoryError:
     return MemoryError(
         f"cannot allocate {nbytes:,} bytes: arrays hold {counters.bytes_in_use:,} and {bound}"
     )
-
-

@@ -13,7 +13,18 @@ from contextlib import contextmanager
 from .._ir.dtypes import FLOAT16, DType, alignment
 from .._ir.layout import Shape
 from .._ir.ops import Op
-from .._ir.program import Access, Apply, Index, Lookup, Reduce, Scalar, Scatter, Store, Table, inputs_of
+from .._ir.program import (
+    Access,
+    Apply,
+    Index,
+    Lookup,
+    Reduce,
+    Scalar,
+    Scatter,
+    Store,
+    Table,
+    inputs_of,
+)
 from .._ir.symbols import if_above
 from .kernel import Source, c_type, reduction_struct
 from .tiling import Port, Ports, Tile

@@ -77,7 +77,9 @@ def _first_thread(body: Body, lanes: dict[int, int]) -> str:
     ways = {p.innermost() for p in body.ports.all if not p.is_store and p.count_axes() > 1}
     if not ways == lanes.keys() == {inner, inner - 1}:
         return f"U(blockIdx.x) * {BLOCK}"
-    down, across = (ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items())
+    down, across = (
+        ceil_div(body.program.shape[a], n * body.tiles[a].size) for a, n in lanes.items()
+    )
     misfit = abs(down - across) + abs(math.prod(lanes.values()) - BLOCK)
     side = body.source.constant("side", if_above(misfit, 0, 1, down))
     return f"U(mirror_order(blockIdx.x, {side})) * {BLOCK}"

@@ -9,9 +9,9 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from .._backends import backend
-from .._backends.base import Device, lock
+from .._backends.base import Device
 from .._lazy import explain as explaining
-from .._lazy.record import address_of, compute_everything
+from .._lazy.submit import store_all
 from .array.array import Array
 
 # With no count given, `benchmark` repeats for about this long, within these bounds.
@@ -48,11 +48,7 @@ def synchronize(*arrays: Any) -> None:
     >>> y = gl.give_cuda([1.0, 2.0]) * 3
     >>> gl.synchronize(y)
     """
-    with lock:
-        for array in arrays_in(arrays):
-            address_of(array._value, "synchronize was called")
-        if not arrays:
-            compute_everything()
+    store_all(list(arrays_in(arrays)) if arrays else None, "synchronize was called")
     backend().synchronize()
 
 
@@ -70,7 +66,7 @@ def explain(x: Any) -> explaining.Explanation:
     """
     if not isinstance(x, Array):
         raise TypeError(f"explain takes a device array, not {type(x).__name__}")
-    return explaining.explain(x._value.base)
+    return explaining.explain(x)
 
 
 @dataclass(frozen=True)

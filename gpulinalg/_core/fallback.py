@@ -35,7 +35,7 @@ def _fetched(item: Any) -> Any:
     if not isinstance(item := ours(item), Array):
         return item
     host = download(item)
-    return host[()] if item._value.layout.scalar else host
+    return host[()] if item._layout.scalar else host
 
 
 def to_host(items: Any) -> Any:
@@ -79,7 +79,7 @@ def _call_with_host_copies(function: Callable[..., Any], args: Any, kwargs: Any)
             return item
         if id(item) not in fetched:
             host = download(item)
-            layout = item._value.layout
+            layout = item._layout
             host.flags.writeable = layout.writeable
             fetched[id(item)] = (item, host[()] if layout.scalar else host, host.tobytes())
         return fetched[id(item)][1]

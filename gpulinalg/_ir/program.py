@@ -6,9 +6,9 @@ address or a scalar. Lengths, strides and offsets may be symbols, as `symbols` e
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar, cast
-from collections.abc import Callable
 
 from .dtypes import DType
 from .layout import Shape

@@ -15,7 +15,7 @@ from .reductions import Reduction
 SHORT = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shift:
     """Moves an array along each of the step's axes, by a scalar operand for each.
 
@@ -27,14 +27,14 @@ class Shift:
     name = "shift"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Join:
     """Lays its operands end to end along the step's axis."""
 
     name = "concatenate"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Count:
     """Makes 0, 1, 2, and so on."""
 

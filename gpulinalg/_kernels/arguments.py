@@ -45,7 +45,7 @@ def device_array(value: object, label: object, is_const: bool) -> Array:
     """Return an argument for a pointer, which is never a copy."""
     if not isinstance(value := ours(value), Array):
         raise TypeError(f"{label} needs a device array, not {type(value).__name__}: use give_cuda")
-    if not is_const and (value._value.layout.scalar or not value._value.layout.writeable):
+    if not is_const and (value._layout.scalar or not value._layout.writeable):
         raise ValueError(f"{label} is given a read-only array: declare it const, or pass a copy")
     return value
 

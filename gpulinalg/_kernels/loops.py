@@ -21,7 +21,7 @@ from .._core.types import DTypeLike
 from .._ir.c_types import c_alignment
 from .._ir.dtypes import device_dtype, to_argument
 from .._ir.layout import CACHE_SIZE, Layout, copy_axes, dense
-from .._lazy import gate
+from .._lazy.write import overlap
 from . import arguments as given
 
 #: An argument as `struct` packs it.
@@ -111,7 +111,7 @@ class _Loop:
                 if array.dtype != dtype:
                     raise TypeError(f"{parameter} needs an array of {dtype}, not of {array.dtype}")
                 if dtype.names and any(
-                    n % c_alignment(dtype) for n in (array._value.offset, *array.strides)
+                    n % c_alignment(dtype) for n in (array._offset, *array.strides)
                 ):
                     raise ValueError(f"{parameter} is given records that are not aligned")
                 arrays.append(array)
@@ -136,7 +136,7 @@ class _Loop:
         self, scalars: list[_Packed | None], arrays: list[Array], ranged: bool = False
     ) -> tuple[_Compiled, list[_Packed], list[given.Pointer]]:
         """Return the kernel, the user's arguments with 0 for each address, and the arrays."""
-        layouts = [array._value.layout for array in arrays]
+        layouts = [array._layout for array in arrays]
         axes = None
         if not (layouts[0].c_contiguous or ranged) and self._is_pointwise:
             is_alike = all(layout.shape == layouts[0].shape for layout in layouts)
@@ -144,7 +144,7 @@ class _Loop:
         walks = [_walk(layout, axes) for layout in layouts]
         key = (
             tuple([len(walk) // 2 for walk in walks]),
-            any(gate.overlap(arrays[a]._value, arrays[b]._value) for a, b in self._pairs),
+            any(overlap(arrays[a], arrays[b]) for a, b in self._pairs),
             any(walk and x.size >= 2**31 for walk, x in zip(walks, layouts, strict=True)),
             ranged,
         )

@@ -58,7 +58,7 @@ class _Parameter:
                 f"{self.label} is given an array that is not contiguous: pass ascontiguousarray of "
                 "it, or its gpudata if the kernel follows the strides"
             )
-        if array._value.offset % min(self.alignment, 16):
+        if array._offset % min(self.alignment, 16):
             raise ValueError(f"{self.label} needs an array aligned to {self.alignment} bytes")
         return array
 

@@ -23,7 +23,9 @@ class Affine(NamedTuple):
 
     def fixing(self, picks: Mapping[int, int]) -> Affine:
         """Return it with some variables given values."""
-        fixed = sum(factor * picks[variable] for variable, factor in self.terms if variable in picks)
+        fixed = sum(
+            factor * picks[variable] for variable, factor in self.terms if variable in picks
+        )
         return Affine(self.constant + fixed, tuple(x for x in self.terms if x[0] not in picks))
 
 

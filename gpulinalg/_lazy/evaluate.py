@@ -111,6 +111,7 @@ def prepare(
 
     If that has stored them all, return None.
     """
+    assert not _engine.is_tracing, "a template cannot compute anything"
     output: Output
     while True:
         outputs = [x for x in outputs if x.address is not None or x.node.address is None]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
 import html
 from dataclasses import dataclass
+from typing import Any
 
 from .._backends import backend
 from .._backends.base import lock

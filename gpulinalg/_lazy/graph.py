@@ -29,20 +29,28 @@ def stored_bytes(nodes: list[Node]) -> int:
     return total
 
 
-def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
-    """Whether a node is costly, and not larger than its inputs. `nodes` are those below it."""
-    cost = inputs = 0
+def expands(root: Node, nodes: list[Node]) -> bool:
+    """Whether a node is much larger than its inputs, as an outer product is. `nodes` are below it."""
+    inputs = 0
     node: Node
     for node in nodes:
-        if node.address is not None or not node.operands:
+        if node.address is not None or False not in node.step.scalars:
             inputs += node.layout.size
-            continue
-        cost += node.step.cost
-        for operand in node.operands:
-            below: Node | None = node_of(operand)
-            if below is not None and below.address is not None:
-                cost += policy.LOAD_COST
-    return cost >= policy.COSTLY and root.layout.size <= policy.RECOMPUTED * inputs
+    return root.layout.size > policy.RECOMPUTED * inputs
+
+
+def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
+    """Whether a node is costly, and does not expand. `nodes` are those below it."""
+    cost = 0
+    node: Node
+    for node in nodes:
+        if node.address is None:
+            cost += node.step.cost
+            for operand in node.operands:
+                below: Node | None = node_of(operand)
+                if below is not None and below.address is not None:
+                    cost += policy.LOAD_COST
+    return cost >= policy.COSTLY and not expands(root, nodes)
 
 
 def pending_readers(node: Node) -> list[Node]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from .._ir.step import Step
 from . import policy, state
 from .gate import compute
-from .graph import is_worth_storing, nodes_below
+from .graph import expands, is_worth_storing, nodes_below
 from .node import Node, node_of
 from .orphans import relieve
 from .siblings import with_recent_siblings
@@ -44,16 +44,22 @@ def cut_below(node: Node) -> None:
     below = [x for x in map(node_of, node.operands) if x is not None]
     variables = [x for x in _recent_state() if x is not node]
     for operand in sorted(below, key=lambda operand: -operand.depth):
-        if operand.depth >= policy.SOFT_DEPTH // 2:
+        if operand.depth < policy.SOFT_DEPTH // 2:
+            break
+        if expands(operand, nodes_below(operand)):
+            cut_below(operand)
+        else:
             _store_state(operand, variables, node.step)
     if node.address is None:
-        node.depth = max([operand.depth for operand in below]) + 1
+        node.depth = max([operand.depth for operand in below], default=0) + 1
         node.origin, node.loops = node.step, True
 
 
 def cut_before_reading(node: Node) -> None:
     """Store the state of the loop that `node` reads, so that each read finds the same chain."""
-    variables = [x for x in _recent_state() if x.loops and x is not node and x.origin is node.origin]
+    variables = [
+        x for x in _recent_state() if x.loops and x is not node and x.origin is node.origin
+    ]
     for first in variables:
         if first.address is None and first.depth >= policy.READ_DEPTH - policy.STATE_DEPTH:
             _store_state(first, variables, node.origin)

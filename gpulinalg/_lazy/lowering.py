@@ -10,7 +10,19 @@ from .._ir.dtypes import BOOL, INDEX, DType, alignment, real_dtype
 from .._ir.layout import Layout, Shape
 from .._ir.lookups import Scattering
 from .._ir.ops import COPY, PARTS, WHERE, Op
-from .._ir.program import Access, Apply, Index, Lookup, Program, Reduce, Scalar, Scatter, Store, Table, Value
+from .._ir.program import (
+    Access,
+    Apply,
+    Index,
+    Lookup,
+    Program,
+    Reduce,
+    Scalar,
+    Scatter,
+    Store,
+    Table,
+    Value,
+)
 from .._ir.reductions import Reduction
 from .._ir.step import SHORT, Join, Shift
 from .._ir.symbols import most
@@ -66,7 +78,9 @@ class Lowering:
         numbers = {number for affine in index for number, _ in affine.terms}
         return set().union(*({n} if n >= 0 else self._index_axes.get(~n, ()) for n in numbers))
 
-    def store(self, term: Term, index: IndexMap, layout: Layout, slot: int, offset: int = 0) -> None:
+    def store(
+        self, term: Term, index: IndexMap, layout: Layout, slot: int, offset: int = 0
+    ) -> None:
         """Store `term` in `layout`, at `index` of that layout."""
         for instance in self._instances(index):
             if term.step and isinstance(term.step.op, Scattering):
@@ -273,7 +287,9 @@ class Lowering:
         inputs, positions = [], []
         for pick in picks:
             kept, reduced = iter(index), iter(pick)
-            full = tuple(next(reduced if a in step.axes else kept) for a in range(len(operand.shape)))
+            full = tuple(
+                next(reduced if a in step.axes else kept) for a in range(len(operand.shape))
+            )
             inputs.append(self._operand(operand, full, guard, step.dtypes[0]))
             if reduction.indexed:
                 positions.append(self._position(combination(0, weights, pick), operand.size))

@@ -6,7 +6,7 @@ weak, so work that no array needs any more is dropped at once.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 from weakref import ref
 
 from .._backends.block import Block
@@ -18,6 +18,7 @@ from .state import Engine
 
 # A list of weak references is first cleared of dead ones at this length.
 FIRST_PRUNE = 32
+H = TypeVar("H", bound="Handle")
 _engine: Engine = state.engine
 
 
@@ -33,7 +34,9 @@ class Node:
         "shifted", "step", "uses", "why",
     )  # fmt: skip
 
-    def __init__(self, layout: Layout, step: Step, operands: tuple[Any, ...], owner: object) -> None:
+    def __init__(
+        self, layout: Layout, step: Step, operands: tuple[Any, ...], owner: object
+    ) -> None:
         self.layout = layout
         self.step = step
         self.operands = operands
@@ -81,6 +84,11 @@ class Node:
 
     def holder(self) -> object:
         return None if self.owner is None else self.owner()
+
+    def learn(self, key: object, fact: object) -> None:
+        if self.facts is None or len(self.facts) >= policy.MAX_FACTS:
+            self.facts = {}
+        self.facts[key] = fact
 
     def store(self, block: Block, why: str) -> None:
         """Give it its memory, and let go of what it was made from."""
@@ -182,6 +190,10 @@ class Handle:
         return owner_of(self)._node
 
     @property
+    def base(self) -> Self | None:
+        return self._base  # type: ignore[no-any-return]
+
+    @property
     def shape(self) -> Shape:
         return layout_of_array(self).shape
 
@@ -220,12 +232,12 @@ def owner_of(array: Handle) -> Handle:
     return array if array._base is None else array._base
 
 
-def new_handle(kind: type, layout: Layout | None, base: Handle | None, offset: int) -> Any:
+def new_handle(kind: type[H], layout: Layout | None, base: Handle | None, offset: int) -> H:
     """Return an array of this class. If it has no `base`, the caller gives it a node."""
     array: Handle = _allocate(kind)
     array._known, array._base, array._offset = layout, base, offset
     array._unsized, array._writes = None, ()
-    return array
+    return array  # type: ignore[return-value]
 
 
 _allocate: Any = Handle.__new__
@@ -250,13 +262,25 @@ def still_pending(references: list[ref[Node]]) -> list[ref[Node]]:
     return kept
 
 
+def take_over(array: Handle, other: Handle) -> None:
+    """Make `array` the owner of the node of `other`, which has no waiting writes and is dropped."""
+    array._node = other._node
+    _hold(array, array._node)
+    array._known, array._unsized = other._layout, None
+
+
+def _hold(owner: Handle, node: Node) -> None:
+    node.owner = ref(owner)
+    if node.block is not None:
+        node.store(node.block, node.why)  # so that it watches its new array
+
+
 def replace_contents(owner: Handle, node: Node) -> None:
     """Give an array a new node. The old one stays as it is, for the pending work that reads it."""
-    old, holder = owner._node, ref(owner)
+    old: Node = owner._node
     if old is not node:
         watch = old.owner
-        node.owner, owner._node, old.owner = holder, node, None
+        _hold(owner, node)
+        owner._node, old.owner = node, None
         if type(watch) is Watch:
             _engine.lost.append(watch)
-        if node.block is not None:
-            node.store(node.block, node.why)

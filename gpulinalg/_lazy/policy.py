@@ -36,6 +36,8 @@ MAX_PIECES = 16
 MAX_JOINED_AXES = 6
 # The arrays of unknown length that wait for one, each with the whole array that it is chosen from.
 MAX_UNSIZED = 8
+# The facts kept about one node's values.
+MAX_FACTS = 64
 
 
 def may_read_again(operand: Layout, axes: Shape, results: int) -> bool:
@@ -43,7 +45,9 @@ def may_read_again(operand: Layout, axes: Shape, results: int) -> bool:
     if operand.nbytes < LARGE_BYTES:
         return True
     moving = [axis for axis, n in enumerate(operand.shape) if n > 1]
-    innermost = min(moving, key=lambda axis: (not operand.strides[axis], abs(operand.strides[axis])))
+    innermost = min(
+        moving, key=lambda axis: (not operand.strides[axis], abs(operand.strides[axis]))
+    )
     return innermost in axes and results >= _MIN_FUSED_ROWS
 
 

@@ -7,13 +7,25 @@ from weakref import ref
 
 from .._backends import backend
 from .._backends.base import lock
+from .._backends.block import Block
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import COUNTING, Step, copying
 from .._options import settings
 from . import policy, state
 from .gate import compute, flush
 from .loops import cut_before_stencil, cut_below
-from .node import FIRST_PRUNE, Handle, Node, View, Write, new_handle, node_of, owner_of, still_pending
+from .node import (
+    FIRST_PRUNE,
+    H,
+    Handle,
+    Node,
+    View,
+    Write,
+    new_handle,
+    node_of,
+    owner_of,
+    still_pending,
+)
 from .orphans import relieve
 from .siblings import await_siblings
 from .state import Engine
@@ -93,7 +105,9 @@ def _keep_shared_values(node: Node) -> bool:
     if 2 * sum([x.layout.nbytes for x in shared]) > node.layout.nbytes:
         return False
     for original in shared:
-        shared[original] = copy = Node(original.layout, copying(original.layout.dtype), (original,), None)
+        shared[original] = copy = Node(
+            original.layout, copying(original.layout.dtype), (original,), None
+        )
         compute([copy], SHARED)
         copy.add_reader(node)
     node.operands = tuple(
@@ -130,25 +144,43 @@ def leave_pending(node: Node) -> None:
         relieve(0)
 
 
-def record(kind: type, step: Step, layout: Layout, inputs: tuple[Any, ...]) -> Any:
+def record(kind: type[H], step: Step, layout: Layout, inputs: tuple[Any, ...]) -> H:
     """Return a new array of class `kind`, which is `step` applied to arrays and scalars."""
     array: Handle = new_handle(kind, layout, None, 0)
     with lock:
         array._node = new_node(step, layout, inputs, array)
         leave_pending(array._node)
-    return array
+    return array  # type: ignore[return-value]
 
 
-def allocate(kind: type, layout: Layout) -> Any:
+def allocate(kind: type[H], layout: Layout) -> H:
     """Return a new array of uninitialised memory."""
     with lock:
         relieve(layout.nbytes)
         return adopt(kind, layout, backend().allocate(layout.nbytes))
 
 
-def adopt(kind: type, layout: Layout, block: Any) -> Any:
+def adopt(kind: type[H], layout: Layout, block: Block) -> H:
     """Return a new array on a block of memory."""
     array: Handle = new_handle(kind, layout, None, 0)
     array._node = Node(layout, COUNTING, (), array)  # the step of a stored node means nothing
     array._node.store(block, "")
-    return array
+    return array  # type: ignore[return-value]
+
+
+def source_of(copy: H) -> H:
+    """Return an array for reading only, with the values of a pending copy, that needs no copying."""
+    with lock:
+        node: Node = copy._contents
+        is_whole = copy._known is node.layout and not copy._offset
+        if is_whole and node.address is None and node.step is copying(node.layout.dtype):
+            (source,) = node.operands
+            if (
+                source.layout.shape == node.layout.shape
+                and source.layout.dtype == node.layout.dtype
+            ):
+                offset = source.offset if type(source) is View else 0
+                array = new_handle(type(copy), source.layout, None, offset)
+                array._node = source.node if type(source) is View else source
+                return array
+        return copy

@@ -1,5 +1,5 @@
 cdef class Engine:
-    cdef public list recorded, writes, reductions, lost, orphans
+    cdef public list recorded, writes, reductions, lost, orphans, unsized
     cdef public dict launchers, plans
     cdef public Py_ssize_t prune_at, batch, batch_terms, group, unsummed_bytes
     cdef public object batch_origin, budget

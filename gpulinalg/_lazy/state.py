@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from weakref import ref
 
     from .._ir.step import Step
-    from .node import Node, Watch, Write
+    from .node import Handle, Node, Watch, Write
 
 
 class Engine:
@@ -35,6 +35,9 @@ class Engine:
         #: Those that pending work still keeps alive, and the bytes added since they were last summed.
         self.orphans: list[ref[Node]] = []
         self.unsummed_bytes = 0
+
+        #: The arrays whose length may not be known yet, oldest first.
+        self.unsized: list[ref[Handle]] = []
 
         #: What to run, by an expression's structure and layouts; and the plans for each structure.
         self.launchers: dict[tuple[Any, ...], Any] = {}

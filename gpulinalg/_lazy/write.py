@@ -6,17 +6,19 @@ exactly the elements of a waiting write gives its value; reading some of them ru
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from weakref import ref
 
 from .._backends.base import lock
-from .._ir.layout import Layout, dense, may_overlap
+from .._ir.layout import Layout, may_overlap
 from .._ir.step import SHORT, Step, copying
 from .._options import settings
 from . import policy, state
 from .evaluate import Output, prepare
 from .gate import WRITTEN, clear_way, compute, flush, is_whole, uninterrupted
-from .graph import pending_readers, reads_bytes, results_above
+from .graph import results_above
 from .loops import cut_before_reading
 from .node import Handle, Load, Node, View, Write, owner_of, replace_contents
 from .orphans import relieve
@@ -29,7 +31,16 @@ _engine: Engine = state.engine
 class _Reads:
     """What a write's value loads."""
 
-    __slots__ = ("_seen", "_size", "loads", "may_wait", "needs_flush", "readers", "sources", "terms")
+    __slots__ = (
+        "_seen",
+        "_size",
+        "loads",
+        "may_wait",
+        "needs_flush",
+        "readers",
+        "sources",
+        "terms",
+    )
 
     def __init__(self, value: Node) -> None:
         #: For each load, the stored node that it reads and the node that has it as an operand.
@@ -226,17 +237,22 @@ def _submit(write: Write, owner: Handle) -> None:
         raise
 
 
-def write_together(targets: list[Handle], values: list[Handle]) -> None:
+def write_together(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
     """Copy each value, broadcast and cast, into its target. If memory runs out, none is written."""
     with lock:
-        flush()
-        for array in values + targets:
+        if targets and _engine.writes:
+            flush()
+        for array in (*values, *targets):
             compute([array._contents], WRITTEN)
         for target in targets:
             open_for_writing(target)
-        for target, value in zip(targets, values, strict=True):
-            write(target, copying(target.dtype), target.dtype, (value,))
-            flush()
+        uninterrupted(partial(_copy_each, targets, values))
+
+
+def _copy_each(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
+    for target, value in zip(targets, values, strict=True):
+        write(target, copying(target.dtype), target.dtype, (value,))
+        flush()
 
 
 def open_for_writing(array: Handle) -> int:

@@ -75,7 +75,7 @@ def _block_totals(matrix: Array, rows: slice, columns: slice, scale: float) -> H
 
     A slice's step is the side of a block. Sharing one sum, the two need only one pass over memory.
     """
-    with peeking(matrix):
+    with peeking():
         values = abs(matrix.astype(complex)) if matrix.dtype.kind == "c" else matrix.astype(float)
         terms = where(ufuncs.isfinite(values), values * scale, 1j)
         terms = terms[rows.start : rows.stop, columns.start : columns.stop]
@@ -114,7 +114,7 @@ def _sample(matrix: Array) -> Array:
         counts[axis] = min(matrix.shape[axis], most // counts[other])
     # Odd steps do not fall in with a pattern that repeats at a power of two.
     steps = [-(-n // count) | 1 for n, count in zip(matrix.shape, counts, strict=True)]
-    with peeking(matrix):
+    with peeking():
         return computed(matrix[:: steps[0], :: steps[1]].copy())
 
 

@@ -41,7 +41,7 @@ def check_device(device: object) -> None:
 def is_array(value: object) -> TypeGuard[Array | HostArray]:
     """Whether NumPy would see an array, which it casts only safely, and not a scalar or a list."""
     if isinstance(value, Array):
-        return not value._value.layout.scalar
+        return not value._layout.scalar
     return isinstance(value, np.ndarray)
 
 
@@ -78,7 +78,7 @@ def check_out_shape(out: Out, shape: Shape) -> None:
 def deliver_exactly(result: Array, out: Out) -> Array:
     """Do `deliver` for a function that, unlike a ufunc, does not broadcast into its `out`."""
     check_out_shape(out, result.shape)
-    return deliver(result, out)  # type: ignore[no-any-return]
+    return deliver(result, out)
 
 
 def never_scalar(result: Array) -> Array:

@@ -25,7 +25,7 @@ from .._core.types import ArrayLike, AxisLike, DTypeLike, HostArray, Out
 from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
-from .._lazy import gate
+from .._lazy.write import overlap
 from .._options import fusing
 from ._arguments import MISSING, deliver_exactly, never_scalar
 from ._creation.filling import empty
@@ -254,7 +254,7 @@ def at(ufunc: Ufunc, a: Array | HostArray, indices: object, b: ArrayLike | None 
     if selection.layout.size:
         with fusing():
             # They may be a view of the target, which later rounds would see changed.
-            values = [x.copy("K") if gate.overlap(x._value, array._value) else x for x in values]
+            values = [x.copy("K") if overlap(x, array) else x for x in values]
             if not (
                 values
                 and _atomically(ufunc._twin, selection.view, selection.offsets(), values[0], work)

@@ -12,7 +12,9 @@ from types import SimpleNamespace as Space
 from . import cublas, cufft, cusolver, cusparse
 from .device import MEMORY, SHARED_BYTES, Device, most_threads
 
-Result = enum.IntEnum("Result", {"CUDA_SUCCESS": 0, "CUDA_ERROR_INVALID_VALUE": 1, "CUDA_ERROR_OUT_OF_MEMORY": 2})
+Result = enum.IntEnum(
+    "Result", {"CUDA_SUCCESS": 0, "CUDA_ERROR_INVALID_VALUE": 1, "CUDA_ERROR_OUT_OF_MEMORY": 2}
+)
 OK = Result.CUDA_SUCCESS
 # Few, so that modest arrays are split over blocks as large ones are on a GPU.
 MULTIPROCESSORS, THREADS_EACH = 2, 2048
@@ -29,7 +31,11 @@ ATTRIBUTES = {
 }
 
 LAUNCH = ctypes.CFUNCTYPE(
-    ctypes.c_int, ctypes.c_size_t, *[ctypes.c_uint] * 7, *[ctypes.c_void_p] * 2, ctypes.POINTER(ctypes.c_size_t)
+    ctypes.c_int,
+    ctypes.c_size_t,
+    *[ctypes.c_uint] * 7,
+    *[ctypes.c_void_p] * 2,
+    ctypes.POINTER(ctypes.c_size_t),
 )
 
 thread = threading.local()

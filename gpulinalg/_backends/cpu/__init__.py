@@ -19,8 +19,8 @@ from ..._ir.reductions import Reduction
 from ..base import (
     DLPACK_HOST,
     MAILBOX_BYTES,
-    Prepared,
     Device,
+    Prepared,
     host_memory,
 )
 from ..block import Block, check_limit, out_of_memory
@@ -46,6 +46,7 @@ class CpuBackend:
     array_bases: tuple[type, ...] = ()
     resident_threads = 1 << 18  # `explain` shows the kernels for a GPU of this size
     shared_bytes = ROOMY_BYTES
+    fused_matrix_size = 0
     context = nullcontext()
     blas = HostBlas()
     fft = HostFft()

@@ -68,7 +68,9 @@ class HostProgram:
         if axis is None:
             return [ranges]
         whole, step = ranges[axis], max(1, _SLAB * shape[axis] // math.prod(shape))
-        return [[*ranges[:axis], whole[at : at + step], *ranges[axis + 1 :]] for at in whole[::step]]
+        return [
+            [*ranges[:axis], whole[at : at + step], *ranges[axis + 1 :]] for at in whole[::step]
+        ]
 
 
 def _positions(value: Access | Index | Lookup, ranges: list[range]) -> Any:

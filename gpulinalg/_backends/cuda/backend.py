@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-import pycuda.driver as cuda
 from cuda.bindings import driver
 
 from ..._codegen import SCRATCH_BYTES, Kernel, generate
@@ -16,7 +15,6 @@ from ..._codegen import sort_kernel as sorting
 from ..._codegen.kernel import Unit
 from ..._codegen.scan_kernel import scan_kernel
 from ..._codegen.small import small_kernel
-from ..._counters import counters
 from ..._ir.dtypes import DType
 from ..._ir.linalg import Job
 from ..._ir.program import Program
@@ -28,9 +26,9 @@ from ..sparse import Sparse
 from .context import Context
 from .errors import check, check_alive
 from .gpuarray import GPUArrayMixin
+from .launch import LoadedKernel
 from .memory import Pool
 from .modules import Modules, allow_shared
-from .launch import LoadedKernel
 from .sharing import Sharing
 from .transfer import Transfers
 
@@ -44,7 +42,7 @@ class _FailureFlag:
     def __init__(self, address: int) -> None:
         self._address = address
         pinned = int(check(driver.cuMemHostAlloc(8, driver.CU_MEMHOSTALLOC_DEVICEMAP)))
-        self._alarm = ctypes.c_uint64.from_address(pinned)
+        self._host_flag = ctypes.c_uint64.from_address(pinned)
         self._cleared = (ctypes.c_uint64 * 2)(2**64 - 1, pinned)
         self._is_clear = False
 
@@ -52,13 +50,13 @@ class _FailureFlag:
         if not self._is_clear:
             check(driver.cuMemcpyHtoD(self._address, ctypes.addressof(self._cleared), 16))
             check(driver.cuStreamSynchronize(0))
-            self._alarm.value = 0
+            self._host_flag.value = 0
         self._is_clear = False  # until it is read, which Ctrl-C may prevent
         return self._address
 
     def read(self) -> int | None:
         check(driver.cuStreamSynchronize(0))
-        if not self._alarm.value:
+        if not self._host_flag.value:
             self._is_clear = True
             return None
         first = ctypes.c_uint64()
@@ -68,6 +66,7 @@ class _FailureFlag:
 
 class CudaBackend:
     array_bases: tuple[type, ...] = (GPUArrayMixin,)
+    fused_matrix_size = 1 << 22
 
     def __init__(self) -> None:
         self.context = context = Context()

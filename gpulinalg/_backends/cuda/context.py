@@ -6,8 +6,6 @@ import atexit
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from types import ModuleType
 from typing import Any

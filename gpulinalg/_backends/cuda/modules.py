@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
 import struct
 from collections.abc import Callable, Sequence
@@ -11,7 +10,6 @@ from typing import Any
 from cuda.bindings import driver
 
 from ..._codegen.kernel import Unit
-from ..._counters import counters
 from ..base import Extent
 from .compiler import Compiler
 from .context import Context
@@ -39,7 +37,9 @@ class Modules:
         self._make_room()
         with self._context:
             module = check(driver.cuModuleLoadData(cubin))
-            return [check(driver.cuModuleGetFunction(module, x.encode())) for x in (symbol, *others)]
+            return [
+                check(driver.cuModuleGetFunction(module, x.encode())) for x in (symbol, *others)
+            ]
 
     def load(self, unit: Unit, *others: str) -> list[UserFunction]:
         return [UserFunction(self._context, x, unit.entry) for x in self.functions(unit, *others)]

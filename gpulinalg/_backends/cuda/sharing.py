@@ -8,7 +8,6 @@ from typing import Any
 
 from cuda.bindings import driver
 
-from ..._counters import counters
 from ..base import DEFAULT_STREAM
 from ..block import Block, check_limit, out_of_memory
 from .context import Context

@@ -7,49 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._ir.dtypes import DType
 from ..._ir.layout import Shape
-from ..._lazy.node import Value
-
-
-class Handle:
-    __slots__ = ("__weakref__", "_base", "_value")
-    _value: Value
-    #: The array that owns the memory, which a view keeps alive.
-    _base: Array | None
-
-    @property
-    def shape(self) -> Shape:
-        return self._value.layout.shape
-
-    @property
-    def dtype(self) -> DType:
-        return self._value.layout.dtype
-
-    @property
-    def strides(self) -> Shape:
-        return self._value.layout.strides
-
-    @property
-    def ndim(self) -> int:
-        return len(self._value.layout.shape)
-
-    @property
-    def size(self) -> int:
-        return self._value.layout.size
-
-    @property
-    def itemsize(self) -> int:
-        return self._value.layout.dtype.itemsize
-
-    @property
-    def nbytes(self) -> int:
-        return self._value.layout.nbytes
-
-    @property
-    def base(self) -> Array | None:
-        return self._base
-
+from ..._lazy.node import Handle as Handle
 
 if TYPE_CHECKING:
     from ..._methods import Array as Array

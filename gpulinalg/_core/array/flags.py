@@ -27,13 +27,13 @@ class Flags:
 
     @property
     def c_contiguous(self) -> bool:
-        return self._array._value.layout.c_contiguous
+        return self._array._layout.c_contiguous
 
     contiguous = c_contiguous
 
     @property
     def f_contiguous(self) -> bool:
-        return self._array._value.layout.f_contiguous
+        return self._array._layout.f_contiguous
 
     fortran = f_contiguous
 
@@ -51,12 +51,12 @@ class Flags:
 
     @property
     def writeable(self) -> bool:
-        layout = self._array._value.layout
+        layout = self._array._layout
         return layout.writeable and not layout.scalar
 
     @writeable.setter
     def writeable(self, value: bool) -> None:
-        layout, base = self._array._value.layout, self._array._base
+        layout, base = self._array._layout, self._array._base
         repeats = any(
             n > 1 and not stride for n, stride in zip(layout.shape, layout.strides, strict=True)
         )

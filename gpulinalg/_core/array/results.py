@@ -4,60 +4,61 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._backends import backend
-from ..._backends.base import lock
-from ..._ir import step as steps
+from ..._backends.block import Block
 from ..._ir.dtypes import DType, to_argument
-from ..._ir.layout import Layout
+from ..._ir.layout import Layout, result_layout
 from ..._ir.lookups import Scattering
 from ..._ir.ops import COPY, Op
-from ..._ir.step import Step
-from ..._lazy import gate
-from ..._lazy.node import View
-from ..._lazy.record import address_of, allocate, record
+from ..._ir.step import Step, copying, step_of
+from ..._lazy.node import Handle, new_handle
+from ..._lazy.record import adopt, allocate, record
+from ..._lazy.submit import NEEDED, store
+from ..._lazy.write import write
 from .array import Array
 
 
+class Call(NamedTuple):
+    """A step, the layout of its result, and its arrays and scalars."""
+
+    step: Step
+    layout: Layout
+    inputs: tuple[Any, ...]
+
+
 @cache
-def _concrete_type(bases: tuple[type, ...]) -> type[Array]:
-    members = {"__module__": "gpulinalg", "__doc__": Array.__doc__}
+def array_type() -> type[Array]:
+    """Return the class of arrays, which on a GPU is also PyCUDA's."""
+    bases, members = backend().array_bases, {"__module__": "gpulinalg", "__doc__": Array.__doc__}
     return type("Array", (Array, *bases), members) if bases else Array
 
 
-def blank(base: Array | None = None) -> Array:
-    array = object.__new__(_concrete_type(backend().array_bases))
-    array._base = base
-    return array
-
-
 def new_empty(layout: Layout) -> Array:
-    array = blank()
-    array._value = allocate(layout, array)
-    return array
+    return allocate(array_type(), layout)
 
 
-def new_result(step: Step, operands: tuple[Any, ...]) -> Array:
-    array = blank()
-    array._value = record(step, operands, array)
-    return array
+def new_on_block(layout: Layout, block: Block) -> Array:
+    return adopt(array_type(), layout, block)
 
 
-def new_view(array: Array, layout: Layout, offset: int = 0) -> Array:
+def new_result(step: Step, layout: Layout, inputs: tuple[Any, ...]) -> Array:
+    return record(array_type(), step, layout, inputs)
+
+
+def new_view(array: Handle, layout: Layout, offset: int = 0) -> Array:
     """Return a view, `offset` bytes on from `array`. A scalar has no views, so it is copied."""
-    if array._value.layout.scalar:
-        array = converted(array, array._value.layout.view((), ()))
-    value = array._value
-    view = object.__new__(type(array))
-    view._base = array if array._base is None else array._base
-    view._value = View(value.base, layout, value.offset + offset if layout.size else 0)
-    return view
+    own: Layout = array._layout
+    if own.scalar:
+        array = converted(array, own.view((), ()))
+    base = array if array._base is None else array._base
+    return new_handle(array_type(), layout, base, array._offset + offset if layout.size else 0)
 
 
-def relayout(array: Array, layout: Layout) -> None:
+def relayout(array: Handle, layout: Layout) -> None:
     """Give an array another shape or flags in place, leaving what was made from it as it is."""
-    array._value = View(array._value.base, layout, array._value.offset)
+    array._known = layout
 
 
 def bind(
@@ -66,45 +67,56 @@ def bind(
     dtypes: tuple[DType, ...],
     result: DType | Layout,
     order: str = "K",
-) -> tuple[Step, tuple[Any, ...]]:
-    """Return the step and operands for `op` on arrays and host scalars, each cast to its dtype."""
-    layouts = tuple([x._value.layout if isinstance(x, Array) else None for x in inputs])
-    operands = [
-        x._value if isinstance(x, Array) else to_argument(x, dtype)
-        for x, dtype in zip(inputs, dtypes, strict=True)
-    ]
-    return steps.elementwise(op, layouts, dtypes, result, order), tuple(operands)
+) -> Call:
+    """Return the call of `op` on arrays and host scalars, each cast to its dtype.
+
+    Given only a dtype for the result, it lays that out as a ufunc does.
+    """
+    layouts, operands, scalars = [], [], []
+    for number, x in enumerate(inputs):
+        is_array = isinstance(x, Handle)
+        if is_array:
+            layouts.append(x._layout)
+        operands.append(x if is_array else to_argument(x, dtypes[number]))
+        scalars.append(not is_array)
+    layout = result if isinstance(result, Layout) else result_layout(layouts, result, order)
+    return tuple.__new__(Call, (step_of(op, dtypes, tuple(scalars)), layout, tuple(operands)))
 
 
 def converted(source: Any, layout: Layout) -> Array:
     """Return a new array of `layout` that holds `source`, broadcast and cast."""
-    if isinstance(source, Array):
-        value = source._value
-        return new_result(
-            steps.elementwise(COPY, (value.layout,), (layout.dtype,), layout), (value,)
-        )
+    if isinstance(source, Handle):
+        return record(array_type(), copying(layout.dtype), layout, (source,))
     return new_result(*bind(COPY, [source], (layout.dtype,), layout))
 
 
-def check_writeable(target: Array) -> None:
-    layout = target._value.layout
+def check_writeable(target: Handle) -> None:
+    layout: Layout = target._layout
     if layout.scalar:
         raise TypeError("a scalar result cannot be written to")
     if not layout.writeable:
         raise ValueError("assignment destination is read-only")
 
 
-def copy_into(target: Array, source: Any) -> None:
+def write_call(target: Handle, call: Call) -> None:
+    """Write a call's result, broadcast and cast, over all of `target`."""
+    write(target, call.step, call.layout.dtype, call.inputs)
+
+
+def copy_into(target: Handle, source: Any) -> None:
     """Write an array or host scalar, which the caller has checked, over all of `target`."""
-    gate.write(target._value, *bind(COPY, [source], (target.dtype,), target.dtype))
+    dtype = target._layout.dtype
+    if isinstance(source, Handle):
+        write(target, copying(dtype), dtype, (source,))
+    else:
+        write(target, step_of(COPY, (dtype,), (True,)), dtype, (to_argument(source, dtype),))
 
 
-def store_when_computed(array: Array) -> None:
+def store_when_computed(array: Handle) -> None:
     """Have whichever kernel first computes a pending array store it too."""
-    array._value.base.uses = 1
+    array._contents.uses = 1
 
 
-def computed(array: Array, why: str = "its values were needed") -> Array:
-    with lock:
-        address_of(array._value, why)
+def computed(array: Array, why: str = NEEDED) -> Array:
+    store(array, why)
     return array

@@ -1,4 +1,4 @@
-"""Makes Python's operators from ufuncs. A call like an earlier one goes straight to `record`."""
+"""Makes Python's operators from ufuncs."""
 
 from __future__ import annotations
 
@@ -7,21 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from ..._lazy.gate import write
-from ..._lazy.record import record
+from ..._lazy.node import Handle
 from ..array.array import Array
 from ..exchange.foreign import is_foreign
 from ..types import ArrayLike
+from .shortcuts import take_shortcut
 from .ufunc import UFUNCS
 
 Operator = Callable[[Array, ArrayLike], Array]
 
-_new = object.__new__
+_DECLINED: Array = NotImplemented
+
+
+def _is_scalar(array: Handle) -> bool:
+    return array._known is not None and array._known.scalar
 
 
 def _repeats(twin: np.ufunc, array: Any, other: Any) -> bool:
     """A list times a scalar is Python's repetition, as it is with NumPy's scalars."""
-    return twin is np.multiply and array._value.layout.scalar and type(other) in (list, tuple, str)
+    return twin is np.multiply and type(other) in (list, tuple, str) and _is_scalar(array)
 
 
 def defers_to(other: Any) -> bool:
@@ -35,15 +39,9 @@ def unary(twin: np.ufunc) -> Callable[[Array], Array]:
     ufunc = UFUNCS[twin]
     shortcuts = ufunc._shortcuts
 
-    def operator(self: Any) -> Any:
-        a = self._value
-        shortcut = shortcuts.get((a.layout,))
-        if shortcut is None:
-            return ufunc._call(self)
-        result = _new(type(self))
-        result._base = None
-        result._value = record(shortcut[0], (a,), result)
-        return result
+    def operator(self: Array) -> Array:
+        result = take_shortcut(shortcuts, (self,), None)
+        return ufunc._call(self) if result is None else result
 
     return operator
 
@@ -52,24 +50,13 @@ def forward(twin: np.ufunc) -> Operator:
     ufunc = UFUNCS[twin]
     shortcuts = ufunc._shortcuts
 
-    def operator(self: Any, other: Any) -> Any:
-        a, kind = self._value, type(self)
-        if type(other) is kind:
-            b = other._value
-            shortcut = shortcuts.get((a.layout, b.layout))
-        else:
-            b = other
-            shortcut = shortcuts.get((a.layout, type(b)))
-            if shortcut is not None and not shortcut[1] <= b <= shortcut[2]:
-                shortcut = None
-        if shortcut is None:
-            if defers_to(other) or _repeats(twin, self, other):
-                return NotImplemented
-            return ufunc._call(self, other)
-        result = _new(kind)
-        result._base = None
-        result._value = record(shortcut[0], (a, b), result)
-        return result
+    def operator(self: Array, other: Any) -> Array:
+        result = take_shortcut(shortcuts, (self, other), None)
+        if result is not None:
+            return result
+        if defers_to(other) or _repeats(twin, self, other):
+            return _DECLINED
+        return ufunc._call(self, other)
 
     return operator
 
@@ -78,15 +65,11 @@ def reflected(twin: np.ufunc) -> Operator:
     ufunc = UFUNCS[twin]
     shortcuts = ufunc._shortcuts
 
-    def operator(self: Any, other: Any) -> Any:
-        b = self._value
-        shortcut = shortcuts.get((type(other), b.layout))
-        if shortcut is None or not shortcut[1] <= other <= shortcut[2]:
-            return NotImplemented if _repeats(twin, self, other) else ufunc._call(other, self)
-        result = _new(type(self))
-        result._base = None
-        result._value = record(shortcut[0], (other, b), result)
-        return result
+    def operator(self: Array, other: Any) -> Array:
+        result = take_shortcut(shortcuts, (other, self), None)
+        if result is not None:
+            return result
+        return _DECLINED if _repeats(twin, self, other) else ufunc._call(other, self)
 
     return operator
 
@@ -95,21 +78,13 @@ def in_place(twin: np.ufunc) -> Operator:
     ufunc = UFUNCS[twin]
     shortcuts = ufunc._shortcuts
 
-    def operator(self: Any, other: Any) -> Any:
-        a = self._value
-        if type(other) is type(self):
-            b = other._value
-            shortcut = shortcuts.get((a.layout, b.layout, "in place"))
-        else:
-            b = other
-            shortcut = shortcuts.get((a.layout, type(b), "in place"))
-            if shortcut is not None and not shortcut[1] <= b <= shortcut[2]:
-                shortcut = None
-        if shortcut is None:
-            # A scalar is immutable: Python then tries the plain operator and rebinds the name.
-            return NotImplemented if a.layout.scalar else ufunc._call(self, other, out=self)
-        write(a, shortcut[0], (a, b))
-        return self
+    def operator(self: Array, other: Any) -> Array:
+        if _is_scalar(self):
+            return (
+                _DECLINED  # it is immutable: Python tries the plain operator and rebinds the name
+            )
+        result = take_shortcut(shortcuts, (self, other), self)
+        return ufunc._call(self, other, out=self) if result is None else result
 
     return operator
 
@@ -122,7 +97,7 @@ def equality(twin: np.ufunc) -> Operator:
     """No number equals None or a string, and NumPy says so element by element."""
     compare = forward(twin)
 
-    def operator(self: Any, other: Any) -> Any:
+    def operator(self: Array, other: Any) -> Array:
         return compare(self, np.nan if other is None or type(other) in (str, object) else other)
 
     return operator
@@ -133,10 +108,9 @@ def power(operator: Operator, is_in_place: bool) -> Operator:
     simple = {(int, 2): np.square, (int, -1): np.reciprocal, (float, 0.5): np.sqrt}
     calls = {key: (UFUNCS[twin], unary(twin)) for key, twin in simple.items()}
 
-    def special(self: Any, other: Any) -> Any:
+    def special(self: Array, other: Any) -> Array:
         call = calls.get((type(other), other)) if type(other) in (int, float) else None
-        layout = self._value.layout
-        if call is None or layout.scalar or (other != 2 and layout.dtype.kind not in "fc"):
+        if call is None or _is_scalar(self) or (other != 2 and self.dtype.kind not in "fc"):
             return operator(self, other)
         return call[0](self, out=self) if is_in_place else call[1](self)
 

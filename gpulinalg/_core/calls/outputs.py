@@ -9,15 +9,15 @@ import numpy as np
 from ..._ir import ops
 from ..._ir.dtypes import BOOL, device_dtype
 from ..._ir.layout import broadcasts_to, dense
-from ..._lazy import gate
+from ..._lazy.write import write_together
 from ..array.array import Array
-from ..array.results import bind, check_writeable, copy_into, new_empty
+from ..array.results import bind, check_writeable, copy_into, new_empty, new_result, write_call
 from ..exchange.inputs import as_array, ours
 from ..exchange.transfer import download
 
 
 def as_mask(where: Any) -> Array:
-    is_scalar = isinstance(where, Array) and where._value.layout.scalar
+    is_scalar = isinstance(where, Array) and where._layout.scalar
     if isinstance(where, Array | np.ndarray) and where.dtype != BOOL and not is_scalar:
         raise TypeError(f"where must be an array of bool, not {where.dtype}")
     return as_array(where, BOOL)
@@ -40,7 +40,7 @@ def single_out(out: Any) -> Any:
     return out
 
 
-def deliver(result: Array, out: Any, mask: Array | None = None) -> Any:
+def deliver(result: Array, out: Any, mask: Array | None = None) -> Array:
     """Cast and broadcast `result` into a checked `out`, on the device or the host."""
     if out is None:
         return result
@@ -53,5 +53,26 @@ def deliver(result: Array, out: Any, mask: Array | None = None) -> Any:
         copy_into(out, result)
     else:
         dtypes = (BOOL, out.dtype, out.dtype)
-        gate.write(out._value, *bind(ops.WHERE, [mask, result, out], dtypes, out.dtype))
-    return out
+        write_call(out, bind(ops.WHERE, [mask, result, out], dtypes, out._layout))
+    return out  # type: ignore[no-any-return]
+
+
+def deliver_together(
+    results: list[Array], outs: list[Any], mask: Array | None
+) -> tuple[Array, ...]:
+    """Do `deliver` for each result. If memory runs out, no `out` is written."""
+    targets, values = [], []
+    for result, out in zip(results, outs, strict=True):
+        if out is not None:
+            # An out on the host is filled from an array of its own shape and dtype.
+            target = out if isinstance(out, Array) else as_array(out)
+            if mask is not None:
+                dtypes = (BOOL, target.dtype, target.dtype)
+                result = new_result(*bind(ops.WHERE, [mask, result, target], dtypes, target.dtype))
+            targets.append(target)
+            values.append(result)
+    write_together(targets, values)
+    for out, target in zip([x for x in outs if x is not None], targets, strict=True):
+        if out is not target:
+            download(target, out)
+    return tuple(result if out is None else out for result, out in zip(results, outs, strict=True))

@@ -11,6 +11,7 @@ from ..._ir.dtypes import BOOL, device_dtype
 from ..array.array import Array
 from ..array.results import bind, new_result
 from ..exchange.inputs import as_operand, promoted
+from .masked import common_mask, on_all_values
 
 
 def make_complex(real: Array, imag: Array) -> Array:
@@ -21,6 +22,8 @@ def make_complex(real: Array, imag: Array) -> Array:
 def select(condition: Any, x: Any, y: Any) -> Array:
     """Return `x` where `condition` holds and `y` elsewhere."""
     inputs = [as_operand(item) for item in (condition, x, y)]
+    if (masked := common_mask(inputs)) is not None:
+        return on_all_values(masked, select, inputs)
     dtype = device_dtype(promoted(inputs[1:]))
     # Versions of NumPy differ on an int that does not fit.
     inputs[1:] = [

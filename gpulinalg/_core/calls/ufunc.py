@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ..._ir import ops
 from ..._ir.dtypes import BOOL, FLOAT64, NUMBERS, DType, device_dtype
 from ..._ir.layout import (
     CACHE_SIZE,
-    Layout,
     broadcast_shapes,
     broadcasts_to,
     dense,
@@ -21,26 +20,20 @@ from ..._ir.layout import (
     result_axes,
 )
 from ..._ir.reductions import ANY
-from ..._ir.step import Step
-from ..._lazy import gate
-from ..._lazy.record import record
 from ..array.array import Array
 from ..array.casts import warn_if_discarding
-from ..array.results import bind, new_result
+from ..array.results import Call, bind, new_result, write_call
 from ..exchange.inputs import PYTHON_NUMBERS, as_operand
-from .outputs import as_mask, deliver, single_out
+from .masked import all_values, common_mask, masked_part, on_all_values
+from .outputs import as_mask, deliver, deliver_together, single_out
 from .reduce import reduce
+from .shortcuts import Shortcut, call_ufunc
 
 if TYPE_CHECKING:
     from ...numpy import _ufunc_methods as ufunc_methods
 
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _SIMPLE_POWERS: dict[Any, np.ufunc] = {2: np.square, 0.5: np.sqrt, -1: np.reciprocal}
-# Scalars of these types go to a kernel as they are, if they are in range.
-_PLAIN_SCALARS = (int, float, np.float64)
-
-#: A step, and the range in which its scalar operand needs no conversion.
-Shortcut = tuple[Step, float, float]
 
 
 def kind_of(operand: Any) -> Any:
@@ -61,7 +54,7 @@ def loop_dtypes(
 def _plain_range(dtype: DType) -> tuple[float, float]:
     if dtype.kind in "iu":
         return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
-    largest = float(np.finfo(dtype).max) if dtype.kind == "f" else -math.inf
+    largest = float(np.finfo(dtype).max) if dtype.kind == "f" else 1
     return -largest, largest
 
 
@@ -80,7 +73,7 @@ class Ufunc:
             twin.nargs,
             twin.identity,
         )
-        #: Calls seen before that had no keywords, by each input's layout or scalar type.
+        #: Calls seen before that had no keywords, by each array's dtype and each scalar's type.
         self._shortcuts: dict[Any, Shortcut] = {}
 
     def __repr__(self) -> str:
@@ -100,26 +93,7 @@ class Ufunc:
     def __reduce__(self) -> str:
         return self.__name__
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Array:
-        if not kwargs:
-            key = tuple([x._value.layout if isinstance(x, Array) else type(x) for x in args])
-            shortcut = self._shortcuts.get(key)
-            if shortcut is not None:
-                step, low, high = shortcut
-                operands = []
-                for x in args:
-                    if isinstance(x, Array):
-                        operands.append(x._value)
-                        result = object.__new__(type(x))
-                    elif low <= x <= high:
-                        operands.append(x)
-                    else:
-                        break
-                else:
-                    result._base = None
-                    result._value = record(step, tuple(operands), result)
-                    return result
-        return self._call(*args, **kwargs)
+    __call__ = call_ufunc
 
     def _call(
         self,
@@ -137,6 +111,9 @@ class Ufunc:
                 *args, where=where, casting=casting, order=order, dtype=dtype, signature=signature
             )
             return result[...] if self.nout == 1 else tuple(x[...] for x in result)
+        is_usual = dtype is None and signature is None and (order, casting) == ("K", "same_kind")
+        if is_usual and where is True and (masked := self._on_masked(args, out)) is not None:
+            return masked
         outs = self._outs(args, out)
         inputs = [as_operand(x) for x in args[: self.nin]]
         if self.nin == 1 and type(inputs[0]) is int:  # alone, it has nothing to be weak against
@@ -165,17 +142,16 @@ class Ufunc:
         layouts = results if plain else _result_layouts(inputs, mask, outs, results, order)
         calls = [bind(op, inputs, dtypes, x, order) for op, x in zip(own_ops, layouts, strict=True)]
         if self.nout == 1 and mask is None:
-            if signature is None and order == "K" and casting == "same_kind":
-                self._remember(args[: self.nin], inputs, calls[0][0], outs[0])
+            if is_usual and (outs[0] is None or outs[0].dtype == results[0]):
+                self._remember(args[: self.nin], inputs, calls[0])
             if isinstance(outs[0], Array):
-                gate.write(outs[0]._value, *calls[0])
+                write_call(outs[0], calls[0])
                 return outs[0]
         # Every output is recorded before any is written, since one may overwrite an input.
         values = [new_result(*call) for call in calls]
         if self.nout == 1:
             return deliver(values[0], outs[0], mask)
-        mask = None if mask is None else mask.copy()
-        return tuple(deliver(value, x, mask) for value, x in zip(values, outs, strict=True))
+        return deliver_together(values, outs, mask)
 
     if TYPE_CHECKING:  # `gpulinalg._methods` adds these
         reduce = ufunc_methods.reduce
@@ -203,37 +179,51 @@ class Ufunc:
             outs = (out,)
         return [single_out(x) for x in outs] + [None] * (self.nout - len(outs))
 
-    def _remember(self, given: tuple[Any, ...], inputs: list[Any], step: Step, out: Any) -> None:
-        """Let the next call like this one skip all the checks that cannot come out differently."""
-        if out is not None and out is not given[0]:
+    def _remember(self, given: tuple[Any, ...], inputs: list[Any], call: Call) -> None:
+        """Let the next call on these dtypes skip all the checks that cannot come out differently."""
+        step = call.step
+        if len(step.dtypes) != len(given) or False not in step.scalars:
             return
         key: list[Any] = []
         low, high = -math.inf, math.inf
-        for original, operand, dtype in zip(given, inputs, step.dtypes, strict=False):
-            if original is not operand and type(original) is not np.float64:
-                return
-            if isinstance(operand, Array):
-                key.append(operand._value.layout)
-            elif type(original) in _PLAIN_SCALARS:
+        for original, operand, dtype in zip(given, inputs, step.dtypes, strict=True):
+            if isinstance(original, Array):
+                key.append(original.dtype)
+            elif original is operand or isinstance(original, bool | np.number | np.bool_):
                 key.append(type(original))
                 bounds = _plain_range(dtype)
                 low, high = max(low, bounds[0]), min(high, bounds[1])
             else:
                 return
-        if self._twin is np.power:
+        if self._twin is np.power and step.dtypes[0].kind != "c":
             # What it does depends on the exponent, so the range stops short of the special ones.
             exponent = inputs[-1]
-            if step.dtypes[0].kind != "f" or len(step.dtypes) == 1:
+            if step.dtypes[0].kind != "f":
                 return
             if not isinstance(exponent, Array):
                 below = max((x for x in _SIMPLE_POWERS if x < exponent), default=-math.inf)
                 above = min((x for x in _SIMPLE_POWERS if x > exponent), default=math.inf)
                 low = max(low, math.nextafter(below, above))
                 high = min(high, math.nextafter(above, below))
-        if any(isinstance(part, Layout) for part in key):
-            if len(self._shortcuts) >= CACHE_SIZE // 8:
-                self._shortcuts.clear()
-            self._shortcuts[tuple(key) if out is None else (*key, "in place")] = (step, low, high)
+        self._shortcuts[tuple(key)] = Shortcut(step, call.layout.dtype, low, high)
+
+    def _on_masked(self, args: tuple[Any, ...], out: Any) -> Array | None:
+        """Do a call on ``x[m]`` without finding its length, if no element could raise an error."""
+        masked = common_mask(args)
+        if masked is None or type(self) is not Ufunc or (len(args), self.nout) != (self.nin, 1):
+            return None
+        if self._twin is np.power and all(
+            np.dtype(kind_of(as_operand(x))).kind in "biu" for x in args
+        ):
+            if not (isinstance(args[1], int) and args[1] >= 0):
+                return None
+        if out is None:
+            return on_all_values(masked, self, args)
+        if masked_part(out) is None or common_mask((*args, out)) is None:
+            return None
+        *inputs, target = all_values((*args, out))
+        self(*inputs, out=target)
+        return cast(Array, out)
 
 
 def _comparable(inputs: list[Any]) -> list[Any]:
@@ -269,7 +259,7 @@ def _result_layouts(
     inputs: list[Any], mask: Array | None, outs: list[Any], dtypes: tuple[DType, ...], order: str
 ) -> list[Any]:
     """Check the shapes. Return a dtype for each given output, and a layout for each new one."""
-    arrays = [x._value.layout for x in (*inputs, mask) if isinstance(x, Array)]
+    arrays = [x._layout for x in (*inputs, mask) if isinstance(x, Array)]
     given = [x for x in outs if x is not None]
     shape = broadcast_shapes(*(x.shape for x in (*arrays, *given)))
     for out in given:

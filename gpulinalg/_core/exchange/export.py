@@ -53,7 +53,7 @@ def dlpack(
             raise BufferError("a device array cannot be exported to the host without a copy")
         return capsule_of(download(self), wanted, max_version, True)
     # A scalar result is immutable, and older consumers take nothing that is read-only.
-    array = device_copy(self) if copy or (copy is None and self._value.layout.scalar) else self
+    array = device_copy(self) if copy or (copy is None and self._layout.scalar) else self
     hands_over = stream not in (None, _UNORDERED, DEFAULT_STREAM)
     view = exported_view(array, stream if hands_over else None)
     view.flags.writeable = array.flags.writeable

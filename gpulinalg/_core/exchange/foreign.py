@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..._backends import backend
-from ..._backends.base import DEFAULT_STREAM, DLPACK_CUDA, Block, lock
+from ..._backends.base import DEFAULT_STREAM, DLPACK_CUDA, lock
+from ..._backends.block import Block
 from ..._ir.dtypes import DType, alignment, device_dtype, is_addressable
 from ..._ir.layout import Layout, Shape, dense, host_view, layout_of
-from ..._lazy.node import View, no_handle, stored_node
 from ..array.array import Array
-from ..array.results import blank
+from ..array.results import new_on_block
 from . import dlpack
 
 _BYTE = np.dtype(np.uint8)
@@ -32,10 +32,9 @@ def is_foreign(item: Any) -> bool:
 
 def shared_array(block: Block, nbytes: int, layout: Layout, offset: int = 0) -> Array:
     """Return a view of a block that other code may read and write at any time."""
-    node = stored_node(dense((nbytes,), _BYTE), block, no_handle, "other code can address it")
-    node.shared = True
-    array = blank()
-    array._value = View(node, layout, offset)
+    array = new_on_block(dense((nbytes,), _BYTE), block)
+    array._contents.shared, array._contents.why = True, "other code can address it"
+    array._known, array._offset = layout, offset
     return array
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import dense
 from ..array.array import Array
-from ..array.results import converted, new_empty
+from ..array.results import converted
 from ..types import DTypeLike
 from .foreign import adopt, is_foreign
-from .pieces import fill_pieces
+from .pieces import join_pieces
 from .transfer import packed_layout, upload
 
 PYTHON_NUMBERS = (int, float, complex)
@@ -43,10 +43,7 @@ def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
     if odd := {piece.shape for piece in pieces} - {shape}:
         raise ValueError(f"the items of a list must have one shape, not {shape} and {odd.pop()}")
     dtype = device_dtype(np.result_type(*{piece.dtype for piece in pieces}))
-    result = new_empty(dense((len(pieces), *shape), dtype))
-    return fill_pieces(
-        result, [(n * result.strides[0], piece[None]) for n, piece in enumerate(pieces)]
-    )
+    return join_pieces([piece[None] for piece in pieces], 0, dense((len(pieces), *shape), dtype))
 
 
 def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
@@ -82,8 +79,8 @@ def as_operand(a: Any) -> Any:
 def device_copy(a: Any, dtype: Any = None) -> Array:
     """Return a dense array that shares no memory with `a`."""
     array = as_array(a, dtype)
-    layout = array._value.layout
-    if array is a or layout.scalar or array._value.base.shared:
+    layout = array._layout
+    if array is a or layout.scalar or array._contents.shared:
         return converted(array, packed_layout(layout))
     return array
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from ..array.array import Array
-from .transfer import download
+from .transfer import fetch_element
 
 
 def fetched_scalar(array: Array) -> Any:
     if array.ndim:
         raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
-    host = download(array)
-    return host[()] if array._value.layout.scalar else host
+    element = fetch_element(array)
+    return element if array._layout.scalar else np.asarray(element)
 
 
 def to_bool(array: Array) -> bool:
@@ -22,7 +24,7 @@ def to_bool(array: Array) -> bool:
             f"The truth value of an array with {array.size} elements is ambiguous. "
             "Use a.any() or a.all()"
         )
-    return bool(download(array))
+    return bool(fetch_element(array))
 
 
 def to_int(array: Array) -> int:
@@ -57,6 +59,6 @@ def formatted(array: Array, spec: str) -> str:
 
 
 def hashed(array: Array) -> int:
-    if not array._value.layout.scalar:
+    if not array._layout.scalar:
         raise TypeError("unhashable type: 'Array'")
     return hash(fetched_scalar(array))

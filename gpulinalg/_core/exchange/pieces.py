@@ -1,42 +1,29 @@
-"""Filling an array from pieces, each on the host or the device."""
+"""Making an array from pieces, each on the host or the device."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
+import itertools
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..._ir import ops
-from ..._ir import step as steps
-from ..._ir.layout import CACHE_SIZE, Layout
-from ..._lazy import gate
-from ..._lazy.node import View
+from ..._ir.layout import Layout, dense
 from ..array.array import Array
-from ..array.results import bind
+from ..array.moves import can_join, joined
+from ..array.results import converted, copy_into, new_empty, new_view
+from ..types import HostArray
 from .transfer import upload
 
 
-@lru_cache(CACHE_SIZE)
-def _copy_step(source: Layout, result: Layout) -> tuple[Layout, steps.Step]:
-    """Return the layout of a piece's place in the result, and the step that fills it."""
-    step = steps.elementwise(ops.COPY, (source,), (result.dtype,), result.dtype)
-    return result.view(source.shape, result.strides), step
-
-
-def fill_pieces(result: Array, placed: Iterable[tuple[int, Any]]) -> Array:
+def fill_pieces(result: Array, placed: Iterable[tuple[int, Array | HostArray]]) -> Array:
     """Write each piece at its byte offset. The host's pieces travel together."""
-    target = result._value
+    layout = result._layout
     waiting = []
     for offset, piece in placed:
         if isinstance(piece, Array):
-            place, step = _copy_step(piece._value.layout, target.layout)
-            gate.write(View(target.base, place, target.offset + offset), step, (piece._value,))
+            copy_into(new_view(result, layout.view(piece.shape, layout.strides), offset), piece)
         elif piece.size == 1:
-            place = target.layout.view((), ())
-            copy = bind(ops.COPY, [piece.reshape(())], (result.dtype,), result.dtype)
-            gate.write(View(target.base, place, target.offset + offset), *copy)
+            copy_into(new_view(result, layout.view((), ()), offset), piece.reshape(()))
         elif piece.size:
             waiting.append((offset, piece))
     if waiting:
@@ -47,3 +34,20 @@ def fill_pieces(result: Array, placed: Iterable[tuple[int, Any]]) -> Array:
             fill_pieces(result, [(offset, packed[start : start + piece.size].reshape(piece.shape))])
             start += piece.size
     return result
+
+
+def _on_device(piece: Array | HostArray, layout: Layout) -> Array:
+    if isinstance(piece, Array):
+        return piece
+    if piece.size == 1:  # as a kernel's argument, it needs no upload
+        return converted(piece.reshape(()), dense(piece.shape, layout.dtype))
+    return upload(piece.astype(layout.dtype, copy=False))
+
+
+def join_pieces(pieces: Sequence[Array | HostArray], axis: int, layout: Layout) -> Array:
+    """Return the pieces end to end along an axis: pending if they are few, and otherwise written."""
+    if can_join(len(pieces), layout):
+        return joined([_on_device(x, layout) for x in pieces if x.size], axis, layout)
+    lengths = (piece.shape[axis] * layout.strides[axis] for piece in pieces)
+    offsets = itertools.accumulate(lengths, initial=0)
+    return fill_pieces(new_empty(layout), zip(offsets, pieces, strict=False))

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..._backends.base import lock
-from ..._lazy.node import Node, View
+from ..._lazy.gate import flush
+from ..._lazy.state import engine
 from ..array.array import Array
 from ..array.results import new_view
 from ..types import HostArray
@@ -16,22 +17,17 @@ from .transfer import download
 
 
 @contextmanager
-def peeking(array: Array) -> Iterator[None]:
-    """Let one kernel read a pending array without that being a use, which could get it stored."""
+def peeking() -> Iterator[None]:
+    """Let kernels read pending arrays without that being a use, which could get them stored."""
     with lock:
-        uses: dict[Node, int] = {}
-        queue = [array._value.base]
-        for node in queue:
-            if node.address is None and node not in uses:
-                uses[node] = node.uses
-                queue += [x.base for x in node.operands if isinstance(x, Node | View)]
+        if engine.writes:
+            flush()
+        was_peeking = engine.is_peeking
         try:
-            for node in uses:
-                node.uses = 0
+            engine.is_peeking = True
             yield
         finally:
-            for node, count in uses.items():
-                node.uses = count
+            engine.is_peeking = was_peeking
 
 
 def corners_of(array: Array, edge: int) -> HostArray:
@@ -44,8 +40,8 @@ def corners_of(array: Array, edge: int) -> HostArray:
         shape += [2, edge] if is_cut else [n]
         strides += [(n - edge) * stride, stride] if is_cut else [stride]
         picks.append([*range(edge), 0, *range(edge, 2 * edge)] if is_cut else list(range(n)))
-    with peeking(array):
-        ends = download(new_view(array, array._value.layout.view(shape, strides)))
+    with peeking():
+        ends = download(new_view(array, array._layout.view(shape, strides)))
     return ends.reshape([min(n, 2 * edge) for n in array.shape])[np.ix_(*picks)]
 
 
@@ -54,7 +50,7 @@ def text_of(array: Array, as_repr: bool) -> str:
     options = np.get_printoptions()
     if array.size <= options["threshold"] or not array.ndim or options["edgeitems"] < 1:
         host = download(array)
-        return convert(host[()] if array._value.layout.scalar else host)
+        return convert(host[()] if array._layout.scalar else host)
     corners = corners_of(array, options["edgeitems"])
     with np.printoptions(threshold=0):
         return convert(corners).replace(f"shape={corners.shape}", f"shape={array.shape}")

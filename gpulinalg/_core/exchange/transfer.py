@@ -7,13 +7,20 @@ from functools import lru_cache
 import numpy as np
 
 from ..._backends import backend
+from ..._backends.base import lock
 from ..._counters import counters
 from ..._ir.dtypes import device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, copy_axes, dense, layout_of
-from ..._lazy.submit import submit
+from ..._lazy.node import View
+from ..._lazy.record import operand_of, source_of
+from ..._lazy.submit import read_element, submit
 from ..array.array import Array
+from ..array.bounds import HOST_COPY
 from ..array.results import computed, converted, new_empty
 from ..types import HostArray
+
+# Uploads up to this size keep a copy on the host.
+_REMEMBERED_BYTES = 1 << 10
 
 
 def _bytes_of(host: HostArray) -> HostArray:
@@ -33,7 +40,10 @@ def upload(host: HostArray) -> Array:
     if host.size:
         if dtype != host.dtype or not layout.dense:
             host = host.astype(dtype, "K")
-        submit(backend().upload, _bytes_of(host), writes=[array])
+        data = _bytes_of(host)
+        submit(backend().upload, data, writes=[array])
+        if host.nbytes <= _REMEMBERED_BYTES:
+            array._contents.facts = {HOST_COPY: data.tobytes()}
         counters.bytes_to_device += host.nbytes
     return array
 
@@ -45,7 +55,7 @@ def packed_layout(layout: Layout) -> Layout:
 
 def download(array: Array, out: HostArray | None = None) -> HostArray:
     """Return the values in a new host array of the same memory order, or in `out`."""
-    given, base = array._value.layout, array._value.base
+    given, base = array._layout, array._contents
     layout = packed_layout(given)
     if not given.dense or (base.address is None and 2 * layout.nbytes < base.layout.nbytes):
         array = converted(array, layout)
@@ -62,3 +72,27 @@ def download(array: Array, out: HostArray | None = None) -> HostArray:
     if out is not None and not direct:
         out[...] = host
     return host if out is None else out
+
+
+def _known_bytes(array: Array) -> bytes | None:
+    """Return the bytes of an array of one element, if the host has them already."""
+    operand = operand_of(source_of(array))
+    node, offset = (operand.node, operand.offset) if isinstance(operand, View) else (operand, 0)
+    known: bytes | None = (node.facts or {}).get(HOST_COPY)
+    return known and known[offset : offset + array.itemsize]
+
+
+def is_on_host(array: Array) -> bool:
+    """Whether reading an array of one element needs no wait."""
+    with lock:
+        return _known_bytes(array) is not None
+
+
+def fetch_element(array: Array) -> np.generic:
+    """Return the one element of an array."""
+    dtype = array.dtype
+    if dtype.names:
+        return download(array).reshape(())[()]  # type: ignore[no-any-return]
+    with lock:
+        data = _known_bytes(array) or read_element(array)
+    return np.frombuffer(data, dtype)[0]  # type: ignore[no-any-return]

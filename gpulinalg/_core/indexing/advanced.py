@@ -7,7 +7,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
 from ..._options import fusing
 from ..array.array import Array
+from ..array.bounds import bounded
 from ..array.results import computed, new_view
 from ..array.templates import template
 from ..calls import ufuncs
 from ..exchange.inputs import as_array, ours
-from .gather import gather, in_bounds, offsets_in, positions, weighted_sum
+from .gather import gather, in_bounds, offsets_in, positions, remembered, weighted_sum
 from .scatter import compact, last_of_each, scatter
 
 _WHOLE = (None, None, None)
@@ -80,9 +81,24 @@ def _check_mask(mask: Any, array: Array, first: int) -> None:
 
 def nonzero(mask: Array) -> tuple[Array, ...]:
     """Return the indices at which a bool array holds, one array for each axis."""
+    return unravel(_true_places(mask), mask.shape)
+
+
+def _true_places(mask: Array) -> Array:
     with fusing():
         flat = positions(mask.size).reshape(mask.shape)
-    return unravel(compact(flat, mask), mask.shape)
+    return bounded(compact(flat, mask), 0, mask.size - 1)
+
+
+def _indices_of(mask: Array) -> tuple[Array, ...]:
+    """Do `nonzero` for an index. A mask that is used again, as a boundary is, keeps its places."""
+    uses: list[Array | None] = remembered(mask, list, "places")
+    if len(uses) < 2:
+        places = _true_places(mask)
+        uses.append(places if uses else None)
+        return unravel(places, mask.shape)
+    assert uses[1] is not None
+    return unravel(uses[1], mask.shape)
 
 
 def unravel(flat: Array, shape: Shape) -> tuple[Array, ...]:
@@ -225,17 +241,17 @@ def locate(array: Array, items: list[Any]) -> Selection:
             key.append(views.slice_bounds(item) if type(item) is slice else item)
         elif item.dtype != BOOL:
             found.append((item.array, None) if type(item) is KnownIndex else (as_array(item), item))
-            key.append(found[-1][0]._value.layout)
+            key.append(found[-1][0]._layout)
         else:
             _check_mask(item, array, axis)
             mask, masks = item if count else item.reshape(1), masks + 1
             for index in (
-                map(as_array, mask.nonzero()) if isinstance(mask, np.ndarray) else nonzero(mask)
+                map(as_array, mask.nonzero()) if isinstance(mask, np.ndarray) else _indices_of(mask)
             ):
                 found.append((index, None))
-                key.append(index._value.layout if count else frozenset([index._value.layout]))
+                key.append(index._layout if count else frozenset([index._layout]))
         axis += array.ndim - sum(counts) if item is ... else count
-    geometry = _geometry(array._value.layout, tuple(key))
+    geometry = _geometry(array._layout, tuple(key))
     view, offset, _ = geometry.view
     indices = []
     for (index, original), (at, own_axis) in zip(found, geometry.axes, strict=True):
@@ -246,11 +262,47 @@ def locate(array: Array, items: list[Any]) -> Selection:
     return Selection(new_view(array, view, offset), geometry, indices, is_unique)
 
 
-def whole_mask(array: Array, items: list[Any]) -> Array | None:
-    """Return the index if it is one mask over the leading axes, with an axis for each of the rest."""
-    mask = items[0]
-    if len(items) > 1 or not is_array(mask) or mask.dtype != BOOL or not mask.ndim:
+class MaskedView(NamedTuple):
+    """An index with one mask: the view that the rest of it picks, and where the mask lies in that."""
+
+    view: Array
+    mask: Any
+    axis: int
+
+    @property
+    def trailing(self) -> int:
+        return self.view.ndim - self.axis - self.mask.ndim  # type: ignore[no-any-return]
+
+
+def masked_view(array: Array, items: list[Any]) -> MaskedView | None:
+    """Return None unless the index is one mask that fits, and otherwise basic."""
+    is_mask = [is_array(x) and x.dtype == BOOL and x.ndim > 0 for x in items]
+    if sum(is_mask) != 1:
         return None
-    if mask.shape != array.shape[: mask.ndim]:
+    place = is_mask.index(True)
+    mask, key = items[place], []
+    for item in items:
+        if item is mask:
+            key += [_WHOLE] * mask.ndim
+        elif not is_array(item):
+            key.append(item)
+        elif isinstance(item, np.ndarray) and not item.ndim and item.dtype != BOOL:
+            key.append(int(item))
+        else:
+            return None
+    layout, offset, _ = views.select(array._layout, tuple(key))
+    if any(x is ... for x in key[:place]):
+        axis = len(layout.shape) - sum(type(x) is not int for x in key[place:])
+    else:
+        axis = sum(type(x) is not int for x in key[:place])
+    # Integers are index arrays too, and apart from the mask they would bring its axis to the front.
+    if layout.shape[axis : axis + mask.ndim] != mask.shape or (axis and int in map(type, key)):
         return None
-    return as_array(mask)[(..., *[None] * (array.ndim - mask.ndim))]
+    return MaskedView(array if len(items) == 1 else new_view(array, layout, offset), mask, axis)
+
+
+def compact_along(values: Array, mask: Array, axis: int) -> Array:
+    """Return the values at which a mask holds, along as many axes from `axis` on as it has."""
+    if mask.ndim == values.ndim:
+        return compact(values, mask)
+    return locate(values, [*[slice(None)] * axis, mask]).read()

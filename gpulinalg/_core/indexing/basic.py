@@ -9,74 +9,107 @@ import numpy as np
 
 from ..._ir import views
 from ..._ir.dtypes import DType
-from ..._ir.layout import Shape, broadcasts_to, dense
+from ..._ir.layout import Layout, Shape, broadcasts_to
+from ..._lazy.node import Handle, owner_of, replace_contents
+from ..._options import settings
 from ..array.array import Array
+from ..array.bounds import known_bounds
 from ..array.casts import check_cast
 from ..array.reinterpret import field
-from ..array.results import check_writeable, converted, copy_into, new_view
+from ..array.results import check_writeable, computed, converted, copy_into, new_view
+from ..calls import masked
 from ..calls.outputs import deliver
+from ..calls.select import select
 from ..exchange.inputs import as_array, ours
-from ..exchange.transfer import upload
+from ..exchange.transfer import is_on_host, upload
 from . import advanced
-from .scatter import compact
 
 _ADVANCED = object()
+_NOT_INTEGERS = (bool, np.bool_, np.ndarray)
+_PLAIN_NUMBERS = (int, float)
 
 
 def _basic_item(item: Any) -> Any:
-    """Return one item of an index in the hashable form that `views.select` takes, or _ADVANCED."""
-    if type(item) is slice:
-        return views.slice_bounds(item)
-    if type(item) is int or item is None or item is ...:
+    """Return one item of an index in a form that `views.select` takes, or _ADVANCED."""
+    if type(item) is int or type(item) is slice or item is None or item is ...:
         return item
     if isinstance(item := ours(item), Array):
-        is_integer = item._value.layout.scalar and item.dtype.kind in "iu"
+        is_integer = not item.ndim and item._layout.scalar and item.dtype.kind in "iu"
     else:
-        is_integer = hasattr(item, "__index__") and not isinstance(
-            item, (bool, np.bool_, np.ndarray)
-        )
+        is_integer = hasattr(item, "__index__") and not isinstance(item, _NOT_INTEGERS)
     return operator.index(item) if is_integer else _ADVANCED
 
 
-def _select(array: Array, key: Any) -> views.Selection | None:
-    items = tuple(map(_basic_item, key)) if isinstance(key, tuple) else (_basic_item(key),)
-    return None if _ADVANCED in items else views.select(array._value.layout, items)
+def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
+    """Whether integers on the device, such as an argmax, pick one element and are surely in bounds."""
+    if len(items) != len(layout.shape):
+        return False
+    for item, n in zip(items, layout.shape, strict=True):
+        if isinstance(item, Array) and not item.ndim and not is_on_host(item):
+            bounds = known_bounds(item)
+            if bounds is None or bounds[0] < -n or bounds[1] >= n:
+                return False
+        elif type(item) is not int:
+            return False
+    return True
+
+
+def _select(array: Handle, key: Any) -> views.Selection | None:
+    layout: Layout = array._layout
+    items = tuple(key) if isinstance(key, tuple) else (key,)
+    for item in items:
+        if not (type(item) is int or type(item) is slice or item is None or item is ...):
+            if _picks_with_no_wait(layout, items):
+                return None
+            items = tuple([_basic_item(x) for x in items])
+            if any([x is _ADVANCED for x in items]):
+                return None
+            break
+    return views.select(layout, items)
 
 
 def get_item(array: Array, key: Any) -> Array:
     selection = _select(array, key)
     if selection is None:
-        if isinstance(key, str):
-            return field(array, key)
-        items = advanced.as_items(key)
-        if (
-            getattr(items[0], "shape", None) == array.shape
-            and (mask := advanced.whole_mask(array, items)) is not None
-        ):
-            return compact(array, mask)
-        return advanced.locate(array, items).read()
+        return field(array, key) if isinstance(key, str) else _get_advanced(array, key)
     layout, offset, is_element = selection
     view = new_view(array, layout, offset)
-    return converted(view, dense((), layout.dtype, None, True)) if is_element else view
+    return converted(view, layout.like(layout.dtype)) if is_element else view
+
+
+def _get_advanced(array: Array, key: Any) -> Array:
+    items = advanced.as_items(key)
+    found = advanced.masked_view(array, items)
+    if found is None or not isinstance(found.mask, Array):
+        return advanced.locate(array, items).read()
+    if not settings.lazy or array._contents.shared or found.mask._contents.shared:
+        return advanced.compact_along(*found)
+    return masked.choose(*found, advanced.compact_along)
 
 
 def set_item(array: Array, key: Any, value: Any) -> None:
-    check_writeable(array)
-    value = ours(value)
-    selection = _select(array, key)
-    if isinstance(key, str):
-        assign(field(array, key), value)
+    if array._layout.scalar and isinstance(key, Array) and key.dtype == bool and not key.ndim:
+        # Dask's nanvar does ``n[n < 0] = nan`` to any sum that is not a ``numbers.Number``.
+        changed = select(key, assignable(value, (), array.dtype), array)
+        replace_contents(array, computed(converted(changed, array._layout))._contents)
         return
+    check_writeable(array)
+    if not isinstance(value, (Handle, int, float)):
+        value = ours(value)
+    selection = _select(array, key)
     if selection is None:
-        _set_advanced(array, advanced.as_items(key), value)
+        if isinstance(key, str):
+            assign(field(array, key), value)
+        else:
+            _set_advanced(array, advanced.as_items(key), value)
         return
     layout, offset, is_element = selection
-    if is_element and not isinstance(value, (Array, int, float)):
+    if is_element and not isinstance(value, (Handle, int, float)):
         # NumPy has rules of its own for what may go in a single element.
         holder = np.empty(1, layout.dtype)
         holder[0] = value
         value = holder[0]
-    elif is_element and isinstance(value, Array) and value.ndim:
+    elif is_element and isinstance(value, Handle) and value.ndim:
         raise ValueError("setting an array element with a sequence.")
     assign(new_view(array, layout, offset), value)
 
@@ -93,15 +126,35 @@ def _set_advanced(array: Array, items: list[Any], value: Any) -> None:
     is_element = len(items) == array.ndim and all(map(_is_integer, items))
     if is_element and value.ndim:
         raise ValueError("setting an array element with a sequence.")
-    mask = advanced.whole_mask(array, items)
-    if mask is not None and mask.shape == array.shape == items[0].shape and value.ndim > 1:
-        raise TypeError(f"a mask over every axis takes a 0-d or 1-d value, not {value.ndim}-d")
-    if mask is not None and value.ndim <= array.ndim - items[0].ndim:
-        # The value is the same for every chosen row, so there is no need to count them.
-        deliver(assignable(value, array.shape[items[0].ndim :], array.dtype), array, mask)
+    found = advanced.masked_view(array, items)
+    if found is not None:
+        if len(items) == 1 and not found.trailing and value.ndim > 1:
+            raise TypeError(f"a mask over every axis takes a 0-d or 1-d value, not {value.ndim}-d")
+        if _set_with_no_count(found, value):
+            return
+    selection = advanced.locate(array, items)
+    selection.write(assignable(value, selection.layout.shape, array.dtype))
+
+
+def _set_with_no_count(found: advanced.MaskedView, value: Any) -> bool:
+    """Write through a mask as a select, if the value does not depend on how many are chosen."""
+    view, mask, axis = found
+    part = masked.masked_part(value)
+    if part is None:
+        if value.ndim > found.trailing:
+            return False
+        value = assignable(value, view.shape[view.ndim - found.trailing :], view.dtype)
+    elif (
+        isinstance(mask, Array)
+        and part.mask is masked.frozen(mask)
+        and (part.axis, part.values.ndim) == (axis, view.ndim)
+        and broadcasts_to(part.values.shape, view.shape)
+    ):
+        value = assignable(part.values, view.shape, view.dtype)
     else:
-        selection = advanced.locate(array, items)
-        selection.write(assignable(value, selection.layout.shape, array.dtype))
+        return False
+    deliver(value, view, masked.spread(as_array(mask), found.trailing))
+    return True
 
 
 def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
@@ -127,18 +180,21 @@ def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
     return value[(0,) * spare + (...,)] if spare else value
 
 
-def assign(target: Array, value: Any) -> None:
+def assign(target: Handle, value: Any) -> None:
     """Do ``target[...] = value``."""
-    if type(value) not in (int, float) or target.dtype.kind not in "iuf":
-        value = assignable(value, target.shape, target.dtype)
-    if isinstance(value, Array):
-        here, there = target._value, value._value
+    layout: Layout = target._layout
+    if isinstance(value, Handle):
+        source: Layout = value._layout
+        is_alike = source.dtype == layout.dtype
+        if not (is_alike and broadcasts_to(source.shape, layout.shape)):
+            value = assignable(value, layout.shape, layout.dtype)
         # ``a[i] += 1`` ends by assigning a view to itself.
-        if (
-            here.base is there.base
-            and here.offset == there.offset
-            and value.dtype == target.dtype
-            and here.layout.same_elements(there.layout)
+        elif (
+            owner_of(target) is owner_of(value)
+            and target._offset == value._offset
+            and layout.same_elements(source)
         ):
             return
+    elif type(value) not in _PLAIN_NUMBERS or layout.dtype.kind not in "iuf":
+        value = assignable(value, layout.shape, layout.dtype)
     copy_into(target, value)

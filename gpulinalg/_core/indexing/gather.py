@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,22 +17,20 @@ from ..._ir.ops import Op
 from ..._ir.reductions import MAX, MIN
 from ..._options import fusing
 from ..array.array import Array
-from ..array.results import bind, computed, new_result, new_view, store_when_computed
+from ..array.bounds import bounded, known_bounds
+from ..array.moves import joined
+from ..array.results import bind, computed, new_result
 from ..array.templates import template
-from ..calls import ufuncs
 from ..calls.reduce import reduce
 from ..calls.select import select
 from ..exchange.transfer import download
 
 T = TypeVar("T")
 
-# Facts kept about the views of one array.
-_REMEMBERED = 64
-
 
 def positions(n: int) -> Array:
     """Return 0, 1, ..., n - 1, pending, so that it costs no memory where it fuses."""
-    return new_result(steps.counting(n), ())
+    return new_result(steps.COUNTING, dense((n,), INDEX), ())
 
 
 def along(vector: Array, axis: int, ndim: int) -> Array:
@@ -46,39 +45,62 @@ def remembered(array: Array, find: Callable[[], T], what: str) -> T:
     Meshes are indexed with the same arrays at every step, and this spares those steps a wait.
     """
     with lock:
-        value = computed(array, "it is used as an index")._value
-        known, key = value.base.facts or {}, (what, value.layout, value.offset)
-        if key in known:
-            return known[key]
+        node = computed(array, "it is used as an index")._contents
+        key = what, array._layout, array._offset
+        if node.facts and key in node.facts:
+            return node.facts[key]  # type: ignore[no-any-return]
         found = find()
-        if not value.base.shared:
-            value.base.facts = {**(known if len(known) < _REMEMBERED else {}), key: found}
+        if not node.shared:
+            node.learn(key, found)
         return found
+
+
+def _find_range(array: Array) -> tuple[int, int]:
+    axes = tuple(range(array.ndim))
+    with fusing():
+        ends = [reduce(row, array, array.dtype, axes, False)[None] for row in (MIN, MAX)]
+        low, high = download(joined(ends, 0, dense((2,), array.dtype))).tolist()
+    return low, high
 
 
 def value_range(array: Array) -> tuple[int, int]:
     """Return the least and greatest of some integers."""
-
-    def find() -> tuple[int, int]:
-        axes = tuple(range(array.ndim))
-        with fusing():
-            low, high = (reduce(row, array, array.dtype, axes, False) for row in (MIN, MAX))
-            store_when_computed(low)  # so that one pass finds both
-            greatest = download(ufuncs.maximum(low, high)).item()
-        return download(low).item(), greatest
-
-    return remembered(array, find, "range")
+    return remembered(array, partial(_find_range, array), "range")
 
 
-def in_bounds(indices: Array, length: int, axis: int, original: Any = None) -> Array:
+def _checked_range(indices: Array, length: int) -> tuple[int, int]:
+    """Return bounds that lie in [-length, length) if the indices do, and otherwise their range."""
+    bounds = known_bounds(indices)
+    if bounds and -length <= bounds[0] and bounds[1] < length:
+        return bounds
+    base = indices.base
+    with lock:
+        # A loop that takes its indices from a table, row by row, then waits no more.
+        if (
+            base is not None
+            and base.dtype == indices.dtype
+            and base._layout is base._contents.layout
+        ):
+            node = computed(base, "it is used as an index")._contents
+            if node.facts and not node.shared:
+                low, high = value_range(base)
+                if -length <= low and high < length:
+                    bounded(base, low, high)
+                    return low, high
+    return value_range(indices)
+
+
+def in_bounds(indices: Array, length: int, axis: int, original: object = None) -> Array:
     """Return integer `indices` as int64 in [0, length), or raise IndexError.
 
     If they were uploaded from `original`, that is what is checked.
     """
     low = 0
     if indices.size:
-        is_host = isinstance(original, np.ndarray)
-        low, high = (int(original.min()), int(original.max())) if is_host else value_range(indices)
+        if isinstance(original, np.ndarray):
+            low, high = int(original.min()), int(original.max())
+        else:
+            low, high = _checked_range(indices, length)
         if low < -length or high >= length:
             worst = high if high >= length else low
             raise IndexError(f"index {worst} is out of bounds for axis {axis} with size {length}")
@@ -93,10 +115,7 @@ def look_up(
     op: Op, table: Array, inputs: Sequence[Any], dtypes: Sequence[DType], layout: Layout
 ) -> Array:
     """Apply an op that indexes `table`."""
-    # As a view, a large table makes a small result be computed at once.
-    table = new_view(
-        computed(table, "it is indexed"), table._value.layout.view(table.shape, table.strides)
-    )
+    computed(table, "it is indexed")
     return new_result(*bind(op, [table, *inputs], (table.dtype, *dtypes), layout))
 
 
@@ -137,8 +156,7 @@ def offsets_in(table: Array | Layout, indices: Sequence[Array | int], shape: Sha
 
 def take_valid(array: Array, indices: Array, axis: int) -> Array:
     """Do ``take`` for integer indices that are known to lie in [0, n)."""
-    # As a view, a large table makes a small result be computed at once.
-    return _take(computed(array, "it is indexed")[...], indices, axis % array.ndim)
+    return _take(computed(array, "it is indexed"), indices, axis % array.ndim)
 
 
 @template

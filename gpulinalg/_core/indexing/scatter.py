@@ -11,7 +11,7 @@ from ..._ir.dtypes import BOOL, INDEX, DType
 from ..._ir.layout import dense
 from ..._ir.lookups import FEW_BINS, Scattering
 from ..._ir.reductions import SUM
-from ..._lazy import gate
+from ..._lazy import write
 from ..._options import fusing
 from ..array.array import Array
 from ..array.results import bind, copy_into, new_empty, new_result
@@ -35,12 +35,12 @@ def scatter(
     """
     with fusing():
         inputs = [
-            x.copy("K") if isinstance(x, Array) and gate.overlap(x._value, target._value) else x
+            x.copy("K") if isinstance(x, Array) and write.overlap(x, target) else x
             for x in (offsets, values, mask)
         ]
     how = Scattering(target.dtype, combine and ops.TABLE[combine][0])
     dtypes = (INDEX, values.dtype if combine else target.dtype, BOOL)
-    gate.scatter(target._value, *bind(how, inputs, dtypes, BOOL, "C"))
+    write.scatter(target, *bind(how, inputs, dtypes, BOOL, "C"))
 
 
 def last_of_each(ids: Array, count: int) -> Array:
@@ -79,5 +79,5 @@ def count_into(n: int, indices: Array, weights: Any = None) -> Array:
         how = Scattering(bins.dtype, how.combine, n, weights is None)
     with fusing():
         inputs = [indices, values, indices >= 0]
-    gate.scatter(bins._value, *bind(how, inputs, (INDEX, bins.dtype, BOOL), BOOL, "C"))
+    write.scatter(bins, *bind(how, inputs, (INDEX, bins.dtype, BOOL), BOOL, "C"))
     return bins

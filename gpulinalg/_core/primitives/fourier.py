@@ -89,7 +89,7 @@ def _stages(layout: Layout, passes: tuple[Pass, ...]) -> list[_Stage]:
 
 
 def lies_as(array: Array, layout: Layout) -> bool:
-    return array.dtype == layout.dtype and array._value.layout.same_elements(layout)
+    return array.dtype == layout.dtype and array._layout.same_elements(layout)
 
 
 def _fitted(array: Array, layout: Layout) -> Array:
@@ -114,7 +114,7 @@ def _run(stage: _Stage, array: Array, axis: int, is_ours: bool) -> Array:
     if transform is None:
         return _fitted(array if stage.target.dtype.kind == "c" else array.real, stage.target)
     spoils = transform.kind == "to_real"
-    is_aligned = not array._value.offset % transform.dtype.itemsize
+    is_aligned = not array._offset % transform.dtype.itemsize
     if not (lies_as(array, stage.source) and is_aligned) or (spoils and not is_ours):
         array = _fitted(array, stage.source)
     if spoils:
@@ -131,6 +131,6 @@ def _run(stage: _Stage, array: Array, axis: int, is_ours: bool) -> Array:
 
 def transformed(array: Array, passes: tuple[Pass, ...]) -> Array:
     """Return a new array, in whichever memory order was cheapest, after one or more passes."""
-    for number, stage in enumerate(_stages(array._value.layout, passes)):
+    for number, stage in enumerate(_stages(array._layout, passes)):
         array = _run(stage, array, passes[-1].axis, is_ours=number > 0)
     return array

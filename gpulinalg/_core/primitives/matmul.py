@@ -13,14 +13,12 @@ from ..._ir.dtypes import FLOAT16, FLOAT32
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, dense
 from ..._ir.linalg import Job
 from ..._ir.reductions import SUM
-from ..._ir.step import SHORT
-from ..._lazy import gate
+from ..._ir.step import SHORT, copying, reducing
 from ..._lazy.submit import submit
+from ..._lazy.write import overlap
 from ..._options import fusing, settings
 from ..array.array import Array
-from ..array.results import computed, converted, copy_into, new_empty, new_view
-from ..calls import ufuncs
-from ..calls.reduce import reduce
+from ..array.results import converted, copy_into, new_empty, new_result, new_view
 from ..calls.select import select
 from ..indexing.gather import positions
 
@@ -38,6 +36,10 @@ _SKINNY_WORK = 1 << 23
 _TALL_ROWS, _TALL_BYTES = 1 << 17, 400
 # On Hopper, cuBLAS 12.6.2 to 13.1 goes outside a matrix whose rows are this many bytes apart.
 _FAR_ROWS = 1 << 31
+
+
+# Products of up to this many multiplications take less time than the call of cuBLAS.
+_SMALL_WORK = 1 << 17
 
 
 def _as_matrices(layout: Layout, stack: Shape) -> Matrices | None:
@@ -162,7 +164,7 @@ def _product(*layouts: Layout) -> Product | tuple[Job, int] | None:
 
 def _readable(array: Array, stack: Shape, reads: Callable[[Layout, Shape], object]) -> Array:
     """Return `array`, or the smallest copy of it whose layout `reads` accepts."""
-    if reads(array._value.layout, stack):
+    if reads(array._layout, stack):
         return array
     layout = dense(array.shape, array.dtype)
     if not reads(layout, stack):
@@ -175,24 +177,24 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
 
     The inputs have one dtype, and their shapes have been checked.
     """
-    x, y, z = a._value, b._value, out._value
-    product = _product(x.layout, y.layout, z.layout)
-    if type(product) is Product and x.base is y.base and _is_gram(product, x.offset - y.offset):
+    product = _product(a._layout, b._layout, out._layout)
+    is_one = a._contents is b._contents
+    if type(product) is Product and is_one and _is_gram(product, a._offset - b._offset):
         copy_into(out, _gram(a, product))
         return
-    if product is not None and (is_new or not (gate.overlap(x, z) or gate.overlap(y, z))):
+    if product is not None and (is_new or not (overlap(a, out) or overlap(b, out))):
         if isinstance(product, Product):
             submit(backend().blas.matmul, product, reads=[a, b], writes=[out], why=_PRODUCT)
         else:
             small = backend().small_matrices
             submit(small, *product, False, reads=[a, b], writes=[out], why=_PRODUCT)
         return
-    layouts = _as_stacks(x.layout, y.layout, z.layout)
+    layouts = _as_stacks(a._layout, b._layout, out._layout)
     a, b, out = map(new_view, (a, b, out), layouts)
     if not out.size or not a.size:
         copy_into(out, 0)
     elif not _suits_blas(*layouts):
-        copy_into(out, _fused(a, b))
+        copy_into(out, fused_product(a, b, out._layout.like(a.dtype)))
     else:
         stack, is_repacked = out.shape[:-2], _is_repacked(*layouts)
         fits = layouts[2].c_contiguous if is_repacked else _as_matrices(layouts[2], stack)
@@ -204,10 +206,31 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
             copy_into(out, result)
 
 
-def _fused(a: Array, b: Array) -> Array:
-    # Each element of the inputs is read many times, so they are stored first.
-    a, b = computed(a, _PRODUCT), computed(b, _PRODUCT)
-    work = FLOAT32 if a.dtype == FLOAT16 else a.dtype
+def is_better_fused(a: Layout, b: Layout, out: Layout) -> bool:
+    """Whether a product is small, a dot, or bound by memory, so that it gains by staying pending."""
+    if not (a.size and b.size):
+        return False
+    k, work = a.shape[-1], out.size * a.shape[-1]
+    if work <= _SMALL_WORK or out.size == 1:
+        return out.size == 1 or backend().fused_matrix_size > 0 or work <= _SMALL_WORK >> 5
+    if len(a.shape) > 2 or len(b.shape) > 2:
+        return False
+    if work == max(a.size, b.size):
+        return work <= backend().fused_matrix_size
+    is_transform = k <= SHORT and min(a.size, b.size) <= k * SHORT
+    return is_transform or (max(out.shape) <= SHORT and work >= _SKINNY_WORK)
+
+
+def fused_product(a: Array, b: Array, layout: Layout) -> Array:
+    """Return ``a @ b`` as a pending sum of products. The inputs have the dtype of `layout`."""
+    axis = -1
+    if b.ndim > 1:
+        a, b, axis = a[..., None], b[..., None, :, :] if a.ndim > 1 else b, -2
     with fusing():
-        terms = ufuncs.multiply(a[..., :, :, None], b[..., None, :, :], dtype=work)
-        return reduce(SUM, terms, work, (terms.ndim - 2,), False).astype(a.dtype, copy=False)
+        if layout.dtype == FLOAT16:
+            a, b = a.astype(FLOAT32), b.astype(FLOAT32)
+        terms = a * b
+        step, own = reducing(SUM, terms._layout, terms.dtype, (terms.ndim + axis,), False)
+        if own.dtype != layout.dtype or own.shape != layout.shape:
+            terms, step = new_result(step, own, (terms,)), copying(layout.dtype)
+    return new_result(step, layout, (terms,))

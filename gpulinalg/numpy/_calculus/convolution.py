@@ -37,7 +37,7 @@ def _sliding_products(signal: Array, taps: Array, mode: Mode) -> Array:
         padded[lead : lead + n] = signal
     else:
         padded = as_array(signal, work)
-    products = new_view(padded, padded._value.layout.view((count, m), padded.strides * 2)) * taps
+    products = new_view(padded, padded._layout.view((count, m), padded.strides * 2)) * taps
     if lead and dtype.kind in "fc":
         # The padding must add nothing, even against a tap that is infinite or NaN.
         place = positions(count)[:, None] + positions(m)

@@ -59,7 +59,7 @@ def array(
     if order == "A" and not must_copy:
         order = "K"
     result = given.astype(given.dtype if dtype is None else dtype, order, copy=must_copy)
-    if result._value.layout.scalar:
+    if result._layout.scalar:
         result = converted(result, dense((), result.dtype))
     if copy is False and result is not object:
         raise ValueError("Unable to avoid copy while creating an array as requested.")

@@ -117,7 +117,7 @@ def empty_like(
     (1, 2)
     """
     check_device(device)
-    layout, letter = as_array(prototype)._value.layout, order_letter(order, "K")
+    layout, letter = as_array(prototype)._layout, order_letter(order, "K")
     shape = layout.shape if shape is None else as_shape(shape)
     axes = copy_axes(layout, letter)
     if len(shape) != len(axes):
@@ -216,7 +216,7 @@ def diagonal_view(a: Array, k: int, rows: int, columns: int, writeable: bool = T
     skipped_rows, skipped_columns = max(-k, 0), max(k, 0)
     length = max(min(a.shape[rows] - skipped_rows, a.shape[columns] - skipped_columns), 0)
     others = [axis for axis in range(a.ndim) if axis not in (rows, columns)]
-    layout = a._value.layout.view(
+    layout = a._layout.view(
         [*(a.shape[axis] for axis in others), length],
         [*(a.strides[axis] for axis in others), a.strides[rows] + a.strides[columns]],
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._backends.base import Device
 from ..._core.array.array import Array
+from ..._core.array.bounds import known_bounds
 from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
@@ -70,7 +71,9 @@ def arange(
         values = index.astype(work) * (second - first) + first
         if dtype.kind in "fc":
             values = where(index > 1, values, where(index == 0, first, second))
-    return computed(values.astype(dtype, copy=False), _MADE)
+    values = values.astype(dtype, copy=False)
+    known_bounds(values)  # an index needs them, and they can be found only while it is pending
+    return computed(values, _MADE)
 
 
 @overload

@@ -71,7 +71,7 @@ def _rounded(array: Array, decimals: int) -> Array:
     result = (
         ufuncs.rint(array * scale) / scale if decimals > 0 else ufuncs.rint(array / scale) * scale
     )
-    layout = array._value.layout
+    layout = array._layout
     return converted(result, dense(layout.shape, layout.dtype, copy_axes(layout, "A"), True))
 
 
@@ -85,7 +85,7 @@ def round(a: ArrayLike, decimals: SupportsIndex = 0, out: Out = None) -> Array:
     if out is not None:
         check_out_shape(out, result.shape)
         check_cast(result.dtype, out.dtype, "same_kind")
-    return deliver(result if result.ndim else result[()], out)  # type: ignore[no-any-return]
+    return deliver(result if result.ndim else result[()], out)
 
 
 @overload

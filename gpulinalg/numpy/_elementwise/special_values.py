@@ -79,7 +79,7 @@ def nan_to_num(
         result = _repaired(array, nan, posinf, neginf)
     else:
         result = array.copy("K") if copy else array
-    if not copy and result is not array and not array._value.layout.scalar:
+    if not copy and result is not array and not array._layout.scalar:
         if isinstance(x, np.ndarray):
             result.get(x)
         array[...] = result

@@ -52,7 +52,7 @@ def _into(result: Array, out: Out) -> Array:
         check_out_shape(out, result.shape)
         if not np.can_cast(out.dtype, result.dtype):
             check_cast(result.dtype, out.dtype, "same_kind")
-    return deliver(result, out)  # type: ignore[no-any-return]
+    return deliver(result, out)
 
 
 def writable(a: Array | HostArray, name: str) -> Array:

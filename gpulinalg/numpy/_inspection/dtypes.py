@@ -69,4 +69,4 @@ def isscalar(element: object) -> bool:
     >>> gl.isscalar_cuda(gl.ones_cuda(2).sum())
     True
     """
-    return element._value.layout.scalar if isinstance(element, Array) else np.isscalar(element)
+    return element._layout.scalar if isinstance(element, Array) else np.isscalar(element)

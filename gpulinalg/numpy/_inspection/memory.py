@@ -30,15 +30,15 @@ def _compare_memory(test: Callable[..., bool], a: object, b: object, max_work: i
         return test(a, b, max_work=max_work)
     if not (isinstance(a, Array) and isinstance(b, Array)):
         return False
-    first, second = a._value.base, b._value.base
+    first, second = a._contents, b._contents
     if first is not second and not (first.shared and second.shared):
         return False
     # NumPy compares these addresses and never reads them, so a pending array can have any.
-    starts = ((x._value.base.address or _PENDING_ADDRESS) + x._value.offset for x in (a, b))
+    starts = ((x._contents.address or _PENDING_ADDRESS) + x._offset for x in (a, b))
     views = (
         host_view(at, x.shape, x.strides, x.dtype) for at, x in zip(starts, (a, b), strict=True)
     )
-    return not a._value.layout.scalar and test(*views, max_work=max_work)
+    return not a._layout.scalar and test(*views, max_work=max_work)
 
 
 def shares_memory(a: object, b: object, /, max_work: int = -1) -> bool:

@@ -18,7 +18,7 @@ from ..._core.array.casts import check_cast
 from ..._core.array.results import computed, converted, new_view
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
-from ..._core.calls.reduce import computed_if_small, reduce
+from ..._core.calls.reduce import reduce
 from ..._core.exchange.inputs import as_array, ours
 from ..._core.types import ArrayLike, Casting, DTypeLike, Order, Out
 from ..._ir import views
@@ -225,9 +225,7 @@ def _arranged(layout: Layout, term: str, wanted: str) -> Layout:
 
 
 def _view(array: Array, term: str, wanted: str) -> Array:
-    return (
-        array if term == wanted else new_view(array, _arranged(array._value.layout, term, wanted))
-    )
+    return array if term == wanted else new_view(array, _arranged(array._layout, term, wanted))
 
 
 @lru_cache(CACHE_SIZE)
@@ -258,13 +256,9 @@ def _fused(step: _Contraction, arrays: list[Array], layout: Layout, is_final: bo
         while factors:
             products = ufuncs.multiply(products, as_array(factors.pop(), work))
         result = reduce(SUM, products, work, axes, False) if axes else products
-        if result._value.layout is not layout or (not axes and len(arrays) == 1):
+        if result._layout is not layout or (not axes and len(arrays) == 1):
             result = converted(result, layout)
-    if not is_final:
-        return result
-    return (
-        computed_if_small(result, SUM, products, axes, False) if settings.lazy else computed(result)
-    )
+    return result if settings.lazy or not is_final else computed(result)
 
 
 class _Matrices(NamedTuple):
@@ -307,7 +301,7 @@ def _as_matrices(step: _Contraction, pair: tuple[Layout, ...], result: Layout) -
 
 
 def _by_matmul(step: _Contraction, pair: list[Array], layout: Layout, keep_order: bool) -> Array:
-    plan = _as_matrices(step, tuple([x._value.layout for x in pair]), layout)
+    plan = _as_matrices(step, tuple([x._layout for x in pair]), layout)
     a, b = (new_view(pair[which], view).reshape(shape) for which, view, shape in plan.factors)
     result = new_view(matmul(a, b, order="C"), plan.result)
     must_copy = keep_order and not layout.same_elements(plan.result)
@@ -327,27 +321,27 @@ def contract(
 
     The caller has checked the casts to and from `dtype`, and that `out` can be written.
     """
-    plan = _plan(terms, output, tuple([x._value.layout for x in arrays]), optimize)
+    plan = _plan(terms, output, tuple([x._layout for x in arrays]), optimize)
     if out is not None and not broadcasts_to(plan.shape, out.shape):
         raise ValueError(f"out has shape {out.shape}, but the result has {plan.shape}")
     if not plan.steps:
         axes = result_axes(plan.shape, [], order)
-        return deliver(converted(0, dense(plan.shape, dtype, axes, True)), out)  # type: ignore[no-any-return]
+        return deliver(converted(0, dense(plan.shape, dtype, axes, True)), out)
     waiting = [x if x.dtype == dtype else converted(x, _cast(x, dtype)) for x in arrays]
     for step in plan.steps:
         taken = [waiting.pop(position) for position in step.positions]
         is_last = step is plan.steps[-1]
-        layouts = tuple([x._value.layout for x in taken])
+        layouts = tuple([x._layout for x in taken])
         layout = _result_layout(step, layouts, dtype, order if is_last else "K")
         if step.by_matmul and dtype.kind in "fc":
             waiting.append(_by_matmul(step, taken, layout, is_last and order != "K"))
         else:
             waiting.append(_fused(step, taken, layout, not is_last or out is None))
-    return deliver(waiting[0], out)  # type: ignore[no-any-return]
+    return deliver(waiting[0], out)
 
 
 def _cast(array: Array, dtype: DType) -> Layout:
-    return dense(array.shape, dtype, result_axes(array.shape, [array._value.layout]))
+    return dense(array.shape, dtype, result_axes(array.shape, [array._layout]))
 
 
 @lru_cache(CACHE_SIZE)
@@ -384,7 +378,7 @@ def einsum(
     terms, output = _parse(subscripts, tuple([x.ndim for x in arrays]), optimize is not False)
     letter, out = order_letter(order, "K"), single_out(out)
     if len(arrays) == 1 and out is None and len(set(terms[0])) == len(output):
-        layout = arrays[0]._value.layout
+        layout = arrays[0]._layout
         _lengths(terms, [layout])
         view = new_view(arrays[0], _arranged(layout, terms[0], output))
         return view if output else view[()]
@@ -401,7 +395,7 @@ def einsum(
             raise ValueError(f"out has {out.ndim} dimensions, but the result has {len(output)}")
         check_cast(dtype, out.dtype, casting)
     if letter == "A":
-        letter = "F" if all(x._value.layout.f_contiguous for x in arrays) else "C"
+        letter = "F" if all(x._layout.f_contiguous for x in arrays) else "C"
     return contract(arrays, terms, output, dtype, letter, out, _hashable(optimize))
 
 
@@ -417,6 +411,6 @@ def einsum_path(
     if einsum_call:
         raise NotImplementedError("einsum_call is not supported: it is private to NumPy")
     stand_ins = [
-        views.stand_in(x._value.layout) if isinstance(x, Array) else x for x in map(ours, operands)
+        views.stand_in(x._layout) if isinstance(x, Array) else x for x in map(ours, operands)
     ]
     return np.einsum_path(*stand_ins, optimize=optimize)

@@ -17,7 +17,7 @@ from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.ufunc import loop_dtypes
 from ..._core.exchange.inputs import as_array
-from ..._core.primitives.matmul import multiply_stacks
+from ..._core.primitives.matmul import fused_product, is_better_fused, multiply_stacks
 from ..._core.types import ArrayLike, Casting, DTypeLike, HostArray, Order, Out
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import (
@@ -171,10 +171,14 @@ def matmul(
         counts = [left, right, left + right - 2]
         return along_axes("matmul", plain, counts, axes, a, b, out, order_letter(order, "K"))
     given = None if out is None else (out.shape, out.dtype)
-    x, y = a._value.layout, b._value.layout
+    x, y = a._layout, b._layout
     layout = _result_layout(x, y, given, signature, casting, order)
     if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
+    if is_better_fused(x, y, layout):
+        return deliver(
+            fused_product(a, b, layout if layout.shape else layout.like(layout.dtype)), out
+        )
     result = out if isinstance(out, Array) else new_empty(layout)
     multiply_stacks(a, b, result, result is not out)
     if result is not out and not layout.shape:
@@ -206,4 +210,4 @@ def dot(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
         return matmul(x, y, out, order="C")
     columns = y.transpose(inner, *range(inner), -1)
     columns = columns.reshape(y.shape[inner], math.prod(columns.shape[1:]))
-    return deliver(matmul(x, columns, order="C").reshape(shape), out)  # type: ignore[no-any-return]
+    return deliver(matmul(x, columns, order="C").reshape(shape), out)

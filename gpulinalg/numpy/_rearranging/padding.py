@@ -9,24 +9,21 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
-from ..._core.array.results import new_empty
-from ..._core.calls import ufuncs
+from ..._core.array.moves import can_join, joined, shifted
+from ..._core.array.results import converted, new_empty
 from ..._core.exchange.inputs import as_array
-from ..._core.indexing.basic import assign
-from ..._core.indexing.gather import positions
+from ..._core.indexing.basic import assign, assignable
 from ..._core.types import ArrayLike
-from ..._ir.layout import broadcasts_to
+from ..._ir.layout import Layout, broadcasts_to, copy_axes, dense
 from .._arguments import left_in_place
 from .._creation.ranges import linspace
 from .._elementwise import arithmetic
-from .._elementwise.arithmetic import clip
-from .._elementwise.selecting import where
 from .._reductions import folding
 from .._reductions.moments import mean
-from .._shapes.moving import flip, moveaxis, on_axis
+from .._shapes.moving import flip, moveaxis, on_axis, with_length
 from .._shapes.reshaping import broadcast_to
 from .._statistics.quantiles import median
-from .repeating import resized_layout, taken_along
+from .repeating import resized_layout
 
 #: How much goes before and after, for each axis.
 Widths: TypeAlias = Sequence[Sequence[int]]
@@ -104,19 +101,19 @@ def _widths(pad_width: _PadWidth, ndim: int) -> Widths:
     return _lengths(pad_width, ndim, "pad_width")
 
 
-def _sources(mode: str, n: int, before: int, after: int) -> Array:
-    """Return where on an axis of length `n` each element of the padded axis comes from."""
-    place = positions(before + n + after) - before
-    if mode == "edge" or n == 1:
-        return clip(place, 0, n - 1)
-    # A 64-bit division costs a GPU more than the copy does, so narrow borders do without.
-    narrow = max(before, after) < n
-    if mode == "wrap":
-        return place + ((place < 0) * n - (place >= n) * n) if narrow else place % n
-    doubled = int(mode == "symmetric")
-    period = 2 * (n - 1 + doubled)
-    place = where(place < 0, -doubled - place, place) if narrow else place % period
-    return ufuncs.minimum(place, period - doubled - place)
+def _between_constants(source: Array, widths: Widths, values: Any, layout: Layout) -> Array:
+    """Join a border to each end of one axis after another, all pending."""
+    order, result = copy_axes(layout), source
+    for axis, (pair, ends) in enumerate(zip(widths, values, strict=True)):
+        if any(pair):
+            shapes = [with_length(result.shape, axis, width) for width in pair]
+            before, after = (
+                converted(assignable(value, (), layout.dtype), dense(shape, layout.dtype))
+                for shape, value in zip(shapes, ends, strict=True)
+            )
+            shape = with_length(result.shape, axis, layout.shape[axis])
+            result = joined([before, result, after], axis, dense(shape, layout.dtype, order))
+    return converted(source, layout) if result is source else result
 
 
 def _spans(result: Array, centre: tuple[slice, ...]) -> Iterator[tuple[int, Array]]:
@@ -226,8 +223,11 @@ def pad(
         if reflection not in ("even", "odd"):
             raise ValueError(f"reflect_type must be 'even' or 'odd', not {reflection!r}")
         if mode in ("edge", "wrap", "reflect", "symmetric") and reflection == "even":
-            indices = {a: _sources(mode, n, *pair) for a, (n, pair) in enumerate(ends) if any(pair)}
-            return taken_along(source, indices, layout)
+            amounts = {axis: pair[0] for axis, pair in enumerate(widths) if any(pair)}
+            return shifted(source, mode, amounts, layout)
+        if mode == "constant" and source.size and can_join(3, layout):
+            values = _pairs(kwargs.get("constant_values", 0), source.ndim, "constant_values")
+            return _between_constants(source, widths, values, layout)
     result = new_empty(layout)
     centre = tuple(slice(pair[0], pair[0] + n) for n, pair in ends)
     if callable(mode):

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.casts import check_cast
-from ..._core.array.results import computed, converted, new_empty, new_view
-from ..._core.array.templates import template
+from ..._core.array.moves import shifted
+from ..._core.array.results import converted, new_empty, new_view
 from ..._core.exchange.inputs import as_array
-from ..._core.indexing.gather import gather, offsets_in, positions, value_range
+from ..._core.indexing.gather import gather, offsets_in, value_range
 from ..._core.indexing.scatter import count_into
 from ..._core.types import ArrayLike, AxisLike, HostArray, ShapeLike
 from ..._ir.dtypes import INDEX
@@ -22,13 +22,12 @@ from ..._ir.layout import Layout, Shape, copy_axes, dense
 from .._arguments import is_array, left_in_place, normalize_axis_index, normalize_axis_tuple
 from .._creation import converting
 from .._creation.filling import zeros
-from .._elementwise.selecting import where
 from .._shapes.moving import atleast_1d, with_length
 
 
 def resized_layout(array: Array, shape: Shape) -> Layout:
     """Return a layout of a new shape: in Fortran order if `array` is, and else in C order."""
-    return dense(shape, array.dtype, copy_axes(array._value.layout, "A"))
+    return dense(shape, array.dtype, copy_axes(array._layout, "A"))
 
 
 def taken_along(array: Array, indices: Mapping[int, Array], layout: Layout) -> Array:
@@ -64,7 +63,7 @@ def _spread(array: Array, outside: Shape, inside: Shape) -> Array:
         for n, step in zip(three, (0, stride, 0), strict=True)
         if n != 1
     ]
-    layout = array._value.layout.view([n for n, _ in runs], [step for _, step in runs])
+    layout = array._layout.view([n for n, _ in runs], [step for _, step in runs])
     return new_view(array, layout).copy().reshape([math.prod(three) for three in lengths])
 
 
@@ -78,8 +77,10 @@ def tile(A: ArrayLike, reps: ShapeLike) -> Array:
     array = converting.array(A, copy=None, ndmin=len(counts))
     if set(counts) <= {1}:
         return array.copy("K")
-    ones = (1,) * array.ndim
-    return _spread(array, ones[len(counts) :] + counts, ones)
+    counts = (1,) * (array.ndim - len(counts)) + counts
+    shape = tuple(n * count for n, count in zip(array.shape, counts, strict=True))
+    amounts = {axis: 0 for axis, count in enumerate(counts) if count > 1}
+    return shifted(array, "wrap", amounts, dense(shape, array.dtype))
 
 
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) -> Array:
@@ -134,20 +135,9 @@ def roll(a: ArrayLike, shift: ArrayLike, axis: AxisLike = None) -> Array:
             raise ValueError("shift and axis must be scalars or 1-d sequences")
         for amount, n in pairs:
             totals[n] += int(amount)
-    is_moved = array.size and any(amount % array.shape[n] for n, amount in totals.items())
-    return _rolled(computed(array) if is_moved else array, tuple(totals.items()))
-
-
-@template
-def _rolled(array: Array, totals: tuple[tuple[int, int], ...]) -> Array:
-    indices = {}
-    for n, amount in totals:
-        length = array.shape[n]
-        if array.size and amount % length:
-            source = positions(length) - amount % length
-            indices[n] = where(source < 0, source + length, source)
-    layout = dense(array.shape, array.dtype, copy_axes(array._value.layout))
-    return taken_along(array, indices, layout)
+    layout = array._layout
+    amounts = {n: amount % (layout.shape[n] or 1) for n, amount in sorted(totals.items())}
+    return shifted(array, "roll", amounts, dense(layout.shape, layout.dtype, copy_axes(layout)))
 
 
 def resize(a: ArrayLike, new_shape: ShapeLike) -> Array:

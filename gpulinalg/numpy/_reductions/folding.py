@@ -12,8 +12,9 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.casts import warn_if_discarding
 from ..._core.array.results import converted
+from ..._core.calls.masked import masked_part
 from ..._core.calls.outputs import as_mask, deliver, single_out
-from ..._core.calls.reduce import computed_if_small, count_of, reduce, reduced_axes, scan
+from ..._core.calls.reduce import count_of, reduce, reduced_axes, scan
 from ..._core.calls.ufunc import UFUNCS
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, AxisLike, DTypeLike, Out
@@ -55,14 +56,12 @@ def mask_for(where: ArrayLike, array: Array) -> Array | None:
     return broadcast_to(as_mask(where), array.shape)
 
 
-def finish_reduction(
-    result: Array, reduction: Reduction, array: Array, axes: Shape, keepdims: bool, out: Out
-) -> Array:
+def finish_reduction(result: Array, out: Out) -> Array:
     if out is None:
-        return computed_if_small(result, reduction, array, axes, keepdims)
+        return result
     check_out_shape(out, result.shape)
     warn_if_discarding(result.dtype, out.dtype)
-    return deliver(result, out)  # type: ignore[no-any-return]
+    return deliver(result, out)
 
 
 def as_flag(keepdims: bool) -> bool:
@@ -82,6 +81,10 @@ def fold(
     """Do ``ufunc.reduce`` for the reduction's ufunc."""
     array, out, keepdims = as_array(a), single_out(out), as_flag(keepdims)
     ufunc: Any = reduction.host
+    if array._unsized is not None and where is True and initial is MISSING and not keepdims:
+        masked = masked_part(array)
+        if masked and ufunc.identity is not None and axis is None:
+            array, where = masked.values, masked.spread_mask
     axes, dtype = ufunc_axes(axis, array), dtype_for(ufunc, array, dtype, out)
     mask = mask_for(where, array)
     if initial is MISSING or initial is None:
@@ -104,10 +107,8 @@ def fold(
         array = selecting.where(mask, array.astype(dtype, copy=False), neutral)
     result = reduce(reduction, array, dtype, axes, keepdims)
     if start is not None:
-        result = (
-            UFUNCS[ufunc](start, result) if array.size else converted(start, result._value.layout)
-        )
-    return finish_reduction(result, reduction, array, axes, keepdims, out)
+        result = UFUNCS[ufunc](start, result) if array.size else converted(start, result._layout)
+    return finish_reduction(result, out)
 
 
 def sum(
@@ -225,7 +226,7 @@ def _position(
     if out is not None and not np.can_cast(out.dtype, INDEX):
         raise TypeError(f"out for {reduction.name} cannot have dtype {out.dtype}")
     result = reduce(reduction, array, array.dtype, axes, keepdims)
-    return finish_reduction(result, reduction, array, axes, keepdims, out)
+    return finish_reduction(result, out)
 
 
 def argmax(
@@ -263,7 +264,7 @@ def running_fold(
     (axis,) = reduced_axes(0 if axis is None else operator.index(axis), array.ndim)
     dtype = dtype_for(reduction.host, array, dtype, out)
     check_out_shape(out, array.shape)
-    return deliver(scan(reduction, array, dtype, axis), out)  # type: ignore[no-any-return]
+    return deliver(scan(reduction, array, dtype, axis), out)
 
 
 def cumsum(

@@ -10,7 +10,7 @@ from ..._core.array.array import Array
 from ..._core.array.casts import check_cast, warn_if_discarding
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import single_out
-from ..._core.calls.reduce import computed_if_small, count_of, reduce, reduced_axes
+from ..._core.calls.reduce import count_of, reduce, reduced_axes
 from ..._core.exchange.inputs import as_operand
 from ..._core.types import ArrayLike, AxisLike, DTypeLike, Operand, Out
 from ..._ir import reductions as table
@@ -64,7 +64,7 @@ def mean(
         warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
     result = _total(array, work, axes, keepdims, mask) / _count(array, axes, keepdims, mask)
     result = result.astype(result_dtype if out is None else work, copy=False)
-    return finish_reduction(result, table.SUM, array, axes, keepdims, out)
+    return finish_reduction(result, out)
 
 
 def _squared_deviations(
@@ -82,7 +82,7 @@ def _squared_deviations(
         return total
     if centre is None:
         centre = _total(array, dtype, axes, True, mask) / _count(array, axes, True, mask)
-        centre = computed_if_small(centre.astype(dtype), table.SUM, array, axes, True)
+        centre = centre.astype(dtype)
     d = array - centre
     squares = d.real * d.real + d.imag * d.imag if d.dtype.kind == "c" else d * d
     return _total(squares, np.promote_types(real_dtype(dtype), squares.dtype), axes, keepdims, mask)
@@ -124,7 +124,7 @@ def _spread(
         check_cast(result.dtype, out.dtype, "same_kind")
     if out is None:
         result = result.astype(real_dtype(work) if dtype is None else work, copy=False)
-    return finish_reduction(result, table.SUM, array, axes, keepdims, out)
+    return finish_reduction(result, out)
 
 
 def var(

@@ -13,25 +13,16 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
-from ..._core.array.results import bind, converted, new_empty, new_result
-from ..._core.array.templates import template
+from ..._core.array.results import converted, new_empty
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.exchange.inputs import PYTHON_NUMBERS, ours
-from ..._core.exchange.pieces import fill_pieces
+from ..._core.exchange.pieces import fill_pieces, join_pieces
 from ..._core.exchange.transfer import upload
-from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, Arrays, Casting, DTypeLike, HostArray, Out
-from ..._ir import ops
-from ..._ir import step as steps
-from ..._ir.dtypes import BOOL, DType, device_dtype
-from ..._ir.layout import CACHE_SIZE, Layout, Shape, copy_axes, dense, layout_of
-from ..._lazy import gate
+from ..._ir.dtypes import DType, device_dtype
+from ..._ir.layout import CACHE_SIZE, Layout, Shape, dense, layout_of
 from .._arguments import check_out_shape, left_in_place, normalize_axis_index
-from .moving import moveaxis, on_axis, shape_1d, shape_2d, shape_3d, with_length
-
-# Rows of up to `_INTERLEAVED` elements are joined by one kernel, if the result has at least `_LARGE`
-# elements, which repays compiling it.
-_INTERLEAVED, _LARGE = 16, 1 << 21
+from .moving import moveaxis, shape_1d, shape_2d, shape_3d, with_length
 
 #: The arrays to join, or one device array that is to be joined along its first axis.
 _Inputs: TypeAlias = "list[Array | HostArray] | Array"
@@ -39,7 +30,7 @@ _Inputs: TypeAlias = "list[Array | HostArray] | Array"
 
 def _layout(piece: Array | HostArray) -> Layout:
     if isinstance(piece, Array):
-        return piece._value.layout
+        return piece._layout
     return layout_of(piece.shape, piece.strides, device_dtype(piece.dtype), False, True)
 
 
@@ -57,26 +48,6 @@ def _joined_axes(layouts: frozenset[Layout], ndim: int) -> Shape:
                 place = position
         order.insert(place, axis)
     return tuple(order)
-
-
-@template
-def _interleaved(axis: int, dtype: DType, axes: Shape, *pieces: Array) -> Array:
-    """Join along a short innermost axis, such as x, y and z, as one pending expression.
-
-    A kernel for each piece would write a part of every cache line.
-    """
-    columns = [
-        piece if piece.shape[axis] == 1 else piece[on_axis(axis, slice(n, n + 1))]
-        for piece in pieces
-        for n in range(piece.shape[axis])
-    ]
-    shape = with_length(pieces[0].shape, axis, len(columns))
-    layout = dense(shape, dtype, axes)
-    place = positions(len(columns))[(..., *[None] * (len(layout.shape) - axis - 1))]
-    result, dtypes = columns.pop(), (BOOL, layout.dtype, layout.dtype)
-    for n, column in enumerate(columns):
-        result = new_result(*bind(ops.WHERE, [place == n, column, result], dtypes, layout))
-    return result
 
 
 def _host_runs_merged(
@@ -146,37 +117,22 @@ def _joined(
     dtype = None if dtype is None else device_dtype(dtype)
     axis = axis if isinstance(axis, int) else operator.index(axis)
     axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
-    dtype, length = layout.dtype, layout.shape[axis]
+    dtype = layout.dtype
     check_out_shape(out, layout.shape)
     resident = [piece for piece in pieces if isinstance(piece, Array)]
     if len(resident) < len(pieces):
         pieces = _host_runs_merged(pieces, axis, dtype)
         if not resident:
             assert isinstance(pieces[0], np.ndarray)
-            return deliver(upload(pieces[0]), out)  # type: ignore[no-any-return]
-    elif (
-        1 < length <= (_INTERLEAVED if layout.size >= _LARGE else steps.SHORT)
-        and layout.size > steps.SHORT
-        and layout.strides[axis] == dtype.itemsize
-        and dtype.kind != "V"
-    ):
-        result = _interleaved(axis, dtype, copy_axes(layout), *pieces)
-        return deliver(result, out)  # type: ignore[no-any-return]
-    direct = isinstance(out, Array) and not any(
-        gate.overlap(x._value, out._value) for x in resident
-    )
-    result = out if direct else new_empty(layout)
-    stride = result.strides[axis]
-    offsets = itertools.accumulate((piece.shape[axis] * stride for piece in pieces), initial=0)
-    fill_pieces(result, zip(offsets, pieces, strict=False))
-    return result if direct else deliver(result, out)
+            return deliver(upload(pieces[0]), out)
+    return deliver(join_pieces(pieces, axis, layout), out)
 
 
 def _members_joined(
     array: Array, axis: SupportsIndex, out: Out, dtype: DTypeLike | None, casting: Casting
 ) -> Array:
     """Join ``array[0]``, ``array[1]`` and so on, in one kernel however many they are."""
-    member, out = array[0, ...]._value.layout, single_out(out)
+    member, out = array[0, ...]._layout, single_out(out)
     alone = frozenset([member])
     axis = _checked_axis(member.shape, alone, axis)
     dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
@@ -187,7 +143,7 @@ def _members_joined(
     order.insert(order.index(axis + 1), axis)
     moved = moveaxis(array, 0, axis)
     result = converted(moved, dense(moved.shape, dtype, tuple(order))).reshape(shape)
-    return deliver(result, out)  # type: ignore[no-any-return]
+    return deliver(result, out)
 
 
 def _inputs(arrays: Arrays) -> _Inputs:

@@ -38,7 +38,7 @@ def with_axes(a: ArrayLike, least: int, name: str) -> Array:
 
 
 def _permuted(array: Array, order: Sequence[int]) -> Array:
-    return new_view(array, views.transposed(array._value.layout, tuple(order)))
+    return new_view(array, views.transposed(array._layout, tuple(order)))
 
 
 def moveaxis(a: ArrayLike, source: ShapeLike, destination: ShapeLike) -> Array:
@@ -268,7 +268,7 @@ def sliding_window_view(
             raise ValueError(f"window_shape {window} is larger than the array's {array.shape}")
         starts[n] += 1 - length
     strides = [*array.strides, *(array.strides[n] for n in axes)]
-    layout = array._value.layout.view([*starts, *window], strides)
+    layout = array._layout.view([*starts, *window], strides)
     return new_view(array, layout if writeable else layout.readonly())
 
 

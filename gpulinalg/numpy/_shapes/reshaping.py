@@ -60,7 +60,7 @@ def transpose(a: ArrayLike, axes: AxisLike = None) -> Array:
     if not array.ndim:
         return array.T
     order = normalize_axis_tuple(axes, array.ndim)
-    return new_view(array, views.transposed(array._value.layout, order))
+    return new_view(array, views.transposed(array._layout, order))
 
 
 def _resolved(wanted: ShapeLike, size: int) -> Shape:
@@ -85,7 +85,7 @@ def reshape(
            [3, 4]])
     """
     array, letter = as_array(a), order_letter(order, "C", "CFA")
-    layout = array._value.layout
+    layout = array._layout
     fortran = letter == "F" or (letter == "A" and layout.f_contiguous and not layout.c_contiguous)
     lengths = _resolved(shape, layout.size)
     if layout.scalar and not lengths:
@@ -95,7 +95,7 @@ def reshape(
         if copy is False:
             raise ValueError("Unable to avoid creating a copy while reshaping.")
         array = array.copy("F" if fortran else "C")
-        view = views.reshaped(array._value.layout, lengths, fortran)
+        view = views.reshaped(array._layout, lengths, fortran)
         assert view is not None
     return new_view(array, view)
 
@@ -107,10 +107,10 @@ def ravel(a: ArrayLike, order: Order = "C") -> Array:
     array([1, 3, 2, 4])
     """
     array, letter = as_array(a), order_letter(order, "C")
-    layout = array._value.layout
+    layout = array._layout
     axes = result_axes(layout.shape, [layout]) if letter == "K" else copy_axes(layout, letter)
     array = new_view(array, views.transposed(layout, axes))
-    return reshape(array, -1, copy=None if array._value.layout.c_contiguous else True)
+    return reshape(array, -1, copy=None if array._layout.c_contiguous else True)
 
 
 def broadcast_to(array: ArrayLike, shape: ShapeLike, subok: bool = False) -> Array:
@@ -121,4 +121,4 @@ def broadcast_to(array: ArrayLike, shape: ShapeLike, subok: bool = False) -> Arr
            [1, 2]])
     """
     source = as_array(array)
-    return new_view(source, views.broadcast(source._value.layout, as_shape(shape)))
+    return new_view(source, views.broadcast(source._layout, as_shape(shape)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._backends import backend
 from ..._core.array.array import Array
+from ..._core.array.bounds import bounded
 from ..._core.array.results import converted, new_empty
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
@@ -45,7 +46,7 @@ def _sort_real_rows(rows: Array, want_order: bool) -> Array:
         how = rows.dtype, (rows.size // length, length)
         targets = [None, result] if want_order else [result, None]
         submit(backend().sort, *how, reads=[rows], writes=targets, why="it is sorted")
-    return result
+    return bounded(result, 0, length - 1) if want_order else result
 
 
 def _in_order(rows: Array, order: Array) -> Array:
@@ -112,9 +113,9 @@ def sort(
         result = _in_order(rows, _order_of([_descending(rows) if descending else rows]))
     else:
         result = _sort_real_rows(rows, False)
-    if axis is None or (place == rows.ndim - 1 and array._value.layout.c_contiguous):
+    if axis is None or (place == rows.ndim - 1 and array._layout.c_contiguous):
         return result
-    layout = dense(array.shape, array.dtype, copy_axes(array._value.layout))
+    layout = dense(array.shape, array.dtype, copy_axes(array._layout))
     return converted(moveaxis(result, -1, place), layout)
 
 

@@ -64,7 +64,7 @@ def _apply(array: Array, passes: tuple[Pass, ...], power: float) -> Array:
     dtype = FLOAT16 if is_half else result.dtype
     if power:
         result = result * math.prod(step.length for step in passes) ** -power
-    layout = dense(result.shape, dtype, copy_axes(array._value.layout))
+    layout = dense(result.shape, dtype, copy_axes(array._layout))
     return result if lies_as(result, layout) else converted(result, layout)
 
 

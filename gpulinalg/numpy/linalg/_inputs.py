@@ -55,7 +55,7 @@ def _needed_cast(layout: Layout, square: bool) -> DType | None:
 def matrices(a: ArrayLike, square: bool = False) -> Array:
     """Return `a` as a stack of matrices in a dtype that can be factorised."""
     array = a if isinstance(a, Array) else as_array(a)
-    dtype = _needed_cast(array._value.layout, square)
+    dtype = _needed_cast(array._layout, square)
     return array if dtype is None else array.astype(dtype)
 
 

@@ -80,7 +80,7 @@ def solve(a: ArrayLike, b: ArrayLike) -> Array:
     """
     a = a if isinstance(a, Array) else as_array(a)
     b = b if isinstance(b, Array) else as_array(b)
-    cast, columns, shared, result = _system(a._value.layout, b._value.layout)
+    cast, columns, shared, result = _system(a._layout, b._layout)
     if columns is not None:
         b = new_view(b, columns)
     if cast is not None:

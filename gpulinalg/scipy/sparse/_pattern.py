@@ -49,7 +49,7 @@ def frozen(array: Array, dtype: DType) -> Array:
 
 
 def _aligned(array: Array) -> Array:
-    return array.copy() if array._value.offset % _ALIGNMENT else array
+    return array.copy() if array._offset % _ALIGNMENT else array
 
 
 def starts_of(lengths: Array) -> Array:
@@ -112,7 +112,7 @@ class Pattern:
         suits_library = dtype.kind in "fc" and self.count <= m * n and k <= _MOST_COLUMNS
         if not suits_library or self.longest_row <= _SHORT_ROW:
             x = x.astype(dtype) if x.dtype == FLOAT16 else x
-            data = data if data._value.layout.c_contiguous else data.copy()
+            data = data if data._layout.c_contiguous else data.copy()
             return _row_dots(
                 self.starts, self.columns, computed(data, _WHY), computed(x, _WHY), dtype
             )

@@ -146,8 +146,8 @@ def _large_det(job: Job, a: Array) -> Outcome:
 
 def _large_triangular(job: Job, a: Array, b: Array) -> Outcome:
     lower, unit = job.variant[0] == "L", job.variant.endswith("1")
-    transposed = not a.mT._value.layout.c_contiguous
-    if a.dtype != job.work or (transposed and not a._value.layout.c_contiguous):
+    transposed = not a.mT._layout.c_contiguous
+    if a.dtype != job.work or (transposed and not a._layout.c_contiguous):
         a, transposed = converted(a, dense(a.shape, job.work)), True
     x = working_copy(b, job.work)
     triangle = Triangle(lower != transposed, unit, transposed)

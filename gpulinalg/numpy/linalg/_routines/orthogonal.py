@@ -78,7 +78,7 @@ def _growth(gram: Array, inverse: Array) -> float:
 
 def _cholesky_qr(job: Job, a: Array) -> list[Array] | None:
     """Return the results, with R's diagonal positive, or None if they would be inaccurate."""
-    if a.dtype != job.work or not a._value.layout.dense:
+    if a.dtype != job.work or not a._layout.dense:
         a = converted(a, dense(a.shape, job.work))
     gram, first = _gram_factor(a)
     ones = converted(identity(job.n, job.n), dense(gram.shape, job.work))

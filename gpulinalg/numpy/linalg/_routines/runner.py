@@ -45,7 +45,7 @@ def _plan(
 
 
 def _packed(array: Array) -> Array:
-    layout = array._value.layout
+    layout = array._layout
     return array if layout.c_contiguous else converted(array, dense(layout.shape, layout.dtype))
 
 
@@ -60,7 +60,7 @@ def run(
     """
     in_double = settings.linalg_precision == "double"
     job, layouts = _plan(
-        routine.name, variant, a._value.layout, 0 if b is None else b.shape[-1], in_double
+        routine.name, variant, a._layout, 0 if b is None else b.shape[-1], in_double
     )
     stack = a.shape[:-2]
     count = math.prod(stack)
@@ -99,7 +99,7 @@ def _run_large(
 
 
 def _stored(result: Array, layout: Layout) -> Array:
-    is_ready = result.base is None and result._value.layout is layout
+    is_ready = result.base is None and result._layout is layout
     return computed(result if is_ready else converted(result, layout), "it is a factorisation")
 
 

@@ -1,0 +1,134 @@
+"""``x[m]``, whose length is found only when something needs it.
+
+Until then it is all of `x` and the mask. Elementwise work is done on all of `x`, where the elements
+that were not chosen raise nothing, and ``y[m] = ...`` with the same mask is a select.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import ref
+
+import numpy as np
+
+from ..._backends.base import lock
+from ..._ir.dtypes import DType
+from ..._lazy import policy
+from ..._lazy.node import Handle, View, new_handle, take_over
+from ..._lazy.record import operand_of, source_of
+from ..._lazy.state import engine
+from ..array.array import Array
+from ..array.results import array_type, converted
+
+
+@dataclass(frozen=True, eq=False)
+class Masked:
+    """The `values` at which `mask` holds, along as many of their axes from `axis` on as it has."""
+
+    #: No other array refers to these two, so no write can change them.
+    values: Array
+    mask: Array
+    axis: int
+    #: Picks them out, which takes a wait.
+    compact: Callable[[Array, Array, int], Array]
+
+    @property
+    def dtype(self) -> DType:
+        return self.values.dtype
+
+    @property
+    def ndim(self) -> int:
+        return self.values.ndim - self.mask.ndim + 1
+
+    @property
+    def spread_mask(self) -> Array:
+        return spread(self.mask, self.values.ndim - self.axis - self.mask.ndim)
+
+    def resolve(self, array: Handle) -> None:
+        with lock:
+            if array._unsized is self:
+                take_over(
+                    array, self.compact(source_of(self.values), source_of(self.mask), self.axis)
+                )
+
+
+def spread(mask: Array, trailing: int) -> Array:
+    """Return a view of a mask that broadcasts over so many more axes."""
+    return mask[(..., *[None] * trailing)] if trailing else mask
+
+
+def _copy(array: Array) -> Array:
+    return converted(array, array._layout.like(array.dtype))
+
+
+def frozen(mask: Array) -> Array:
+    """Return a pending copy of a mask, which is the same array for as long as the mask is the same."""
+    with lock:
+        operand = operand_of(mask)
+        node, offset = (operand.node, operand.offset) if isinstance(operand, View) else (operand, 0)
+        key = "copy", mask._layout, offset
+        reference = (node.facts or {}).get(key)
+        copy: Array | None = reference and reference()
+        if copy is None:
+            copy = _copy(mask)
+            if not node.shared:
+                node.learn(key, ref(copy))
+        return copy
+
+
+def _unsized(masked: Masked) -> Array:
+    array = new_handle(array_type(), None, None, 0)
+    array._unsized = masked
+    return array
+
+
+def choose(values: Array, mask: Array, axis: int, compact: Callable[..., Array]) -> Array:
+    array = _unsized(Masked(_copy(values), frozen(mask), axis, compact))
+    _track(array)
+    return array
+
+
+def _track(array: Array) -> None:
+    """Each keeps a whole array alive, so the oldest of too many is given its length."""
+    with lock:
+        waiting = [x for reference in engine.unsized if (x := reference()) is not None]
+        waiting = [x for x in waiting if x._known is None]
+        if len(waiting) >= policy.MAX_UNSIZED:
+            _ = waiting.pop(0).shape
+        engine.unsized = [ref(x) for x in (*waiting, array)]
+
+
+def masked_part(array: object) -> Masked | None:
+    unsized = array._unsized if isinstance(array, Handle) else None
+    return unsized if isinstance(unsized, Masked) else None
+
+
+def common_mask(args: Sequence[Any]) -> Masked | None:
+    """Return one of the arguments' masked parts, if elementwise work on them needs no length."""
+    parts = [part for part in map(masked_part, args) if part is not None]
+    if not parts:
+        return None
+    first = parts[0]
+    trailing = first.ndim - first.axis - 1
+    for x in args:
+        if (part := masked_part(x)) is not None:
+            if part.mask is not first.mask or (part.axis, part.ndim) != (first.axis, first.ndim):
+                return None
+        elif not isinstance(x, int | float | complex | np.generic) and not (
+            isinstance(x, Handle | np.ndarray) and x.ndim <= trailing
+        ):
+            return None
+    return first
+
+
+def on_all_values(masked: Masked, function: Callable[..., Array], args: Sequence[Any]) -> Array:
+    """Apply an elementwise function to arguments that have this `common_mask`."""
+    array = _unsized(replace(masked, values=function(*all_values(args))))
+    _track(array)
+    return array
+
+
+def all_values(args: Sequence[Any]) -> list[Any]:
+    return [x if (part := masked_part(x)) is None else part.values for x in args]

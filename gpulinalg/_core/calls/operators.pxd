@@ -1,0 +1,1 @@
+from ..._lazy.node cimport Handle

@@ -1,0 +1,2 @@
+from ..._ir.layout cimport Layout
+from ..._lazy.node cimport Handle
