@@ -8,6 +8,8 @@ import pytest
 
 import gpulinalg as gl
 
+pytest_plugins = ["tests.calls"]
+
 SIMULATOR = pytest.StashKey()
 
 

@@ -15,6 +15,8 @@ _MOVED = {
     "_core.flags": "_core.array.flags",
     "_core.flat": "numpy",
     "_core.flat:FlatIterator": "numpy:flatiter",
+    "_core.number": "",
+    "_core.number:NumberMixin": ":Array",
     "_core.protocols": "",
     "_core.transfer": "",
     "_core.ufunc": "numpy",
@@ -67,7 +69,9 @@ def claim_names(namespace: dict[str, Any]) -> None:
             for part in (item, *own):  # doctest skips a method whose module is not its class's
                 part.__module__ = namespace["__name__"]
             if namespace.get(item.__qualname__) is not item:
-                item.__qualname__ = name
+                old_name = item.__qualname__
+                for part in (item, *own):
+                    part.__qualname__ = part.__qualname__.replace(old_name, name, 1)
 
 
 def _is_private(module: str) -> bool:

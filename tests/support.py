@@ -1,8 +1,10 @@
 """Hard inputs, and comparing a piece of code under gpulinalg and under NumPy."""
 
 import ast
+import builtins
 import itertools
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -17,6 +19,7 @@ import numpy as np
 import gpulinalg as gl
 from gpulinalg._ir.dtypes import NUMBERS
 from gpulinalg.numpy.linalg._routines import elimination, orthogonal, runner, spectral
+from tests.calls import watching
 
 ROOT = Path(__file__).parent.parent
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
@@ -126,22 +129,69 @@ def public_type(error):
     )
 
 
-class Batch:
-    """Collects comparisons and checks them at the end, so the simulator builds kernels together."""
+def announced(line):
+    """Return the error that a line's ``# raises ValueError`` names, if it has such a comment."""
+    if not (comment := re.search(r"#\s*raises\b(.*)$", line)):
+        return None
+    name = comment[1].strip()
+    return (vars(builtins) | vars(np.exceptions) | {"LinAlgError": np.linalg.LinAlgError})[name]
+
+
+class Errors:
+    """Holds the oracle, NumPy or SciPy, to the errors that the cases announce.
+
+    A mistyped case fails alike in both libraries, so agreeing on an error proves nothing by itself.
+    A case that is meant to fail says so, with `raises` or with a comment that `announced` reads.
+    A generated case gives in `may_raise` the errors that its `sweep` allows, and some case of each
+    sweep must succeed.
+    """
 
     def __init__(self):
-        self.pairs = []
+        self.failing, self.succeeding = {}, set()
 
     def __enter__(self):
         return self
 
-    def check(self, function, *arrays, note="", **tolerance):
-        """Compare ``function(np, *arrays)`` under both libraries, and what it leaves in the arrays."""
+    def check(self, theirs, note="", raises=None, may_raise=(), sweep=None):
+        """Check the `outcome` of a case under the oracle, and return whether it is an error."""
+        failed = isinstance(theirs, Exception)
+        if raises:
+            assert isinstance(theirs, raises), f"{note} should raise {raises}, not give {theirs!r}"
+        elif failed and not isinstance(theirs, may_raise):
+            raise AssertionError(f"{note} raises {theirs!r}, and does not say so") from theirs
+        elif failed:
+            self.failing[sweep] = f"{note}: {theirs!r}"
+        elif may_raise:
+            self.succeeding.add(sweep)
+        return failed
+
+    def __exit__(self, kind, *_):
+        if kind is None:
+            for sweep, example in self.failing.items():
+                assert sweep in self.succeeding, f"every case of a sweep raises, as does {example}"
+
+
+class Batch:
+    """Collects comparisons and checks them at the end, so the simulator builds kernels together."""
+
+    def __init__(self):
+        self.pairs, self.errors = [], Errors()
+
+    def __enter__(self):
+        return self
+
+    def check(self, function, *arrays, note="", raises=None, may_raise=(), **tolerance):
+        """Compare ``function(np, *arrays)`` under both libraries, and what it leaves in the arrays.
+
+        See `Errors` for `raises` and `may_raise`. Cases with one ``def`` or lambda are one sweep.
+        """
         mine = [gl.give_cuda(x) if isinstance(x, np.ndarray) else x for x in arrays]
         wanted = [x.copy("K") if isinstance(x, np.ndarray) else x for x in arrays]
         note = f"{note} {[getattr(x, 'dtype', x) for x in arrays]}"
-        theirs, ours = outcome(function, np, *wanted), outcome(function, gl.numpy, *mine)
-        if isinstance(theirs, Exception):
+        theirs = outcome(function, np, *wanted)
+        with watching():
+            ours = outcome(function, gl.numpy, *mine)
+        if self.errors.check(theirs, note, raises, may_raise, function.__code__):
             assert isinstance(ours, public_type(theirs)), f"{note}: {ours!r} for {theirs!r}"
             assert str(ours), note
         elif isinstance(ours, Exception):
@@ -153,7 +203,7 @@ class Batch:
             if isinstance(pair[1], np.ndarray):
                 self.add(*pair, f"{note} (an input)", **tolerance)
 
-    def run(self, code, **tolerance):
+    def run(self, code, raises=None, **options):
         """Compare statements that use ``np`` and end in an expression."""
         *statements, last = ast.parse(code).body
 
@@ -163,28 +213,29 @@ class Batch:
             exec(compile(ast.Module(statements, []), code, "exec"), names)
             return eval(compile(ast.Expression(last.value), code, "eval"), names)
 
-        self.check(function, note=code, **tolerance)
+        self.check(function, note=code, raises=raises or announced(code), **options)
 
     def add(self, ours, theirs, note="", **tolerance):
         self.pairs.append((ours, theirs, note, tolerance))
 
     def __exit__(self, kind, *_):
+        self.errors.__exit__(kind)
         if kind is None:
             gl.synchronize([pair[0] for pair in self.pairs])
             for ours, theirs, note, tolerance in self.pairs:
                 assert_same(ours, theirs, note, **tolerance)
 
 
-def compare(function, *arrays, **tolerance):
+def compare(function, *arrays, **options):
     with Batch() as batch:
-        batch.check(function, *arrays, **tolerance)
+        batch.check(function, *arrays, **options)
 
 
-def compare_lines(text, **tolerance):
-    """Compare each line of `text` as a program of its own."""
+def compare_lines(text, **options):
+    """Compare each line of `text` as a program of its own. One that fails ends in ``# raises ...``."""
     with Batch() as batch:
         for line in text.strip().splitlines():
-            batch.run(line.strip(), **tolerance)
+            batch.run(line.strip(), **options)
 
 
 def run(name, *args, **kwargs):

@@ -1,6 +1,10 @@
 """Start-up, options, generated files, the layers and the notebooks."""
 
+import ast
+import doctest
 import functools
+import graphlib
+import importlib
 import inspect
 import re
 import shutil
@@ -12,8 +16,6 @@ import pytest
 import gpulinalg as gl
 from gpulinalg._core.calls.ufunc import Ufunc
 from gpulinalg.numpy._namespace import FUNCTIONS
-from tests.core.calls import test_ops
-from tests.numpy.reductions import test_reductions
 from tests.support import ROOT, counted, run_python
 
 once = pytest.mark.only("cpu")
@@ -141,20 +143,6 @@ def test_every_function_has_its_names_and_a_docstring():
         assert "." in name or names[f"{name}_cuda"] is function
 
 
-@once
-def test_every_native_function_has_a_comparison_test():
-    text = "".join(path.read_text() for path in ROOT.glob("tests/**/*.py"))
-    in_tables = {*(row.__name__ for row in test_ops.ROWS), *test_reductions.FUNCTIONS}
-
-    def is_tested(name, function):
-        if name in in_tables or (isinstance(function, Ufunc) and function.__name__ in in_tables):
-            return True
-        spelling = re.escape(name).replace(r"ufunc\.", r"\w+\.")
-        return re.search(rf"\bnp\.{spelling}\b", text)
-
-    assert [name for name, function in FUNCTIONS.items() if not is_tested(name, function)] == []
-
-
 def keywords(function):
     """Return the parameters that can be given by name, or nothing if NumPy does not tell."""
     try:
@@ -199,6 +187,46 @@ def test_imports_point_down_the_layers():
     run_python(
         "from importlinter.cli import lint_imports; raise SystemExit(lint_imports(no_cache=True))"
     )
+
+
+@once
+def test_no_modules_import_each_other_in_a_circle():
+    import grimp
+
+    graph = grimp.build_graph("gpulinalg", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "gpulinalg.interop._magic" in imports["gpulinalg"]  # which is inside a function
+    graphlib.TopologicalSorter(imports).prepare()  # its error lists the circle
+
+
+@once
+def test_no_folder_of_tests_can_hide_a_package():
+    """Pytest puts on the path any folder of tests that is not a package."""
+    for path in ROOT.glob("tests/**/test_*.py"):
+        for folder in path.relative_to(ROOT).parents[:-1]:
+            assert (ROOT / folder / "__init__.py").exists(), folder
+
+
+def test_the_examples_in_stride_tricks():
+    """Its module has no file, so pytest does not find them."""
+    results = doctest.testmod(gl.numpy.lib.stride_tricks, extraglobs={"gl": gl, "np": np})
+    assert results.attempted and not results.failed
+
+
+@once
+def test_doctest_finds_every_example():
+    """It passes over a function whose ``__module__`` is not the module that it is searching."""
+    finder = doctest.DocTestFinder()
+    modules, written = [gl.numpy.lib.stride_tricks], set()
+    for path in ROOT.glob("gpulinalg/**/*.py"):
+        if "cuda" not in path.relative_to(ROOT).parts and path.stem != "__main__":
+            name = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+            modules.append(importlib.import_module(name.removesuffix(".__init__")))
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+                    written.update(re.findall(">>> .*", ast.get_docstring(node) or ""))
+    found = "\n".join(test.docstring for module in modules for test in finder.find(module))
+    assert written - set(re.findall(">>> .*", found)) == set()
 
 
 @once

@@ -11,7 +11,7 @@ import pytest
 
 import gpulinalg as gl
 from gpulinalg.interop._heat_map import MARK, heat_map
-from tests.support import DTYPES, counted, hard_values, memory_within, run_python, sample
+from tests.support import DTYPES, ROOT, counted, hard_values, memory_within, run_python, sample
 
 once = pytest.mark.only("cpu")
 xp = gl.numpy
@@ -251,3 +251,27 @@ def test_matplotlib_draws_what_it_draws_for_numpy(code):
         return np.array(canvas.buffer_rgba())
 
     np.testing.assert_array_equal(drawn(xp), drawn(np))
+
+
+@once
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "parameter"), [("gl.sum_cuda", "keepdims"), ("gpulinalg.numpy.linalg.solve", "b")]
+)
+def test_jedi_shows_signatures_and_docstrings(name, parameter, tmp_path, monkeypatch):
+    import jedi
+
+    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
+    names = {"gl": gl, "gpulinalg": gl}
+    summary = eval(name, names).__doc__.splitlines()[0]
+
+    def in_an_editor(code):
+        code = f"import gpulinalg.numpy.linalg, gpulinalg as gl\n{code}"
+        return jedi.Script(
+            code, project=jedi.Project(ROOT), environment=jedi.InterpreterEnvironment()
+        )
+
+    for ask in (in_an_editor, lambda code: jedi.Interpreter(code, [names])):
+        (signature,) = ask(f"{name}(").get_signatures()
+        assert parameter in [item.name for item in signature.params]
+        assert summary in ask(name).infer()[0].docstring()

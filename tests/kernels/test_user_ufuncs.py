@@ -40,20 +40,23 @@ def test_it_broadcasts_and_takes_a_ufuncs_keywords():
         lambda f, a, b: f(a, b, dtype="f8"),
         lambda f, a, b: f(a.astype("f2"), b),
         lambda f, a, b: f(a, 1, out=a, where=a > 0),
-        lambda f, a, b: f(a, b, out=b),
-        lambda f, a, b: f(a, b, casting="no"),
-        lambda f, a, b: f(a, a[:3]),
         lambda f, a, b: f.outer(a, b),
         lambda f, a, b: f.reduce(a),
         lambda f, a, b: f.accumulate(a),
         lambda f, a, b: f.at(a, [0, 0], 1),
     ]
+    refused = {
+        lambda f, a, b: f(a, b, out=b): TypeError,
+        lambda f, a, b: f(a, b, casting="no"): TypeError,
+        lambda f, a, b: f(a, a[:3]): ValueError,
+    }
     with Batch() as batch:
-        for number, call in enumerate(calls):
+        for number, call in enumerate([*calls, *refused]):
             batch.check(
                 lambda np_, a, b, call=call: call(pair(np_, MINUS, np.subtract), a, b),
                 a,
                 b,
+                raises=refused.get(call),
                 note=number,
             )
         batch.check(lambda np_, z: pair(np_, MINUS, np.subtract)(z, 1j), sample(3, "c8"))

@@ -1,7 +1,6 @@
-"""The rest of NumPy's namespace: the host fallback, checks, files, dtypes and the array API."""
+"""The rest of NumPy's namespace: the host fallback, checks, constants and submodules."""
 
 import importlib
-import io
 import pickle
 
 import numpy
@@ -10,7 +9,7 @@ import pytest
 import gpulinalg as gl
 import gpulinalg.numpy as np
 from gpulinalg.numpy._namespace import COMPUTING
-from tests.support import assert_same, compare_lines, counted
+from tests.support import compare_lines, counted
 
 FALLBACKS = """
     np.i0(sample(3))
@@ -18,7 +17,7 @@ FALLBACKS = """
     np.hanning(5)
     np.polydiv(sample(4), [1, 2])
     np.unpackbits(np.packbits(sample(9, bool)))
-    np.packbits(sample(3))
+    np.packbits(sample(3))  # raises TypeError
     np.emath.sqrt(np.array([-4.0, 4.0]))
     np.lib.scimath.log(-1)
     np.polynomial.legendre.leggauss(3)
@@ -136,92 +135,7 @@ def test_constants_types_and_settings_need_no_fallback():
         [(i, float(v)) for i, v in np.ndenumerate(sample(2))], np.broadcast(sample(2), 1).shape
         np.array([[1]], ndmax=2), np.ascontiguousarray(sample((2, 3)).T), np.ravel(sample((2, 3)).T)
         np.permute_dims(sample((2, 3)), (1, 0))
-        np.array([[1]], ndmax=1)
+        np.array([[1]], ndmax=1)  # raises ValueError
     """)
     with np.errstate(divide="ignore"), np.printoptions(precision=2):
         assert str(np.ones(2) / np.array([3, 0])) == "[0.33  inf]"
-
-
-def test_dtype_and_memory_functions():
-    compare_lines("""
-        np.result_type(sample(2, "f4"), 1j, "i1"), np.result_type(sample(2, "i1").sum(), "f2")
-        np.result_type()
-        np.can_cast(sample(2), "f4"), np.can_cast(sample(2), "f4", casting="same_kind")
-        np.common_type(sample(2, "f4"), sample(2, "c8")), np.common_type(sample(2, int))
-        np.common_type(sample(2, bool))
-        [(np.iscomplexobj(x), np.isrealobj(x)) for x in (sample(2), sample(0, "c8"), [1j], 1)]
-        np.iscomplexobj([sample(2, "c8").sum(), 1])
-        [np.isscalar(x) for x in (sample(2), sample(()), sample(2).sum(), 1.0, "a", [1])]
-        [np.isfortran(x) for x in (sample((2, 3)), sample((2, 3)).T, sample(2))]
-        a = sample(6); [np.shares_memory(a[::2], b) for b in (a, a[1::2], a[4:], a.copy(), a[0], [1])]
-        a = sample(6); [np.may_share_memory(a[:4:2], b) for b in (a[1::2], a[4:], a + 0, a[:0])]
-    """)
-
-
-def test_text_matches_numpys():
-    compare_lines("""
-        np.array2string(sample((2, 3)), precision=2, separator=", ")
-        np.array2string(sample(3), formatter={"float": "{:.1f}".format})
-        np.array2string(np.arange(2000)), np.array2string(sample(2).max())
-        np.array_repr(sample(3, "f4"), precision=1), np.array_str(sample((0, 2)))
-    """)
-
-
-@pytest.mark.parametrize("dtype", ["?", "i1", "f2", "f8", "c8", "f8,i4"])
-def test_save_and_load_agree_with_numpys(dtype, tmp_path):
-    path, host = tmp_path / "a.npy", numpy.arange(6).reshape(2, 3).astype(dtype).T
-    np.save(path, np.array(host))
-    assert numpy.load(path).tolist() == host.tolist()
-    assert isinstance(np.load(path), np.ndarray)
-    assert_same(np.load(path), host)
-
-
-def test_what_the_device_cannot_hold_stays_on_the_host(tmp_path):
-    path = tmp_path / "a.npy"
-    np.save(path, ["text"])
-    assert type(np.load(path)) is numpy.ndarray
-    np.save(path, numpy.ones(2, ">f8"))
-    assert_same(np.load(path), numpy.ones(2))
-    mapped = np.load(path, mmap_mode="r+")
-    mapped[0] = 5
-    mapped.flush()
-    assert np.load(path).tolist() == [5, 1]
-
-
-@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
-def test_archives(save, tmp_path):
-    save(tmp_path / "a", np.arange(2), total=np.ones(3).sum(), label="text")
-    with np.load(tmp_path / "a.npz") as archive:
-        assert sorted(archive) == sorted(archive.files) == ["arr_0", "label", "total"]
-        assert_same([archive["arr_0"], archive["total"]], [numpy.arange(2), numpy.array(3.0)])
-        assert archive["label"] == "text" and "other" not in archive
-        with pytest.raises(KeyError):
-            archive["other"]
-
-
-def test_text_and_raw_files(tmp_path):
-    path, host = tmp_path / "a.txt", numpy.array([[1.5, numpy.nan], [3, -4]])
-    np.savetxt(path, np.array(host), delimiter=",", header="x,y")
-    assert_same(np.loadtxt(path, delimiter=","), host)
-    assert_same(np.loadtxt(path, delimiter=",", unpack=True), host.T)
-    assert_same(np.genfromtxt(path, delimiter=",", names=True)["x"], host[:, 0])
-    with pytest.raises(ValueError, match="convert"):
-        np.loadtxt(io.StringIO("a b"))
-    np.array(host).tofile(path)
-    assert_same(np.fromfile(path), host.ravel())
-    np.array(host).dump(path)
-    assert_same(pickle.loads(path.read_bytes()), host)
-
-
-def test_the_array_api_entry_points():
-    x, info = np.ones(2), np.__array_namespace_info__()
-    assert x.__array_namespace__() is np and x.to_device(x.device) is x
-    assert info.default_device() == x.device and x.device in info.devices()
-    assert type(info.devices()) is (list if np.__array_api_version__ <= "2024.12" else tuple)
-    theirs = numpy.__array_namespace_info__()
-    assert info.dtypes() == theirs.dtypes() and info.default_dtypes() == theirs.default_dtypes()
-    assert info.dtypes(kind=("bool", "integral")) == theirs.dtypes(kind=("bool", "integral"))
-    with pytest.raises(ValueError, match="1999"):
-        x.__array_namespace__(api_version="1999.12")
-    with pytest.raises(ValueError, match="device"):
-        x.to_device("elsewhere")

@@ -35,6 +35,7 @@ def test_every_dtype(name, method):
                 lambda np, a: METHODS[method](getattr(np, name), a),
                 exact((3, 5), dtype),
                 note=f"{name}.{method}",
+                may_raise=TypeError,
                 signed_zeros=False,
             )
 
@@ -49,13 +50,13 @@ def test_reduce():
         a = sample((3, 4)); np.subtract.reduce(a, 1, where=a > 0, initial=2)
         np.subtract.reduce(sample(4, 'i1'), dtype='f4'), np.subtract.reduce(sample(()))
         np.subtract.reduce(sample((3, 4)), out=np.zeros(4))
-        np.subtract.reduce(sample((3, 4)), out=np.zeros(3))
+        np.subtract.reduce(sample((3, 4)), out=np.zeros(3))  # raises ValueError
         np.subtract.reduce(sample((3, 4)), ())
         np.divide.reduce(np.array([8, 2, 3])), np.add.reduce([1, 2])
-        np.subtract.reduce(sample((3, 4)), None)
-        np.subtract.reduce(sample(0))
-        np.subtract.reduce(sample(3), 1)
-        np.sin.reduce(sample(3))
+        np.subtract.reduce(sample((3, 4)), None)  # raises ValueError
+        np.subtract.reduce(sample(0))  # raises ValueError
+        np.subtract.reduce(sample(3), 1)  # raises AxisError
+        np.sin.reduce(sample(3))  # raises ValueError
         """,
         ulps=8,
     )
@@ -68,18 +69,18 @@ def test_accumulate_outer_and_reduceat():
         np.subtract.accumulate(sample(0)), np.divide.accumulate(np.array([8, 2, 3]))
         np.subtract.accumulate(sample(3, 'i4'), out=np.zeros(3))
         np.maximum.accumulate(np.array([1, np.nan, 2])), np.fmax.accumulate(np.array([np.nan, 2]))
-        np.add.accumulate(sample(()))
-        np.add.accumulate(sample((2, 2)), None)
+        np.add.accumulate(sample(()))  # raises TypeError
+        np.add.accumulate(sample((2, 2)), None)  # raises ValueError
         np.multiply.outer(2, [1, 2]), np.add.outer(1, 2), np.divmod.outer([7, 8], [2, 3])
         np.add.outer(sample(2), sample(3), out=np.zeros((2, 3)))
-        np.sin.outer(1, 2)
+        np.sin.outer(1, 2)  # raises ValueError
         np.add.reduceat(np.arange(9000), np.arange(0, 9000, 700))
         np.add.reduceat(sample((4, 3), 'i1'), [0, 2], dtype='f4'), np.add.reduceat(sample(3), [])
         np.add.reduceat(sample(3), [2, 1]), np.subtract.reduceat(sample(3), [0, 1, 2])
         np.add.reduceat(np.arange(4), [0, 2], out=np.zeros(2))
-        np.add.reduceat(sample(3), [3])
-        np.add.reduceat(sample(3), [-1])
-        np.add.reduceat(sample(3), [[0]])
+        np.add.reduceat(sample(3), [3])  # raises IndexError
+        np.add.reduceat(sample(3), [-1])  # raises IndexError
+        np.add.reduceat(sample(3), [[0]])  # raises ValueError
         """,
         ulps=8,
     )
@@ -141,12 +142,12 @@ def test_at():
         a = np.arange(4); np.add.at(a, a[::-1], 1); a
         a = np.arange(4); np.add.at(a, [1, 2, 3], a[:3]); a
         a = numpy.zeros(3); np.add.at(a, np.array([0, 0]), 1); a.tolist()
-        np.add.at(sample(3), [0, 1], [1, 2, 3])
-        np.add.at(sample(3), [0])
-        np.negative.at(sample(3), [0], 1)
-        np.add.at([1], [0], 1)
-        np.divmod.at(sample(3), [0], 1)
-        np.bitwise_or.at(sample(3), [0], 1)
+        np.add.at(sample(3), [0, 1], [1, 2, 3])  # raises ValueError
+        np.add.at(sample(3), [0])  # raises ValueError
+        np.negative.at(sample(3), [0], 1)  # raises ValueError
+        np.add.at([1], [0], 1)  # raises TypeError
+        np.divmod.at(sample(3), [0], 1)  # raises ValueError
+        np.bitwise_or.at(sample(3), [0], 1)  # raises TypeError
     """)
 
 
@@ -157,5 +158,5 @@ def test_an_ellipsis_for_out_asks_for_an_array():
         a = sample(4, "i8"); np.add.accumulate(a, out=...), np.add.reduceat(a, [0, 2], out=...)
         a = sample(4, "i8"); np.matmul(a, a, out=...), np.vecdot(a, a, out=..., dtype="f8")
         a = sample((2, 2), "i8"); np.matvec(a, a[0], out=...), np.vecdot(a, a, out=..., axis=0)
-        np.sum(sample(4), out=...)
+        np.sum(sample(4), out=...)  # raises TypeError
     """)

@@ -10,7 +10,7 @@ import scipy.linalg
 import gpulinalg as gl
 from gpulinalg.scipy import linalg
 from gpulinalg.scipy._factors import row_order
-from tests.support import counted, outcome, public_type, quiet, run_python, sample
+from tests.support import Errors, counted, outcome, public_type, quiet, run_python, sample
 
 broad = pytest.mark.only("cpu", "cuda")
 #: A stack for the kernels of our own, and a matrix for the vendor's routines.
@@ -76,11 +76,11 @@ def assert_close(ours, theirs, ulps=100):
     np.testing.assert_allclose(ours.get(), theirs, 0, allowed, strict=True)
 
 
-def check(function, *arrays, ulps=100):
+def check(function, *arrays, ulps=100, raises=None):
     """Compare ``function(library, *arrays)``, or the error, and see that the inputs are kept."""
     given = [gl.give_cuda(x) for x in arrays]
     theirs = outcome(function, scipy.linalg, *(np.array(x) for x in arrays))
-    if isinstance(theirs, Exception):
+    if Errors().check(theirs, [np.shape(x) for x in arrays], raises):
         with pytest.raises(public_type(theirs)) as error, quiet():
             function(linalg, *given)
         assert public_type(error.value) is public_type(theirs)
@@ -133,13 +133,16 @@ def test_mixed_dtypes_are_scipys():
 @broad
 @each_function
 def test_empty_and_oblong_input_is_treated_as_in_scipy(name):
+    takes_oblong = ("lu", "lu_factor", "null_space", "polar", "block_diag")
     for shape in [(0, 0), (3, 0, 0), (1, 1), (0, 2), (2, 0), (2, 3), (3, 2)]:
         a = abs(sample(shape)) + 1
         if name == "lu_solve" and shape[-1] != shape[-2]:  # SciPy leaves these to its wrapper
             with pytest.raises(ValueError, match="square"):
                 CALLS[name](linalg, a)
-        else:
+        elif shape[-1] == shape[-2] or name in takes_oblong:
             check(CALLS[name], a)
+        else:
+            check(CALLS[name], a, raises=np.linalg.LinAlgError if name == "expm" else ValueError)
 
 
 @broad
@@ -280,10 +283,14 @@ def test_right_hand_sides_broadcast(stack):
     a = dominant((*stack, 4, 4))
     for shape in [(4,), (4, 0), (4, 70), (3, 4, 1), (5, 2, 3, 4, 2), (5,), (3, 4), (7, 4, 1)]:
         b = sample(shape, seed=1)
-        check(lambda la, a, b: la.solve_triangular(a, b, "T"), a, b)
-        check(lambda la, a, b: la.cho_solve(la.cho_factor(a), b), a, b)
-        check(lambda la, a, b: la.lu_solve(la.lu_factor(a[..., ::-1, :]), b), a, b)
-        check(lambda la, a, b: la.solve(a, b, assume_a="diagonal"), a, b)
+        misfit = shape in [(5,), (3, 4)] or (stack, shape) == ((3,), (7, 4, 1))
+        for solve in [
+            lambda la, a, b: la.solve_triangular(a, b, "T"),
+            lambda la, a, b: la.cho_solve(la.cho_factor(a), b),
+            lambda la, a, b: la.lu_solve(la.lu_factor(a[..., ::-1, :]), b),
+            lambda la, a, b: la.solve(a, b, assume_a="diagonal"),
+        ]:
+            check(solve, a, b, raises=ValueError if misfit else None)
 
 
 @broad
@@ -305,8 +312,9 @@ def test_solve_reads_what_its_structure_names(assume_a):
 
 @broad
 def test_solve_takes_single_numbers():
-    for a, b in [(2.0, 3.0), ([2.0], [1.0, 2.0, 3.0]), ([[2.0]], [[1.0, 2.0]]), (np.eye(2), 1.0)]:
+    for a, b in [(2.0, 3.0), ([2.0], [1.0, 2.0, 3.0]), ([[2.0]], [[1.0, 2.0]])]:
         check(lambda la, a, b: la.solve(a, b), a, b)
+    check(lambda la, a, b: la.solve(a, b), np.eye(2), 1.0, raises=ValueError)
 
 
 @broad
@@ -354,8 +362,15 @@ def test_a_subset_by_value_is_open_below_and_may_start_anywhere():
     a = np.stack([np.diag([4.0, 1, 3, 2]), np.diag([2.0, 3, 8, 9])])
     for bounds in [(1, 3), (20, np.inf), (-np.inf, np.inf), (0, 3)]:
         options = {"subset_by_value": bounds}
-        check(lambda la, a, options=options: [abs(x) for x in la.eigh(a, **options)], a)
-        check(lambda la, a, options=options: la.eigvalsh(4 * a, 4 * np.eye(4), **options), a)
+        raises = ValueError if bounds == (0, 3) else None  # the matrices have 3 and 2 values there
+        check(
+            lambda la, a, options=options: [abs(x) for x in la.eigh(a, **options)], a, raises=raises
+        )
+        check(
+            lambda la, a, options=options: la.eigvalsh(4 * a, 4 * np.eye(4), **options),
+            a,
+            raises=raises,
+        )
     check_eigh(sample((4, 4)), definite((4, 4)), type=1, subset_by_value=(0, np.inf))
 
 
@@ -441,7 +456,12 @@ def test_block_diag_of_odd_blocks():
         (np.ones((2, 1, 1, 2), "i1"), np.ones((3, 2, 0), "f2"), True),
     ]:
         check(lambda la, *blocks: la.block_diag(*blocks), *blocks)
-    check(lambda la, a, b: la.block_diag(a, b), np.ones((2, 1, 1)), np.ones((3, 1, 1)))
+    check(
+        lambda la, a, b: la.block_diag(a, b),
+        np.ones((2, 1, 1)),
+        np.ones((3, 1, 1)),
+        raises=ValueError,
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Transfers, views, assignment, creation, and 0-d results that act as scalars."""
+"""Transfers, views, assignment, and 0-d results that act as scalars."""
 
 import itertools
 import math
@@ -126,8 +126,8 @@ def test_basic_indices_read_and_write_as_in_numpy():
             1.0,
             slice(0, 1, 0),
         ]:
-            batch.check(lambda xp, a, key: a[key], x, key)
-            batch.check(write, x, key)
+            batch.check(lambda xp, a, key: a[key], x, key, may_raise=(IndexError, ValueError))
+            batch.check(write, x, key, may_raise=(IndexError, ValueError))
 
 
 def test_views_share_memory_where_numpys_do():
@@ -160,77 +160,39 @@ def test_layout_and_assignment():
         a = sample((2, 3), int); list(a), a.tolist(), a.item(4), a.item(1, 2), a.item(-1), 99 in a
         z = sample(4, 'c8'); z.real[0] = 5; z.imag = 2; z, z.real, z.conj()
         a = sample(4); a.real is a, a.imag
-        sample(4).imag[0] = 1; 0
-        sample(4).imag = 1; 0
+        sample(4).imag[0] = 1; 0  # raises ValueError
+        sample(4).imag = 1; 0  # raises TypeError
         a = np.zeros((2, 2)); a[1] = np.array([[[5, 6]]]); a
         a = np.zeros((2, 3), int); a[0] = [1.9, -1.9, 3]; a[1, 0] = 2.5; a[1, 1:] = np.array(4.5); a
         a = np.zeros((2, 3)); a[:, 0] = numpy.array([1, 2], '>i4'); a[0, 1] = a[1, 0]; a[1] += 1; a
-        a = np.zeros(3, 'u1'); a[0] = 300; a
-        a = np.zeros(3, 'u1'); a[:] = -1; a
-        a = np.zeros(3, int); a[0] = numpy.nan; a
-        a = np.zeros(3); a[0] = 1j; a
-        a = np.zeros(3); a[0] = [1, 2]; a
-        a = np.zeros(3); a[0] = np.ones(2); a
-        a = np.zeros(3); a[:] = np.ones(2); a
-        a = np.zeros(3); a[:] = np.ones((2, 3)); a
-        a = np.zeros(3); a.fill([1, 2]); a
-        a = np.zeros(3); a[1.5:]
+        a = np.zeros(3, 'u1'); a[0] = 300; a  # raises OverflowError
+        a = np.zeros(3, 'u1'); a[:] = -1; a  # raises OverflowError
+        a = np.zeros(3, int); a[0] = numpy.nan; a  # raises ValueError
+        a = np.zeros(3); a[0] = 1j; a  # raises TypeError
+        a = np.zeros(3); a[0] = [1, 2]; a  # raises ValueError
+        a = np.zeros(3); a[0] = np.ones(2); a  # raises ValueError
+        a = np.zeros(3); a[:] = np.ones(2); a  # raises ValueError
+        a = np.zeros(3); a[:] = np.ones((2, 3)); a  # raises ValueError
+        a = np.zeros(3); a.fill([1, 2]); a  # raises ValueError
+        a = np.zeros(3); a[1.5:]  # raises TypeError
         s = np.ones(3).sum(); s.reshape(()), s.transpose(()), s.T, s.reshape(1), s[...], s[()], s.real, s.imag
-        np.zeros(6).reshape(4)
-        np.zeros(6).reshape(-1, -1)
-        np.zeros(0).reshape(-1, 0)
+        np.zeros(6).reshape(4)  # raises ValueError
+        np.zeros(6).reshape(-1, -1)  # raises ValueError
+        np.zeros(0).reshape(-1, 0)  # raises ValueError
         np.zeros(0).reshape(3, 0, 2), np.zeros(1).reshape(())
-        np.zeros((2, 3)).T.reshape(6, copy=False)
-        np.zeros((2, 3)).transpose(0, 0)
-        np.zeros((2, 3)).transpose(0)
-        np.zeros((2, 3)).transpose(0, 2)
-        np.zeros(3).mT
-        np.zeros(3).astype(int, casting='safe')
-        np.array(np.zeros(3), int, copy=False)
-        np.broadcast_to(np.zeros(3), (2, 2))
-        bool(np.zeros(3))
+        np.zeros((2, 3)).T.reshape(6, copy=False)  # raises ValueError
+        np.zeros((2, 3)).transpose(0, 0)  # raises ValueError
+        np.zeros((2, 3)).transpose(0)  # raises ValueError
+        np.zeros((2, 3)).transpose(0, 2)  # raises AxisError
+        np.zeros(3).mT  # raises ValueError
+        np.zeros(3).astype(int, casting='safe')  # raises TypeError
+        np.array(np.zeros(3), int, copy=False)  # raises ValueError
+        np.broadcast_to(np.zeros(3), (2, 2))  # raises ValueError
+        bool(np.zeros(3))  # raises ValueError
         bool(np.ones((1, 1)))
-        len(np.array(1))
-        hash(np.array(1))
-        float(np.ones(2))
-        """
-    )
-
-
-def test_creation():
-    compare_lines(
-        """
-        np.zeros(3), np.ones((2, 3), 'i1', 'F'), np.empty((0, 2)), np.zeros(()), np.ones([2], complex)
-        np.full((2, 3), 7), np.full(2, 1.5, int), np.full((2, 2), [1, 2.5]), np.full(2, np.array(True))
-        a = sample((2, 3, 4), 'i2').transpose(2, 0, 1); np.zeros_like(a), np.ones_like(a, 'f4', 'C')
-        a = sample((2, 3)).T; np.full_like(a, 2, shape=(4, 2)), np.zeros_like(a, shape=5), np.empty_like(a).strides
-        np.ones_like([1, 2]), np.zeros_like(2.5)
-        np.arange(5), np.arange(2, 9, 3), np.arange(9, 2, -2), np.arange(5, 2), np.arange(stop=3)
-        np.arange(0.1, 7, 0.3), np.arange(1, 2, 0.01, 'f4'), np.arange(0.5, 9, 1.5, int), np.arange(9, dtype='f2')
-        np.arange(250, 260, dtype='u1'), np.arange(2**62, 2**62 + 5), np.arange(4, dtype=complex), np.arange(2, dtype=bool)
-        np.arange(np.array([2, 5]).sum()), np.arange(numpy.float32(4)), np.arange(-0.0, 4)
-        np.arange(0, 5, 0)
-        np.arange(numpy.nan)
-        np.arange(3, dtype=bool)
-        np.linspace(0, 1), np.linspace(2, -3.3, 7, False), np.linspace(0, 9, 5, dtype=int), np.linspace(1, 2, 1)
-        np.linspace(0, 1, 0), np.linspace(0, 1, 4, retstep=True), np.linspace(0, 1j, 3), np.linspace(0, 5e-324, 4)
-        np.linspace([0, 1], [[5], [7]], 4, axis=1), np.linspace(np.zeros(2, 'f4'), 1, 3)
-        np.linspace(0, 1, -1)
-        np.linspace(0, 1, 2.5)
-        np.eye(3), np.eye(2, 4, 1, int), np.eye(4, 2, -1, order='F'), np.eye(2, k=5), np.identity(2, bool), np.eye(0)
-        v = sample(3, 'i2'); np.diag(v), np.diag(v, 2), np.diag(v[::-1], -1)
-        a = sample((3, 5)); np.diag(a), np.diag(a, 3), np.diag(a.T, -1), np.diag(a, -7)
-        a = sample((3, 3)); d = np.diag(a); a += 1; d
-        np.diag(sample((3, 3)))[0] = 1; 0
-        np.diag(sample((2, 2, 2)))
-        np.zeros(-1)
-        np.zeros(2.5)
-        np.zeros(2, order='K')
-        np.zeros(2, 'no such dtype')
-        np.zeros((2**40, 2**40))
-        np.ones(2**50)
-        np.full(2, 300, 'u1')
-        np.full(2, [1, 2, 3])
+        len(np.array(1))  # raises TypeError
+        hash(np.array(1))  # raises TypeError
+        float(np.ones(2))  # raises TypeError
         """
     )
 
@@ -274,7 +236,7 @@ def test_a_list_that_holds_device_arrays_is_cast_item_by_item():
     compare_lines(
         """
         np.array([np.ones(3, 'u8')[0], 2**63 + 1, 1], 'u8')
-        np.array([np.ones(3, 'u1')[0], 300], 'u1')
+        np.array([np.ones(3, 'u1')[0], 300], 'u1')  # raises OverflowError
         x = sample((2, 3)); np.array([x.T, x.T]), np.array([[x[0], [1, 2, 3]], x], 'f4')
         np.add(np.ones(3), 1, out=np.zeros(3), where=np.ones(2).sum())
         """
@@ -299,4 +261,5 @@ def test_a_cast_that_must_keep_values(source):
                 lambda xp, a, to=target: a.astype(to, casting="same_value"),
                 x,
                 note=f"{value} {target}",
+                may_raise=ValueError,
             )

@@ -19,8 +19,8 @@ def test_methods():
         np.array([1, 0]).choose([[1, 2], [3, 4]]), np.arange(4).searchsorted(2, side='right')
         a = sample((3, 4)); a.put([1], 5); a.T.sort(); a[0].fill(2); a
         a = sample(9); a.partition(3); a[3]
-        sample(3).sort(None)
-        np.broadcast_to(sample(3), (2, 3)).sort()
+        sample(3).sort(None)  # raises TypeError
+        np.broadcast_to(sample(3), (2, 3)).sort()  # raises ValueError
         a = sample((3, 1, 4)).T; a.squeeze(), a.mT, a.transpose(1, 0, 2), a.reshape(2, 6), a.ravel()
         a = sample((3, 4)).T; [a.flatten(order) for order in 'CFAK'], a.copy(), a.astype('f4')
         a = sample(3); a.flatten()[:] = 0; a
@@ -45,11 +45,11 @@ def test_scalars():
         import math; x = np.array([2.25]).sum(); math.sqrt(x), math.floor(x), math.trunc(x)
         n = np.arange(3).sum(); list(range(n)), {3: 'a'}[n], [0, 1, 2, 3][n], round(n), n.is_integer()
         x = np.ones(2).sum(); x.is_integer(), x.flatten(), x.view('i8'), x.conj(), x.squeeze()
-        hash(sample(()))
-        round(sample(2))
-        range(np.ones(2).sum())
-        bool(sample(2))
-        float(sample(2))
+        hash(sample(()))  # raises TypeError
+        round(sample(2))  # raises TypeError
+        range(np.ones(2).sum())  # raises TypeError
+        bool(sample(2))  # raises ValueError
+        float(sample(2))  # raises TypeError
     """)
 
 
@@ -61,9 +61,9 @@ def test_view():
         a = sample(4); b = a + 1; c = b.view('i8') + 1; b.view('u1')[:8] = 0; b, c
         a = sample(4, '?'); a.view('u1') + 1, a.view(np.ndarray), a.view().base is a
         a = sample(4); a.view(a.dtype), a.view(np.dtype('i8')), a.view(dtype=np.int32)
-        sample((3, 4)).T.view('f4')
-        sample(3).view(complex)
-        sample(()).view('f4')
+        sample((3, 4)).T.view('f4')  # raises ValueError
+        sample(3).view(complex)  # raises ValueError
+        sample(()).view('f4')  # raises ValueError
         sample(()).view('i8')
     """)
 
@@ -80,9 +80,9 @@ def test_fields():
         {RECORDS}; r[r['f0'] > 1]['f2'], r[1]['f0']
         {RECORDS}; r[[0]] = r[[1]]; r['f2']
         {RECORDS}; r[[0]] = (9, 9, (9, 9)); r['f2']
-        {RECORDS}; r['other']
+        {RECORDS}; r['other']  # raises ValueError
         sample((3, 2)).view('f8, f8')['f1']
-        sample(3)['x']
+        sample(3)['x']  # raises IndexError
     """)
 
 
@@ -91,11 +91,11 @@ def test_flags():
     compare_lines(f"""
         a = sample((3, 4)); [[b.flags[n] for n in {names}] for b in (a, a.T, a[::2], a[0])]
         repr(sample((3, 4)).T.flags)
-        a = sample(3); a.flags.writeable = False; a[0] = 1; a
-        a = sample(3); a.setflags(write=False); a[:2][[0]] = 1; a
+        a = sample(3); a.flags.writeable = False; a[0] = 1; a  # raises ValueError
+        a = sample(3); a.setflags(write=False); a[:2][[0]] = 1; a  # raises ValueError
         a = sample(3); a.flags['W'] = False; a.setflags(write=True); a[0] = 1; a
-        a = sample(3); a.setflags(write=False); a[:2].setflags(write=True)
-        sample(3).flags['other']
+        a = sample(3); a.setflags(write=False); a[:2].setflags(write=True)  # raises ValueError
+        sample(3).flags['other']  # raises KeyError
     """)
 
 
@@ -103,8 +103,8 @@ def test_setting_the_shape():
     compare_lines("""
         a = sample((3, 4)); b = a[:]; a.shape = (2, -1); a[1] = 0; a, b
         a = sample((3, 4)) + 1; a.shape = 12; a
-        a = sample((3, 4)).T; a.shape = 12; a
-        a = sample((3, 4)); a.shape = 5; a
+        a = sample((3, 4)).T; a.shape = 12; a  # raises AttributeError
+        a = sample((3, 4)); a.shape = 5; a  # raises ValueError
     """)
 
 
@@ -115,6 +115,6 @@ def test_lists_that_mix_arrays_and_numbers():
         x = sample(3, 'i1'); np.array([x, [1, 2, 3], range(3)]), np.array((x[0], 1j))
         x = sample(2); np.array([x, numpy.ones(2)], 'f4'), np.array([x[0], 1], ndmin=2)
         x = sample(2); np.array([x, (x[0], 1)], order='F'), x + [x[1], 1], np.sum([x[0], 1])
-        x = sample(2); np.array([x, 1])
-        x = sample(2); np.array([x, [1, 2, 3]])
+        x = sample(2); np.array([x, 1])  # raises ValueError
+        x = sample(2); np.array([x, [1, 2, 3]])  # raises ValueError
     """)

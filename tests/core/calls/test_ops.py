@@ -63,7 +63,12 @@ def test_row_matches_numpy_in_every_dtype(ufunc):
                     limits = tolerance(ufunc, dtype, inputs, np.asarray(ufunc(*inputs)))
             except TypeError:
                 limits = {}
-            batch.check(lambda xp, *x: getattr(xp, ufunc.__name__)(*x), *inputs, **limits)
+            batch.check(
+                lambda xp, *x: getattr(xp, ufunc.__name__)(*x),
+                *inputs,
+                may_raise=TypeError,
+                **limits,
+            )
 
 
 def test_every_numeric_ufunc_of_numpy_has_a_row():
@@ -105,11 +110,17 @@ def test_scalars_promote_and_overflow_as_in_numpy(dtype):
     x = sample(5, dtype)
     with Batch() as batch:
         for scalar in SCALARS * 2:  # the second round takes the shortcut for known calls
-            batch.check(lambda xp, x, s: x + s, x, scalar)
-            batch.check(lambda xp, x, s: s > x, x, scalar)
+            batch.check(lambda xp, x, s: x + s, x, scalar, may_raise=OverflowError)
+            batch.check(lambda xp, x, s: s > x, x, scalar, may_raise=OverflowError)
             if dtype != "?":
-                batch.check(lambda xp, x, s: x.__imul__(s), x, scalar, ulps=dtype == "c8")
-            batch.check(lambda xp, x, s: xp.where(x > 0, x, s), x, scalar)
+                batch.check(
+                    lambda xp, x, s: x.__imul__(s),
+                    x,
+                    scalar,
+                    may_raise=(OverflowError, TypeError),
+                    ulps=dtype == "c8",
+                )
+            batch.check(lambda xp, x, s: xp.where(x > 0, x, s), x, scalar, may_raise=OverflowError)
 
 
 @pytest.mark.parametrize(("dtype", "rtol"), [("c8", 3e-7), ("c16", 1e-7)])
@@ -154,9 +165,9 @@ def test_powers():
         np.array([True, False]) ** 2
         np.array([2, 3], 'u1') ** 2.0
         2 ** np.array([0, 5, 62, 64])
-        np.array([2, 3]) ** -1
-        np.array([2, 3]) ** np.array([1, -1])
-        2 ** np.array([1, -1])
+        np.array([2, 3]) ** -1  # raises ValueError
+        np.array([2, 3]) ** np.array([1, -1])  # raises ValueError
+        2 ** np.array([1, -1])  # raises ValueError
         np.array([], int) ** -1
         a = np.array([2, 3]); np.power(a, np.array([2, -1]), out=a, where=np.array([True, False]))
         a = np.array([2.0, 3]); a **= 2; a **= 0.5; a **= -1; a
@@ -172,9 +183,13 @@ def test_round_and_clip(dtype):
     with Batch() as batch:
         for decimals in (0, 1, 3, -1):
             safe = x[abs(x.astype("c16")) < 120] if x.dtype.kind == "i" else x
-            batch.check(lambda xp, x, d: xp.round(x, d), safe, decimals)
+            raises = TypeError if dtype == "?" and decimals else None
+            batch.check(lambda xp, x, d: xp.round(x, d), safe, decimals, raises=raises)
         for bounds in [(1, 3), (3, 1), (None, 2), (2, None), (None, None), (-500, 500), (0.5, 2.5)]:
-            batch.check(lambda xp, x, *b: xp.clip(x, *b), real, *bounds, signed_zeros=False)
+            raises = TypeError if (dtype, bounds) == ("?", (None, None)) else None
+            batch.check(
+                lambda xp, x, *b: xp.clip(x, *b), real, *bounds, raises=raises, signed_zeros=False
+            )
 
 
 def test_edges_of_arithmetic():
@@ -192,7 +207,7 @@ def test_edges_of_arithmetic():
         np.clip(np.array([1.0, 2]), np.nan, np.nan)
         np.clip(np.array([1, 5, 9]), np.array([[2], [6]]), 7)
         np.array([1, 5]).clip(max=3), np.clip(np.array([1, 5]), min=3)
-        np.clip(np.array([1, 5]), 3)
+        np.clip(np.array([1, 5]), 3)  # raises TypeError
         np.divide(np.array([300.5]), 2, dtype='f8')
         np.array([2**31 - 1], 'i4') + 1 > np.array([2**31 - 1], 'i4')
         np.round(np.array([0.5, 1.5, 2.5, -0.5])), np.around(np.array(2.675), 2)

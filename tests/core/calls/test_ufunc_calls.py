@@ -58,7 +58,7 @@ def test_results_take_numpys_memory_order():
         a = sample((2, 3, 4)).transpose(1, 2, 0); a + a[..., :1], a[::-1] * 2, a[0] + a
         sample((3, 1)) + sample((1, 4)), sample((4, 1, 3)).T + sample((5, 1))
         a = sample((2, 3)); np.add(a, 1, order='F'), np.add(a.T, 1, order='C'), np.add(a.T, 1, order='A')
-        np.add(sample(3), 1, order='Q')
+        np.add(sample(3), 1, order='Q')  # raises ValueError
         """
     )
 
@@ -68,37 +68,37 @@ def test_out_where_dtype_and_casting():
         """
         a = sample(5); o = np.zeros(5); np.add(a, 1, o) is o, o
         o = np.zeros((2, 5), 'f4'); np.add(sample(5), 1, out=(o,)); o
-        o = np.zeros(5, int); np.add(sample(5), 1, out=o)
+        o = np.zeros(5, int); np.add(sample(5), 1, out=o)  # raises TypeError
         o = np.zeros(5, int); np.multiply(sample(5), 9, out=o, casting='unsafe')
-        o = np.zeros(4); np.add(sample(5), 1, out=o)
-        o = np.zeros(5); np.add(sample((2, 5)), 1, out=o)
+        o = np.zeros(4); np.add(sample(5), 1, out=o)  # raises ValueError
+        o = np.zeros(5); np.add(sample((2, 5)), 1, out=o)  # raises ValueError
         o = np.zeros(()); np.add(1, 2, out=o)
-        np.add(sample(5), 1, out=[0] * 5)
-        np.add(sample(5), 1, out=np.broadcast_to(np.zeros(1), 5))
-        np.add(sample(5), 1, np.zeros(5), out=np.zeros(5))
-        np.add(sample(5))
-        np.add(sample(5), 1, colour=1)
-        np.add(sample(5), sample(4))
+        np.add(sample(5), 1, out=[0] * 5)  # raises TypeError
+        np.add(sample(5), 1, out=np.broadcast_to(np.zeros(1), 5))  # raises ValueError
+        np.add(sample(5), 1, np.zeros(5), out=np.zeros(5))  # raises TypeError
+        np.add(sample(5))  # raises TypeError
+        np.add(sample(5), 1, colour=1)  # raises TypeError
+        np.add(sample(5), sample(4))  # raises ValueError
         np.add(sample(5, 'i1') * 14, 100, dtype='i2')
-        np.add(sample(5), 1, dtype='i4')
-        np.add(sample(5, 'f4'), sample(5), casting='no')
+        np.add(sample(5), 1, dtype='i4')  # raises TypeError
+        np.add(sample(5, 'f4'), sample(5), casting='no')  # raises TypeError
         np.add(sample(5, 'f4'), 1, signature='dd->d')
-        np.add(sample(5), 1, casting='sometimes')
+        np.add(sample(5), 1, casting='sometimes')  # raises ValueError
         np.less(sample(5), 0, dtype=bool)
         a = sample(9); o = np.ones(9); np.sqrt(a, out=o, where=a > 0)
         a = sample(9); np.negative(a, out=a, where=a > 0)
         o = np.ones((2, 3)); np.add(1, 2, out=o, where=[True, False, True])
         o = np.ones(3); np.add(o, 1, out=o, where=False)
-        o = np.ones(3); np.add(o, 1, out=o, where=np.array([1, 0, 1]))
-        o = np.ones(3); np.add(o, 1, out=o, where=np.ones((2, 3), bool))
+        o = np.ones(3); np.add(o, 1, out=o, where=np.array([1, 0, 1]))  # raises TypeError
+        o = np.ones(3); np.add(o, 1, out=o, where=np.ones((2, 3), bool))  # raises ValueError
         a = sample(6) * 5; q = np.zeros(6); np.divmod(a, 2, out=(q, a)); q, a
         a = sample(6) * 5; np.modf(a, out=(a, None))
         a = sample(6); np.frexp(a, a, np.zeros(6, 'i8'))
-        np.modf(sample(6), out=np.zeros(6))
+        np.modf(sample(6), out=np.zeros(6))  # raises TypeError
         a = sample(4, 'i4'); a /= 2
         a = sample(4); a += sample((2, 4))
-        -sample(4, '?')
-        np.array([1], 'u1') + 300
+        -sample(4, '?')  # raises TypeError
+        np.array([1], 'u1') + 300  # raises OverflowError
         """
     )
 

@@ -58,7 +58,7 @@ def test_dlpack_keeps_the_address_and_the_strides(dtype):
             assert xp.shares_memory(back, x) == bool(back.size)
 
 
-def test_dlpack_copies_only_when_asked_and_reaches_the_host():
+def test_dlpack_copies_only_when_asked_and_reaches_the_host(watched):
     x = gl.arange_cuda(4.0) * 2
     assert not xp.shares_memory(xp.from_dlpack(Producer(x), copy=True), x)
     assert np.from_dlpack(x, device="cpu").tolist() == [0, 2, 4, 6]

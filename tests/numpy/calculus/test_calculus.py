@@ -1,12 +1,11 @@
-"""Differences, integrals, interpolation, convolution and comparisons, against NumPy."""
+"""Differences, integrals, interpolation and convolution, against NumPy."""
 
 import itertools
 
-import numpy as np
 import pytest
 
 import gpulinalg as gl
-from tests.support import Batch, compare_lines, counted, hard_values, memory_within, sample
+from tests.support import Batch, compare_lines, counted, memory_within, sample
 
 #: For sums whose order differs from NumPy's, of terms of about this size.
 SUMMED = {"ulps": 8, "scale": 8, "signed_zeros": False}
@@ -17,12 +16,12 @@ def test_differences():
         np.diff(sample((4, 5))), np.diff(sample((4, 5)).T[::-1], 2, 0), np.diff(sample(5, "u1"))
         np.diff(sample(6, "?")), np.diff(sample(3), 7), np.diff(sample(3), 0), np.diff(np.zeros(0))
         np.diff(sample((2, 3), "i1"), prepend=0), np.diff(sample((2, 3)), axis=0, append=sample((2, 3), "c16"))
-        np.diff(1.0)
-        np.diff([1, 2], -1)
-        np.diff([1, 2], axis=1)
-        np.diff(sample((2, 3)), prepend=[1, 2])
+        np.diff(1.0)  # raises ValueError
+        np.diff([1, 2], -1)  # raises ValueError
+        np.diff([1, 2], axis=1)  # raises AxisError
+        np.diff(sample((2, 3)), prepend=[1, 2])  # raises AxisError
         np.ediff1d(sample((2, 3)).T), np.ediff1d([1]), np.ediff1d(sample(3, "i1"), [7, 8], 9), np.ediff1d([], 1)
-        np.ediff1d([1, 2], to_begin=0.5)
+        np.ediff1d([1, 2], to_begin=0.5)  # raises TypeError
     """)
 
 
@@ -31,13 +30,13 @@ def test_gradient():
         np.gradient(sample((4, 5))), np.gradient(sample((4, 5)).T, 0.5), np.gradient(sample(2, "u1"))
         np.gradient(sample((4, 5), "f4"), 2, 0.1), np.gradient(sample((4, 5)), axis=-1), np.gradient([1, 1])
         np.gradient([1, 2, numpy.nan, 4, 8], np.arange(5)), np.gradient(sample(2), [0, 3])
-        np.gradient([1])
-        np.gradient([1, 2], edge_order=2)
-        np.gradient([1, 2, 3, 4], edge_order=3)
-        np.gradient([1, 2, 3], [0, 1])
-        np.gradient([1, 2, 3], 1, 1)
-        np.gradient([1, 2, 3], axis=1)
-        np.gradient([True, False])
+        np.gradient([1])  # raises ValueError
+        np.gradient([1, 2], edge_order=2)  # raises ValueError
+        np.gradient([1, 2, 3, 4], edge_order=3)  # raises ValueError
+        np.gradient([1, 2, 3], [0, 1])  # raises ValueError
+        np.gradient([1, 2, 3], 1, 1)  # raises TypeError
+        np.gradient([1, 2, 3], axis=1)  # raises AxisError
+        np.gradient([True, False])  # raises TypeError
     """)
     compare_lines(
         """
@@ -54,13 +53,13 @@ def test_integrals_and_running_totals():
         np.trapezoid(sample(9)), np.trapezoid(sample((3, 9), "f4"), dx=0.1), np.trapezoid([1, 2], [0, 3])
         np.trapezoid(sample((3, 4)), [0, 1, 3], axis=0), np.trapezoid(sample((3, 4)), sample((3, 4), seed=1))
         np.trapezoid([]), np.trapezoid([1j])
-        np.trapezoid([1, 2, 3], [1, 2, 3, 4])
+        np.trapezoid([1, 2, 3], [1, 2, 3, 4])  # raises ValueError
         np.cumulative_sum(sample(5, "i1")), np.cumulative_sum(2), np.cumulative_sum([], include_initial=True)
         np.cumulative_sum(sample((2, 3)), axis=-1, include_initial=True, dtype="f4")
         np.cumulative_prod(sample((2, 3), "i4"), axis=0, include_initial=True), np.cumulative_prod([2.0, 3])
         o = np.zeros(3); np.cumulative_sum([1, 2], out=o, include_initial=True) is o, o
-        np.cumulative_sum([1, 2], out=np.zeros(2), include_initial=True)
-        np.cumulative_prod(sample((2, 3)))
+        np.cumulative_sum([1, 2], out=np.zeros(2), include_initial=True)  # raises ValueError
+        np.cumulative_prod(sample((2, 3)))  # raises ValueError
         """,
         **SUMMED,
     )
@@ -74,12 +73,12 @@ def test_interp():
         i = numpy.inf; np.interp(np.arange(9) / 2, [0, 1, 2, 3, 4], [1, i, i, 2, numpy.nan]), np.interp([0.0], [-i, i], [1, 1])
         np.interp([0.5, 9], [0, 1], [1j, 2], right=3j), np.interp([], [0, 1], [0, 1]), np.interp(sample(3, "f4"), [0, 1], [0, 1])
         np.interp([-180, -170, 0, 365], [190, -190, 350, -350], [5, 10, 3, 4], period=-360)
-        np.interp([1], [], [])
-        np.interp([1], [0, 1], [0])
-        np.interp([1], [[0, 1]], [[0, 1]])
-        np.interp([1], [0, 1], [0, 1], period=0)
-        np.interp(np.array([1j]), [0, 1], [0, 1])
-        np.interp([1], [0, 1], [0, 1], left=1j)
+        np.interp([1], [], [])  # raises ValueError
+        np.interp([1], [0, 1], [0])  # raises ValueError
+        np.interp([1], [[0, 1]], [[0, 1]])  # raises ValueError
+        np.interp([1], [0, 1], [0, 1], period=0)  # raises ValueError
+        np.interp(np.array([1j]), [0, 1], [0, 1])  # raises TypeError
+        np.interp([1], [0, 1], [0, 1], left=1j)  # raises TypeError
         """,
         order=False,
     )
@@ -100,11 +99,11 @@ def test_convolution_dtypes_and_errors():
         np.correlate(sample(5, "c16"), sample(8, "c16", seed=1), "full"), np.convolve(2, [1, 2])
         np.convolve(sample(9, "?"), [True, True]), np.convolve(sample(9, "i1") * 9, sample(5, "i1"), 0)
         np.convolve([1, 2, 3], [numpy.inf, 1, numpy.nan]), np.convolve([1, 2, 3], [numpy.inf, 1])
-        np.convolve([], [1])
-        np.correlate([1], [])
-        np.convolve([[1]], [1])
-        np.convolve([1], [1], "wrap")
-        np.convolve([1], [1], None)
+        np.convolve([], [1])  # raises ValueError
+        np.correlate([1], [])  # raises ValueError
+        np.convolve([[1]], [1])  # raises ValueError
+        np.convolve([1], [1], "wrap")  # raises ValueError
+        np.convolve([1], [1], None)  # raises TypeError
         """,
         **SUMMED,
     )
@@ -122,7 +121,7 @@ def test_unwrap_polyval_and_sinc():
         np.unwrap(sample(12) * 3), np.unwrap(sample((4, 5), "f4").T * 3, axis=0), np.unwrap(sample(12) * 3, 5)
         np.unwrap([0, 2, 0, 3, 9], period=4), np.unwrap([0, 2, 0, 3, 9], period=5), np.unwrap([0, 7]), np.unwrap([])
         np.unwrap([0, numpy.pi, 0, numpy.nan, 1])
-        np.unwrap(1.0)
+        np.unwrap(1.0)  # raises ValueError
         np.sinc(sample(9)), np.sinc(0), np.sinc([0, 1, numpy.inf]), np.sinc(sample(4, "f4")), np.sinc([0, 0.5j])
         """,
         **SUMMED,
@@ -131,7 +130,7 @@ def test_unwrap_polyval_and_sinc():
         np.polyval([1, -2, 0.5], sample((2, 3)).T), np.polyval(sample(4), 2), np.polyval([1, 2], sample(3, "f4"))
         np.polyval([], [1, 2]), np.polyval([3], [1, numpy.inf]), np.polyval(sample((3, 2)), [1, 2])
         np.polyval(numpy.poly1d([1, 2]), np.arange(3))
-        np.polyval(1, [1])
+        np.polyval(1, [1])  # raises TypeError
     """)
 
 
@@ -140,46 +139,3 @@ def test_polyval_and_isclose_are_one_kernel_together():
     with counted() as change:
         gl.synchronize(gl.numpy.isclose(gl.numpy.polyval([1, 2, 3], x), 2.0))
     assert change.launches == 1
-
-
-@pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f4", "f8", "c16"])
-def test_special_values(dtype):
-    def checks(np, x):
-        close = np.isclose(x[:, None], x), np.isclose(x[:, None], x, 0.3, 0.7, equal_nan=True)
-        return *close, np.nan_to_num(x), np.isreal(x), np.iscomplex(x)
-
-    with Batch() as batch:
-        batch.check(checks, hard_values(dtype))
-        for name in ("isposinf", "isneginf", "fix"):
-            batch.check(lambda np, x, name=name: getattr(np, name)(x), hard_values(dtype))
-
-
-def test_comparing_arrays():
-    compare_lines("""
-        np.isclose(1, 1 + 1e-9), np.isclose(np.array([0.1], "f4"), 0.1, 0, 0), np.isclose([1, 2], 1, atol=[0, 1])
-        np.isclose([1, 2], [1, 2, 3])
-        np.allclose([1, 2], [1, 2 + 1e-9]), np.allclose([1], 1.1), np.allclose([], []), np.allclose(numpy.nan, numpy.nan, equal_nan=True)
-        x = np.array([1, numpy.nan]); np.array_equal(x, x), np.array_equal(x, x, True), np.array_equal(x, x[:1])
-        np.array_equal([1], [1.0]), np.array_equal([1], [[1], [1, 2]]), np.array_equal(np.ones(1), None)
-        np.array_equiv([1, 2], [[1, 2]] * 2), np.array_equiv([1, 2], [1, 2, 3]), np.array_equiv([1, 2], 1)
-    """)
-    assert gl.numpy.allclose(1, 1) is True
-
-
-def test_repairing_values():
-    compare_lines("""
-        x = np.array([numpy.nan, numpy.inf, -numpy.inf, 1], "f4"); np.nan_to_num(x, nan=numpy.inf, posinf=2, neginf=numpy.float64(-3)), x
-        x = np.array([numpy.nan, 1]); np.nan_to_num(x, copy=False) is x, x
-        x = np.array([numpy.nan, numpy.nan]); np.nan_to_num(x, nan=np.array([1, 2])), np.nan_to_num(numpy.nan), np.nan_to_num(3)
-        np.nan_to_num(np.ones(2), nan=1j)
-        np.nan_to_num(np.ones(2), nan=np.ones((2, 2)))
-        o = np.zeros(2, bool); np.isposinf([numpy.inf, 1], o) is o, o, np.isneginf(-numpy.inf)
-        np.real_if_close([1 + 1e-15j]), np.real_if_close([1 + 1e-9j]), np.real_if_close([1 + 1e-9j], 1e-3), np.real_if_close(2)
-        o = np.zeros(2); np.fix([1.5, -0.5], o) is o, o, np.fix(2.5), np.isreal(1j), np.iscomplex(1)
-    """)
-
-
-def test_nan_to_num_writes_back_to_a_host_array():
-    host = np.array([np.nan, 1.0])
-    gl.numpy.nan_to_num(host, copy=False)
-    assert host.tolist() == [0, 1]

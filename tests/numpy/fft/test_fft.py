@@ -8,7 +8,16 @@ import pytest
 
 import gpulinalg as gl
 import gpulinalg.numpy as gnp
-from tests.support import Batch, assert_same, compare_lines, counted, memory_within, outcome, sample
+from tests.support import (
+    Batch,
+    announced,
+    assert_same,
+    compare_lines,
+    counted,
+    memory_within,
+    outcome,
+    sample,
+)
 
 # A transform's rounding errors are in proportion to its largest term, not to each term.
 ULPS = 16
@@ -28,7 +37,8 @@ def compare_spectra(lines, ulps=ULPS):
 
             wanted = outcome(function, np, x.copy(), z.copy())
             scale = 0 if isinstance(wanted, Exception) else np.abs(wanted).max(initial=0)
-            batch.check(function, x, z, note=line, ulps=ulps, scale=scale, signed_zeros=False)
+            limits = {"ulps": ulps, "scale": scale, "signed_zeros": False}
+            batch.check(function, x, z, note=line, raises=announced(line), **limits)
 
 
 def test_each_transform_with_each_norm():
@@ -76,8 +86,12 @@ def test_dtypes():
     names = ["fft", "rfft", "irfft", "hfft", "irfft2"]
     dtypes = ["?", "i1", "u8", "f2", "f4", "c8"]
     # NumPy rounds its scale to half precision for such input, so these lengths are powers of 2.
-    lines = (f"np.fft.{name}(sample((4, 5), {dtype!r}))" for name in names for dtype in dtypes)
-    compare_spectra(lines)
+    errors = {("rfft", "c8"): "  # raises TypeError"}
+    compare_spectra(
+        f"np.fft.{name}(sample((4, 5), {dtype!r})){errors.get((name, dtype), '')}"
+        for name in names
+        for dtype in dtypes
+    )
 
 
 def test_views_and_host_input():
@@ -133,30 +147,30 @@ def test_out():
 
 def test_bad_arguments():
     compare_lines("""
-        np.fft.fft(sample(4), 0)
-        np.fft.fft(sample(4), -1)
-        np.fft.fft(sample(4), 2.0)
-        np.fft.fft(sample(0))
-        np.fft.fft(sample(()))
-        np.fft.fft(sample(4), axis=1)
-        np.fft.fft(sample(4), 4, axis=1)
-        np.fft.fft(sample(4), norm="unit")
-        np.fft.fft(sample(4), out=sample(5, "c16"))
-        np.fft.fft(sample(4), 1, out=sample(5, "c16"))
-        np.fft.fft(sample(4), out=sample(4))
-        np.fft.rfft(sample(4, "c16"))
-        np.fft.irfft(sample(1))
-        np.fft.fft2(sample(4))
-        np.fft.fftn(sample((4, 4)), (2,), (0, 1))
-        np.fft.fftn(sample((4, 4)), (2, 0), (0, 1))
-        np.fft.fftn(sample((4, 4)), axes=0)
-        np.fft.rfftn(sample(4), axes=())
-        np.fft.fftshift(sample(4), 1)
-        np.fft.fftfreq(2.0)
-        np.fft.fftfreq(0)
-        np.fft.fftfreq(-2)
-        np.fft.rfftfreq(4, 0)
-        np.fft.rfftfreq(4, device="tape")
+        np.fft.fft(sample(4), 0)  # raises ValueError
+        np.fft.fft(sample(4), -1)  # raises ValueError
+        np.fft.fft(sample(4), 2.0)  # raises TypeError
+        np.fft.fft(sample(0))  # raises ValueError
+        np.fft.fft(sample(()))  # raises IndexError
+        np.fft.fft(sample(4), axis=1)  # raises IndexError
+        np.fft.fft(sample(4), 4, axis=1)  # raises AxisError
+        np.fft.fft(sample(4), norm="unit")  # raises ValueError
+        np.fft.fft(sample(4), out=sample(5, "c16"))  # raises ValueError
+        np.fft.fft(sample(4), 1, out=sample(5, "c16"))  # raises ValueError
+        np.fft.fft(sample(4), out=sample(4))  # raises TypeError
+        np.fft.rfft(sample(4, "c16"))  # raises TypeError
+        np.fft.irfft(sample(1))  # raises ValueError
+        np.fft.fft2(sample(4))  # raises IndexError
+        np.fft.fftn(sample((4, 4)), (2,), (0, 1))  # raises ValueError
+        np.fft.fftn(sample((4, 4)), (2, 0), (0, 1))  # raises ValueError
+        np.fft.fftn(sample((4, 4)), axes=0)  # raises TypeError
+        np.fft.rfftn(sample(4), axes=())  # raises IndexError
+        np.fft.fftshift(sample(4), 1)  # raises IndexError
+        np.fft.fftfreq(2.0)  # raises ValueError
+        np.fft.fftfreq(0)  # raises ZeroDivisionError
+        np.fft.fftfreq(-2)  # raises ValueError
+        np.fft.rfftfreq(4, 0)  # raises ZeroDivisionError
+        np.fft.rfftfreq(4, device="tape")  # raises ValueError
     """)
 
 

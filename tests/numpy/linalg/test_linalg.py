@@ -86,8 +86,9 @@ def test_inverses_determinants_and_cholesky():
 def test_qr_in_every_mode():
     with Batch() as batch:
         for mode in ("reduced", "complete", "r", "raw", "economic", "full", "other"):
+            raises = ValueError if mode == "other" else None
             for shape in ((2, 4, 3), (3, 0), (0, 3), (2, 0, 0), (0, 4, 3)):
-                batch.run(f"np.linalg.qr(sample({shape}), {mode!r})", **CLOSE)
+                batch.run(f"np.linalg.qr(sample({shape}), {mode!r})", raises=raises, **CLOSE)
         batch.run("np.linalg.qr(sample((2, 3), 'c8'))", **CLOSE)
     with pytest.warns(DeprecationWarning, match="economic"):
         linalg.qr(np.empty((0, 0)), "economic")
@@ -155,10 +156,22 @@ def test_norms():
     with Batch() as batch:
         for order in vector:
             for x in (sample((3, 5)), sample((3, 5), "c8"), np.empty((3, 0))):
-                batch.check(lambda np, x, p: np.linalg.norm(x, p, -1), x, order, ulps=8)
+                batch.check(
+                    lambda np, x, p: np.linalg.norm(x, p, -1),
+                    x,
+                    order,
+                    may_raise=ValueError,
+                    ulps=8,
+                )
         for order in matrix:
             for x in (sample((3, 2, 4)), np.empty((0, 2, 0))):
-                batch.check(lambda np, x, p: np.linalg.norm(x, p, (2, 0)), x, order, ulps=32)
+                batch.check(
+                    lambda np, x, p: np.linalg.norm(x, p, (2, 0)),
+                    x,
+                    order,
+                    may_raise=ValueError,
+                    ulps=32,
+                )
     compare_lines("""
         np.linalg.norm(sample((2, 3, 4))), np.linalg.norm(sample((2, 3)), keepdims=True)
         np.linalg.norm(-3), np.linalg.norm([True, True]), np.linalg.norm(np.array([-128], 'i1'), 1)
@@ -212,44 +225,47 @@ def test_empty_and_unfit_input(name):
     inputs += ["np.ones(3)", "2.0", "np.eye(2, dtype='f2')"] + ["np.ones((2, 3))"] * (
         name in SQUARE
     )
-    compare_lines("\n".join(f"np.linalg.{name}({x})" for x in inputs))
+    compare_lines(
+        "\n".join(f"np.linalg.{name}({x})" for x in inputs),
+        may_raise=(linalg.LinAlgError, TypeError),
+    )
 
 
 def test_errors_and_empty_systems():
     compare_given("""
         np.linalg.solve(np.empty((0, 0)), np.empty(0)), np.linalg.solve(a, np.empty((3, 0)))
         np.linalg.solve(0 * a, np.empty((0, 3, 1))), np.linalg.solve(h[:0], np.ones(3))
-        np.linalg.solve(0 * a, np.empty((3, 0)))
-        np.linalg.inv(np.outer([1., 2, 4], [1, 2, 4]))
-        np.linalg.cholesky(a - 5 * np.eye(3) - h[0])
-        np.linalg.svd(np.where(np.eye(4, 3, 2), np.nan, sample((4, 3))))
-        np.linalg.solve(a, np.ones(2))
-        np.linalg.solve(a, 1)
-        np.linalg.solve(h, np.ones((2, 3)))
-        np.linalg.solve(h, np.ones((3, 3, 1)))
-        np.linalg.solve(a[:2], np.ones(2))
-        np.linalg.solve(a, np.ones(3, 'f2'))
-        np.linalg.tensorsolve(s, np.ones(2))
-        np.linalg.tensorinv(a, 0)
-        np.linalg.eigh(a, 'X')
-        np.linalg.lstsq(a, np.ones(2))
-        np.linalg.lstsq(s, np.ones(2))
-        np.linalg.lstsq(a * np.nan, np.ones(3))
-        np.linalg.pinv(a, 1, rtol=1)
-        np.linalg.matrix_rank(a, 1, rtol=1)
-        np.linalg.cond(a[:2], 1)
-        np.linalg.norm(s, 2)
-        np.linalg.norm(a, axis=(0, -2))
-        np.linalg.norm(a, axis=2)
-        np.linalg.norm(a, axis=[0, 1])
-        np.linalg.matrix_norm(a[0])
-        np.linalg.matrix_power(a, 1.0)
-        np.linalg.matrix_power(a[:2], 2)
-        np.linalg.multi_dot([a])
-        np.linalg.multi_dot([a, s, a])
-        np.linalg.multi_dot([a, a[:2], a])
-        np.linalg.cross(a[:, :2], a[:, :2])
-        np.linalg.outer(a, a)
+        np.linalg.solve(0 * a, np.empty((3, 0)))  # raises LinAlgError
+        np.linalg.inv(np.outer([1., 2, 4], [1, 2, 4]))  # raises LinAlgError
+        np.linalg.cholesky(a - 5 * np.eye(3) - h[0])  # raises LinAlgError
+        np.linalg.svd(np.where(np.eye(4, 3, 2), np.nan, sample((4, 3))))  # raises LinAlgError
+        np.linalg.solve(a, np.ones(2))  # raises ValueError
+        np.linalg.solve(a, 1)  # raises ValueError
+        np.linalg.solve(h, np.ones((2, 3)))  # raises ValueError
+        np.linalg.solve(h, np.ones((3, 3, 1)))  # raises ValueError
+        np.linalg.solve(a[:2], np.ones(2))  # raises LinAlgError
+        np.linalg.solve(a, np.ones(3, 'f2'))  # raises TypeError
+        np.linalg.tensorsolve(s, np.ones(2))  # raises LinAlgError
+        np.linalg.tensorinv(a, 0)  # raises ValueError
+        np.linalg.eigh(a, 'X')  # raises ValueError
+        np.linalg.lstsq(a, np.ones(2))  # raises LinAlgError
+        np.linalg.lstsq(s, np.ones(2))  # raises LinAlgError
+        np.linalg.lstsq(a * np.nan, np.ones(3))  # raises LinAlgError
+        np.linalg.pinv(a, 1, rtol=1)  # raises ValueError
+        np.linalg.matrix_rank(a, 1, rtol=1)  # raises ValueError
+        np.linalg.cond(a[:2], 1)  # raises LinAlgError
+        np.linalg.norm(s, 2)  # raises ValueError
+        np.linalg.norm(a, axis=(0, -2))  # raises ValueError
+        np.linalg.norm(a, axis=2)  # raises AxisError
+        np.linalg.norm(a, axis=[0, 1])  # raises TypeError
+        np.linalg.matrix_norm(a[0])  # raises AxisError
+        np.linalg.matrix_power(a, 1.0)  # raises TypeError
+        np.linalg.matrix_power(a[:2], 2)  # raises LinAlgError
+        np.linalg.multi_dot([a])  # raises ValueError
+        np.linalg.multi_dot([a, s, a])  # raises LinAlgError
+        np.linalg.multi_dot([a, a[:2], a])  # raises ValueError
+        np.linalg.cross(a[:, :2], a[:, :2])  # raises ValueError
+        np.linalg.outer(a, a)  # raises ValueError
     """)
 
 
@@ -309,12 +325,12 @@ def test_polyfit():
         np.polyfit(x, y + 1j, 2)
         [np.asarray(c, 'f4') for c in np.polyfit(x.astype('f4'), y.astype('f4'), 2, full=True)]
         np.polyfit(x.astype('f4'), y.astype('f4'), 2).dtype
-        np.polyfit(x[:3], y[:3], 2, cov=True)
-        np.polyfit(x, y, -1)
-        np.polyfit(x, y[:3], 1)
-        np.polyfit(Y, y, 1)
-        np.polyfit([], [], 1)
-        np.polyfit(x, y, 1, w=[1])
+        np.polyfit(x[:3], y[:3], 2, cov=True)  # raises ValueError
+        np.polyfit(x, y, -1)  # raises ValueError
+        np.polyfit(x, y[:3], 1)  # raises TypeError
+        np.polyfit(Y, y, 1)  # raises TypeError
+        np.polyfit([], [], 1)  # raises TypeError
+        np.polyfit(x, y, 1, w=[1])  # raises TypeError
     """
     compare_given("\n".join(given + x.strip() for x in lines.strip().splitlines()), order=False)
     with pytest.warns(np.exceptions.RankWarning):
@@ -327,6 +343,6 @@ def test_roots():
         r = np.roots([1, 0, 4]); r.dtype, np.sort(r.imag)
         np.roots([1j, 2]), np.roots([3, 0]), np.roots([0, 0]), np.roots([]), np.roots([5])
         np.roots(np.array([3, 0], 'f4'))
-        np.roots([[1, 2]])
-        np.roots([1, np.nan])
+        np.roots([[1, 2]])  # raises ValueError
+        np.roots([1, np.nan])  # raises LinAlgError
     """)

@@ -165,7 +165,12 @@ def test_vectors_matrices_and_stacks(name, dtype):
         for left, right in itertools.product(SHAPES, SHAPES):
             a, b = whole(left, dtype), whole(right, dtype, 1)
             batch.check(
-                lambda xp, a, b: getattr(xp, name)(a, b), a, b, note=f"{left}{right}", **EXACT
+                lambda xp, a, b: getattr(xp, name)(a, b),
+                a,
+                b,
+                note=f"{left}{right}",
+                may_raise=ValueError,
+                **EXACT,
             )
 
 
@@ -182,9 +187,9 @@ def test_out_and_keywords():
         a = sample((5, 6), int) * 1.0; o = np.zeros((5, 10)); np.matmul(a, a.T, out=o[:, ::2]); o
         a = sample(6, int) * 1.0; np.matmul(a, a, out=np.zeros(())), np.matmul(a, a, out=np.zeros(3))
         a = sample((5, 6), int) * 1.0; np.dot(a, a.T, out=np.zeros((5, 5)))
-        a = sample((5, 6)); np.dot(a, a.T, out=np.zeros((5, 5), 'f4'))
-        a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 5), int))
-        a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 4)))
+        a = sample((5, 6)); np.dot(a, a.T, out=np.zeros((5, 5), 'f4'))  # raises ValueError
+        a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 5), int))  # raises TypeError
+        a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 4)))  # raises ValueError
         a = sample((5, 6)); a @= a.T
         a = sample((5, 6), 'i1') * 14; a @ a.T, np.matmul(a, a.T, dtype='f4'), a @ a.T.astype('f2').round(-9)
         a = sample((5, 6), int) * 1.0; np.matmul(a, a.T, order='F'), [[1, 2, 3, 4, 5]] @ a

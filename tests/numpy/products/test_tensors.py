@@ -106,31 +106,31 @@ def test_einsum_dtypes_and_out():
 
 def test_einsum_refuses_bad_input():
     compare_exactly("""
-        np.einsum()
-        np.einsum('i')
-        np.einsum('i,i', r(2))
-        np.einsum('i', r(2, 2))
-        np.einsum('ijk...', r(2, 2))
-        np.einsum('i1', r(2, 2))
-        np.einsum('..i', r(2, 2))
-        np.einsum('...i...', r(2, 2))
-        np.einsum('i-i', r(2))
-        np.einsum('i->ii', r(2))
-        np.einsum('i->j', r(2))
-        np.einsum('...j->j', r(2, 3))
-        np.einsum('ii->i', r(1, 3))
-        np.einsum('i,i', r(2), r(3))
-        np.einsum(r(2), [52])
-        np.einsum(r(2), ['i'])
-        np.einsum('i->', r(2), dtype='f4')
-        np.einsum('i->', r(2), order='X')
-        np.einsum('i->', r(2), casting='any')
-        np.einsum('i->', r(2), optimize=3)
-        np.einsum('i->', r(2), axis=0)
-        np.einsum('i,i,i', r(2), r(2), r(2), optimize=['einsum_path', (0, 1)])
-        np.einsum('ij->i', r(2, 3), out=np.ones(1))
-        np.einsum('ij->i', r(2, 3), out=np.ones((1, 2)))
-        np.einsum('ij->i', r(2, 3), out=np.ones(2, 'f4'))
+        np.einsum()  # raises ValueError
+        np.einsum('i')  # raises ValueError
+        np.einsum('i,i', r(2))  # raises ValueError
+        np.einsum('i', r(2, 2))  # raises ValueError
+        np.einsum('ijk...', r(2, 2))  # raises ValueError
+        np.einsum('i1', r(2, 2))  # raises ValueError
+        np.einsum('..i', r(2, 2))  # raises ValueError
+        np.einsum('...i...', r(2, 2))  # raises ValueError
+        np.einsum('i-i', r(2))  # raises ValueError
+        np.einsum('i->ii', r(2))  # raises ValueError
+        np.einsum('i->j', r(2))  # raises ValueError
+        np.einsum('...j->j', r(2, 3))  # raises ValueError
+        np.einsum('ii->i', r(1, 3))  # raises ValueError
+        np.einsum('i,i', r(2), r(3))  # raises ValueError
+        np.einsum(r(2), [52])  # raises ValueError
+        np.einsum(r(2), ['i'])  # raises TypeError
+        np.einsum('i->', r(2), dtype='f4')  # raises TypeError
+        np.einsum('i->', r(2), order='X')  # raises ValueError
+        np.einsum('i->', r(2), casting='any')  # raises ValueError
+        np.einsum('i->', r(2), optimize=3)  # raises TypeError
+        np.einsum('i->', r(2), axis=0)  # raises TypeError
+        np.einsum('i,i,i', r(2), r(2), r(2), optimize=['einsum_path', (0, 1)])  # raises RuntimeError
+        np.einsum('ij->i', r(2, 3), out=np.ones(1))  # raises ValueError
+        np.einsum('ij->i', r(2, 3), out=np.ones((1, 2)))  # raises ValueError
+        np.einsum('ij->i', r(2, 3), out=np.ones(2, 'f4'))  # raises TypeError
     """)
 
 
@@ -167,17 +167,17 @@ def test_tensordot_inner_outer_vdot():
         np.tensordot(r(2, 3, 4), r(3, 4, 5)), np.tensordot(r(2), r(3, 2).T, 0)
         np.tensordot(r(3, 4, 5), r(4, 3, 2), ([1, 0], [0, -2])), np.tensordot(r(2, 3), r(2), (0, 0))
         np.tensordot([1, 2], [3, 4], 1), np.tensordot(2, 3, 0), np.tensordot(r(2, 0), r(0, 3), 1)
-        np.tensordot(r(2, 3), r(1, 4), 1)
-        np.tensordot(r(2, 2), r(2, 2), ([0, 0], [0, 1]))
-        np.tensordot(r(2, 2), r(2, 2), ([0], [0, 1]))
-        np.tensordot(r(2, 2), r(2, 2), ([2], [0]))
+        np.tensordot(r(2, 3), r(1, 4), 1)  # raises ValueError
+        np.tensordot(r(2, 2), r(2, 2), ([0, 0], [0, 1]))  # raises ValueError
+        np.tensordot(r(2, 2), r(2, 2), ([0], [0, 1]))  # raises ValueError
+        np.tensordot(r(2, 2), r(2, 2), ([2], [0]))  # raises IndexError
         np.inner(r(2, 6), r(3, 4, 6, t='i2')), np.inner(z(3), z(3)), np.inner(r(2, t='f4'), 3.0)
         np.inner([True, False], [True, True])
-        np.inner(r(2), r(1))
+        np.inner(r(2), r(1))  # raises ValueError
         np.outer(r(2, 3).T, [1, 2]), np.outer(2, r(0)), np.outer(r(2), r(3), r(2, 3))
-        np.outer(r(2), r(3), r(3, 2))
+        np.outer(r(2), r(3), r(3, 2))  # raises ValueError
         np.vdot(z(2, 3).T, z(6)), np.vdot(2, 3), np.vdot(r(0), r(0)), np.vdot([True], [True])
-        np.vdot(r(2), r(3))
+        np.vdot(r(2), r(3))  # raises ValueError
     """)
 
 
@@ -190,21 +190,21 @@ def test_vector_products():
         np.vecdot(r(3, 2), r(3, 2), r(1, 2), axis=0, keepdims=True)
         np.vecdot(r(2, 3), r(3), dtype='f4'), np.vecdot(r(2, 3), r(3), out=r(4, 2, t='f4'))
         np.vecdot(r(2, 3), r(3), signature='DD->D')
-        np.vecdot(r(3), r(1))
-        np.vecdot(r(3), 1)
-        np.vecdot(r(3), r(3), axis=1)
-        np.vecdot(r(3), r(3), axis=0, axes=[0, 0])
-        np.vecdot(r(3), r(3), keepdims=1)
-        np.vecdot(r(3), r(3), dtype='i8')
-        np.vecdot(r(2, 3), r(4, 3))
-        np.vecdot(r(2, 3), r(3), r(3))
+        np.vecdot(r(3), r(1))  # raises ValueError
+        np.vecdot(r(3), 1)  # raises ValueError
+        np.vecdot(r(3), r(3), axis=1)  # raises AxisError
+        np.vecdot(r(3), r(3), axis=0, axes=[0, 0])  # raises TypeError
+        np.vecdot(r(3), r(3), keepdims=1)  # raises TypeError
+        np.vecdot(r(3), r(3), dtype='i8')  # raises TypeError
+        np.vecdot(r(2, 3), r(4, 3))  # raises ValueError
+        np.vecdot(r(2, 3), r(3), r(3))  # raises ValueError
         np.matvec(z(4, 2, 3), z(3)), np.matvec(r(6, 7), r(5, 7)), np.matvec(r(2, 3), r(4, 3), order='F')
         np.matvec(r(3, 2), r(3), axes=[(1, 0), 0, 0]), np.matvec(r(2, 3), r(3), r(2))
-        np.matvec(r(3), r(3))
-        np.matvec(r(1, 3), r(3), r(2))
-        np.matvec(r(3, 3), r(3), axis=0)
+        np.matvec(r(3), r(3))  # raises ValueError
+        np.matvec(r(1, 3), r(3), r(2))  # raises ValueError
+        np.matvec(r(3, 3), r(3), axis=0)  # raises TypeError
         np.vecmat(z(4, 2), z(2, 3)), np.vecmat([True, False], [[True], [True]])
-        np.vecmat(r(3), r(2, 3))
+        np.vecmat(r(3), r(2, 3))  # raises ValueError
         numpy.vecdot(r(2, 3), r(3))
     """)
 
@@ -216,14 +216,14 @@ def test_matmul_axes_and_signature():
         np.matmul(r(3, 2), r(3, 4), r(4, 2), axes=[(1, 0), (-2, -1), (1, 0)])
         np.matmul(r(3), r(2, 3), axes=[0, (1, 0), 0]), np.matmul(r(3), r(3), axes=[0, 0, ()])
         np.matmul(r(2, 3), r(3), signature='ff->f'), np.matmul(r(3), r(3), signature=(None, None, 'D'))
-        np.matmul(r(2, 2), r(2, 2), signature='ff->f', dtype='f')
-        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 1)])
-        np.matmul(r(2, 2), r(2, 2), axes=((0, 1), (0, 1), (0, 1)))
-        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), 1, (0, 1)])
-        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 0), (0, 1)])
-        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 1), (0, 2)])
-        np.matmul(r(2, 2), r(2, 2), axis=0)
-        np.matmul(r(2, 2), r(2, 2), keepdims=True)
+        np.matmul(r(2, 2), r(2, 2), signature='ff->f', dtype='f')  # raises TypeError
+        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 1)])  # raises ValueError
+        np.matmul(r(2, 2), r(2, 2), axes=((0, 1), (0, 1), (0, 1)))  # raises TypeError
+        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), 1, (0, 1)])  # raises AxisError
+        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 0), (0, 1)])  # raises ValueError
+        np.matmul(r(2, 2), r(2, 2), axes=[(0, 1), (0, 1), (0, 2)])  # raises AxisError
+        np.matmul(r(2, 2), r(2, 2), axis=0)  # raises TypeError
+        np.matmul(r(2, 2), r(2, 2), keepdims=True)  # raises TypeError
         """,
         order=False,
     )
@@ -235,9 +235,9 @@ def test_kron_and_trace():
         np.kron(2, 3), np.kron(r(2, t='f4'), 3), np.kron(r(0, 2), r(2, 2)), np.kron([True], [True, False])
         np.trace(r(3, 4, t='i1')), np.trace(r(3, 4), 2), np.trace(r(3, 4), -5), np.trace([[True]])
         np.trace(z(2, 3, 4), -1, -1, 1), np.trace(r(2, 2, 3), dtype='f4'), np.trace(r(2, 2, 3), out=r(3))
-        np.trace(r(3))
-        np.trace(r(3, 3), 0, 1, -1)
-        np.trace(r(3, 3), 0, 0, 2)
+        np.trace(r(3))  # raises ValueError
+        np.trace(r(3, 3), 0, 1, -1)  # raises ValueError
+        np.trace(r(3, 3), 0, 0, 2)  # raises AxisError
     """)
 
 
@@ -251,9 +251,9 @@ def test_cross():
         np.cross(sample((3, 5)), sample((2, 5, 3))[..., ::-1], axisa=0, axisc=1)
         np.cross([1, 2], [3, 4]), np.cross(sample((4, 2)), sample(2, seed=1))
         np.cross([1, 2], [3, 4, 5]), np.cross([1, 2, 3], [4, 5])
-        np.cross([True] * 3, [True] * 3)
-        np.cross(sample(4), sample(4))
-        np.cross(1, sample(3))
-        np.cross(sample((2, 3)), sample((4, 3)))
-        np.cross(sample(3), sample(3), axisc=1)
+        np.cross([True] * 3, [True] * 3)  # raises TypeError
+        np.cross(sample(4), sample(4))  # raises ValueError
+        np.cross(1, sample(3))  # raises ValueError
+        np.cross(sample((2, 3)), sample((4, 3)))  # raises ValueError
+        np.cross(sample(3), sample(3), axisc=1)  # raises AxisError
     """)

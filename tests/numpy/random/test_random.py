@@ -17,8 +17,9 @@ from gpulinalg._ir import random_ops
 from gpulinalg._ir.ops import Op
 from gpulinalg._ir.random_ops import RECORD, WORD
 from gpulinalg.numpy import random
+from tests.calls import watching
 from tests.codegen.test_nvrtc import assert_compiles
-from tests.support import counted, memory_within, outcome, public_type
+from tests.support import Errors, announced, counted, memory_within, outcome, public_type
 
 N = 20_000
 # The seeds are fixed, so this is the chance that a change of stream fails a sound test.
@@ -213,7 +214,7 @@ def test_pickles_and_copies_go_on_from_the_same_point(kind):
     assert len({float(random.default_rng(twin).spawn(1)[0].random()) for twin in twins}) == 1
 
 
-def test_state_is_restored_and_numpys_is_refused():
+def test_state_is_restored_and_numpys_is_refused(watched):
     np = gl.numpy
     for state in (np.random.get_state(), np.random.get_state(legacy=False)):
         np.random.set_state(state)
@@ -429,25 +430,28 @@ def test_out(rng, place, call):
 # --- Shapes, dtypes and errors
 
 
-def compare_forms(text, legacy=False):
+def compare_forms(text, legacy=False, may_raise=()):
     """Compare all but the values of each line, and check that an error draws nothing."""
-    results = []
-    for line in text.strip().splitlines():
-        rng = random.RandomState(1) if legacy else random.default_rng(1)
-        host = np.random.RandomState(1) if legacy else np.random.default_rng(1)
-        ours = outcome(eval, line, {"np": gl.numpy, "rng": rng})
-        theirs = outcome(eval, line, {"np": np, "rng": host})
-        if isinstance(theirs, Exception):
-            assert isinstance(ours, public_type(theirs)), f"{line}: {ours!r} for {theirs!r}"
-            assert random.default_rng(rng).bit_generator.state["state"]["counter"] == 0, line
-        elif theirs is None:
-            assert ours is None, f"{line}: {ours!r}"
-        else:
-            assert isinstance(ours, gl.Array), f"{line}: {ours!r}"
-            assert (ours.shape, ours.dtype) == (np.shape(theirs), np.asarray(theirs).dtype), line
-            assert ours.flags.writeable == isinstance(theirs, np.ndarray), line
-            results.append(ours)
-    gl.synchronize(results)
+    with Errors() as errors, watching():
+        lines = text.strip().splitlines()
+        gl.synchronize([compare_form(line.strip(), legacy, errors, may_raise) for line in lines])
+
+
+def compare_form(line, legacy, errors, may_raise):
+    rng = random.RandomState(1) if legacy else random.default_rng(1)
+    host = np.random.RandomState(1) if legacy else np.random.default_rng(1)
+    ours = outcome(eval, line, {"np": gl.numpy, "rng": rng})
+    theirs = outcome(eval, line, {"np": np, "rng": host})
+    if errors.check(theirs, line, announced(line), may_raise):
+        assert isinstance(ours, public_type(theirs)), f"{line}: {ours!r} for {theirs!r}"
+        assert random.default_rng(rng).bit_generator.state["state"]["counter"] == 0, line
+    elif theirs is None:
+        assert ours is None, f"{line}: {ours!r}"
+    else:
+        assert isinstance(ours, gl.Array), f"{line}: {ours!r}"
+        assert (ours.shape, ours.dtype) == (np.shape(theirs), np.asarray(theirs).dtype), line
+        assert ours.flags.writeable == isinstance(theirs, np.ndarray), line
+    return ours
 
 
 PARAMETERS = {
@@ -476,32 +480,31 @@ def test_sizes_and_parameters(name, legacy):
         calls += [[*good[:at], other, *good[at + 1 :]] for other in others]
         row = [*good[:at], f"np.full(3, {value})", *good[at + 1 :]]
         calls += [[*row, size] for size in ["None", "(2, 3)", "1", "(3, 2)", "()"]]
-    compare_forms("\n".join(f"rng.{name}({', '.join(call)})" for call in calls), legacy)
+    lines = "\n".join(f"rng.{name}({', '.join(call)})" for call in calls)
+    compare_forms(lines, legacy, may_raise=(ValueError, TypeError, OverflowError))
 
 
 SHARED_FORMS = """
-    rng.uniform(2, 1)
-    rng.uniform(-1e308, 1e308)
+    rng.uniform(-1e308, 1e308)  # raises OverflowError
     rng.normal([[1], [2]], np.ones(3, 'f4'))
-    rng.normal([1, 2], [1, 2, 3])
-    rng.normal(0, -0.0)
-    rng.poisson(1e19)
-    rng.triangular(1, 1, 1)
+    rng.normal([1, 2], [1, 2, 3])  # raises ValueError
+    rng.normal(0, -0.0)  # raises ValueError
+    rng.poisson(1e19)  # raises ValueError
+    rng.triangular(1, 1, 1)  # raises ValueError
     rng.dirichlet([1, 2])
     rng.dirichlet(np.ones(5), (2, 3))
     rng.dirichlet([], 2)
-    rng.dirichlet([0, 1])
-    rng.dirichlet([-1, 1])
-    rng.dirichlet([[1, 1]])
-    rng.dirichlet(1)
+    rng.dirichlet([-1, 1])  # raises ValueError
+    rng.dirichlet([[1, 1]])  # raises ValueError
+    rng.dirichlet(1)  # raises TypeError
     rng.multivariate_normal([0, 0], np.eye(2))
     rng.multivariate_normal([0, 0], np.ones((2, 2)), (3, 4), 'raise')
     rng.multivariate_normal([0, 0], np.eye(2), 0)
-    rng.multivariate_normal([0, 0], np.eye(3))
-    rng.multivariate_normal(0, 1)
-    rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], check_valid='raise')
+    rng.multivariate_normal([0, 0], np.eye(3))  # raises ValueError
+    rng.multivariate_normal(0, 1)  # raises ValueError
+    rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], check_valid='raise')  # raises ValueError
     rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], check_valid='ignore')
-    rng.multivariate_normal([0, 0], np.eye(2), check_valid='never')
+    rng.multivariate_normal([0, 0], np.eye(2), check_valid='never')  # raises ValueError
     rng.choice(5)
     rng.choice(np.array(5), 2)
     rng.choice(5, ())
@@ -512,30 +515,28 @@ SHARED_FORMS = """
     rng.choice(range(3), (2, 4), p=np.full(3, 1 / 3, 'f4'))
     rng.choice(0, 0)
     rng.choice([], (0, 2))
-    rng.choice(0)
-    rng.choice([])
-    rng.choice(2.5)
-    rng.choice(3, 4, False)
-    rng.choice(3, -1)
-    rng.choice(3, p=[0.5, 0.5])
-    rng.choice(2, p=[0.5, 0.6])
-    rng.choice(2, p=np.array([1.5, -0.5]))
-    rng.choice(2, p=[np.nan, 1])
-    rng.choice(2, p=[[0.5, 0.5]])
-    rng.choice(2, 2, False, [0, 1])
-    rng.choice(np.ones((2, 3)))
+    rng.choice(0)  # raises ValueError
+    rng.choice([])  # raises ValueError
+    rng.choice(2.5)  # raises ValueError
+    rng.choice(3, 4, False)  # raises ValueError
+    rng.choice(3, -1)  # raises ValueError
+    rng.choice(3, p=[0.5, 0.5])  # raises ValueError
+    rng.choice(2, p=[0.5, 0.6])  # raises ValueError
+    rng.choice(2, p=np.array([1.5, -0.5]))  # raises ValueError
+    rng.choice(2, p=[np.nan, 1])  # raises ValueError
+    rng.choice(2, p=[[0.5, 0.5]])  # raises ValueError
+    rng.choice(2, 2, False, [0, 1])  # raises ValueError
     rng.permutation(4)
     rng.permutation(0)
     rng.permutation(-1)
     rng.permutation([1.5, 2])
     rng.permutation(np.ones((0, 2)))
-    rng.permutation(2.5)
     rng.shuffle(np.ones((3, 2)))
     rng.shuffle([])
-    rng.shuffle(3)
-    rng.shuffle(np.array(3))
-    rng.shuffle((1, 2, 3))
-    rng.shuffle(np.diag(np.eye(3)))
+    rng.shuffle(3)  # raises TypeError
+    rng.shuffle(np.array(3))  # raises TypeError
+    rng.shuffle((1, 2, 3))  # raises TypeError
+    rng.shuffle(np.diag(np.eye(3)))  # raises ValueError
 """
 INTEGER_FORMS = """
     rng.integers(5)
@@ -548,71 +549,85 @@ INTEGER_FORMS = """
     rng.integers(-2**63, 2**63)
     rng.integers(0, 0, 0)
     rng.integers([], 3)
-    rng.integers(0)
-    rng.integers(3, 3)
-    rng.integers(np.array([1, 3]), 3)
-    rng.integers(3, dtype=bool)
-    rng.integers(257, dtype='u1')
-    rng.integers(-1, 3, dtype='u8')
-    rng.integers(np.array([0, -129]), 3, dtype='i1')
-    rng.integers(0, np.array([0], 'u8'), dtype='u8')
-    rng.integers(2**63 + 1)
-    rng.integers(np.nan)
-    rng.integers(3, dtype=float)
-    rng.integers(3, size=-1)
-    rng.integers([3, 4], size=3)
+    rng.integers(0)  # raises ValueError
+    rng.integers(3, 3)  # raises ValueError
+    rng.integers(np.array([1, 3]), 3)  # raises ValueError
+    rng.integers(3, dtype=bool)  # raises ValueError
+    rng.integers(257, dtype='u1')  # raises ValueError
+    rng.integers(-1, 3, dtype='u8')  # raises ValueError
+    rng.integers(np.array([0, -129]), 3, dtype='i1')  # raises ValueError
+    rng.integers(0, np.array([0], 'u8'), dtype='u8')  # raises ValueError
+    rng.integers(2**63 + 1)  # raises ValueError
+    rng.integers(np.nan)  # raises ValueError
+    rng.integers(3, dtype=float)  # raises TypeError
+    rng.integers(3, size=-1)  # raises ValueError
+    rng.integers([3, 4], size=3)  # raises ValueError
 """
 
 
 def test_generator_forms():
     compare_forms(SHARED_FORMS + INTEGER_FORMS.strip("\n"))
     compare_forms("""
+        rng.uniform(2, 1)  # raises ValueError
+        rng.dirichlet([0, 1])
+        rng.choice(np.ones((2, 3)))
+        rng.permutation(2.5)  # raises AxisError
         rng.integers(3, 3, endpoint=True)
-        rng.integers(256, dtype='u1', endpoint=True)
+        rng.integers(255, dtype='u1', endpoint=True)
+        rng.integers(256, dtype='u1', endpoint=True)  # raises ValueError
         rng.random(2, dtype='f4')
-        rng.random(dtype='f2')
-        rng.standard_normal(2, int)
+        rng.random(dtype='f2')  # raises TypeError
+        rng.standard_normal(2, int)  # raises TypeError
         rng.standard_exponential(2, method='inv')
         rng.random(out=np.zeros(()))
-        rng.random(out=np.zeros(3, 'f4'))
-        rng.random(2, out=np.zeros(3))
-        rng.random(out=np.zeros(6)[::2])
+        rng.random(out=np.zeros(3, 'f4'))  # raises TypeError
+        rng.random(2, out=np.zeros(3))  # raises ValueError
+        rng.random(out=np.zeros(6)[::2])  # raises ValueError
         rng.random(out=np.zeros((2, 3)).T)
-        rng.standard_gamma([1, 2], out=np.zeros(3))
-        rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], method='cholesky')
-        rng.multivariate_normal([0, 0], np.eye(2), method='qr')
+        rng.standard_gamma([1, 2], out=np.zeros(3))  # raises ValueError
+        rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], method='cholesky')  # raises LinAlgError
+        rng.multivariate_normal([0, 0], np.eye(2), method='qr')  # raises ValueError
         rng.choice(np.ones((2, 3, 4)), (5, 6), axis=1)
         rng.choice(np.ones((2, 3)), 3, False, axis=-1, shuffle=False)
-        rng.choice(np.ones((2, 3)), axis=2)
-        rng.permutation(np.ones((2, 3)), 2)
-        rng.shuffle(np.ones((2, 3)), 2)
-        rng.shuffle([1, 2], 1)
+        rng.choice(np.ones((2, 3)), axis=2)  # raises IndexError
+        rng.permutation(np.ones((2, 3)), 2)  # raises AxisError
+        rng.shuffle(np.ones((2, 3)), 2)  # raises AxisError
+        rng.shuffle([1, 2], 1)  # raises NotImplementedError
         rng.permuted(np.ones((2, 3), 'i1'))
-        rng.permuted(np.ones((2, 3)), axis=2)
-        rng.permuted(3)
+        rng.permuted(np.ones((2, 3)), axis=2)  # raises AxisError
+        rng.permuted(3)  # raises TypeError
         rng.permuted([1, 2], out=np.zeros(2))
-        rng.permuted([1, 2], out=np.zeros(3))
-        rng.permuted([1.5, 2], out=np.zeros(2, int))
-        rng.permuted([1, 2], out=[0, 0])
-        np.random.default_rng(-1)
-        np.random.default_rng(1.5)
+        rng.permuted([1, 2], out=np.zeros(3))  # raises ValueError
+        rng.permuted([1.5, 2], out=np.zeros(2, int))  # raises TypeError
+        rng.permuted([1, 2], out=[0, 0])  # raises TypeError
+        np.random.default_rng(-1)  # raises ValueError
+        np.random.default_rng(1.5)  # raises TypeError
     """)
 
 
 def test_legacy_forms():
     compare_forms(SHARED_FORMS + INTEGER_FORMS.replace("integers", "randint").strip("\n"), True)
+    compare_forms(
+        """
+        rng.uniform(2, 1)
+        rng.dirichlet([0, 1])  # raises ValueError
+        rng.choice(np.ones((2, 3)))  # raises ValueError
+        rng.permutation(2.5)  # raises IndexError
+        """,
+        legacy=True,
+    )
     compare_forms("""
-        np.random.seed(-1)
-        np.random.seed(2**32)
-        np.random.seed(2**70)
-        np.random.seed(1.5)
-        np.random.seed([])
-        np.random.seed([[1, 2], [3, 4]])
+        np.random.seed(-1)  # raises ValueError
+        np.random.seed(2**32)  # raises ValueError
+        np.random.seed(2**70)  # raises ValueError
+        np.random.seed(1.5)  # raises TypeError
+        np.random.seed([])  # raises ValueError
+        np.random.seed([[1, 2], [3, 4]])  # raises ValueError
         np.random.seed()
         np.random.seed(np.array([1, 2]))
         np.random.rand()
         np.random.rand(2, 3)
-        np.random.rand((2, 3))
+        np.random.rand((2, 3))  # raises TypeError
         np.random.randn()
         np.random.randn(2, 0)
         np.random.randint(3, size=2)
@@ -623,7 +638,7 @@ def test_legacy_forms():
     """)
 
 
-def test_the_legacy_functions_share_one_seeded_stream():
+def test_the_legacy_functions_share_one_seeded_stream(watched):
     calls = """
         np.random.beta(1, 2) np.random.binomial(9, .5) np.random.chisquare(2) np.random.choice(9)
         np.random.dirichlet([1, 2]) np.random.exponential() np.random.f(2, 3) np.random.gamma(2)

@@ -7,6 +7,7 @@ import pytest
 
 import gpulinalg as gl
 from gpulinalg._ir import reductions
+from tests.calls import watching
 from tests.support import DTYPES, Batch, compare_lines, hard_values, quiet, sample
 
 FUNCTIONS = [
@@ -30,7 +31,8 @@ EXACT = ["min", "max", "argmin", "argmax", "any", "all"]
 def check(batch, name, x, view=lambda x: x, **kwargs):
     """Compare with NumPy working in double, so that the tolerance covers our own error only."""
     note = f"{name} {x.shape} {kwargs}"
-    ours = getattr(gl.numpy, name)(view(gl.give_cuda(x)), **kwargs)
+    with watching():
+        ours = getattr(gl.numpy, name)(view(gl.give_cuda(x)), **kwargs)
     with quiet():
         theirs = getattr(np, name)(view(x), **kwargs)
         limits = {"signed_zeros": False}
@@ -148,25 +150,25 @@ def test_keywords_and_errors():
         a = sample((4, 9)) + 2; o = np.zeros(4); a.mean(1, out=o), a.std(1, out=np.zeros(4))
         a = sample((9, 9), int); a.sum(0, out=a[0]); a.cumsum(1, out=a); a
         a = sample((4, 9)); a.argmax(1, out=np.zeros(4, 'i4')), a.argmin(keepdims=True)
-        sample((4, 9)).argmax(1, out=np.zeros(4))
-        sample((4, 9)).sum(1, out=np.zeros(9))
-        sample((4, 9)).cumsum(1, out=np.zeros(36))
+        sample((4, 9)).argmax(1, out=np.zeros(4))  # raises TypeError
+        sample((4, 9)).sum(1, out=np.zeros(9))  # raises ValueError
+        sample((4, 9)).cumsum(1, out=np.zeros(36))  # raises ValueError
         a = np.zeros((0, 3)); a.sum(0), a.prod(0), a.all(), a.any(1), a.max(1), a.cumsum(0), a.argmax(1)
         a = np.zeros((0, 3)); a.mean(0), a.var(0), a.max(0, initial=-2), a.min(initial=2)
-        np.zeros((0, 3)).max(0)
-        np.zeros((0, 3)).argmin()
-        np.zeros(3).max(where=[True, False, True])
-        np.zeros(3).sum(where=[True, False])
-        np.zeros(3, 'u1').max(initial=-1)
-        np.zeros(3).sum(axis=1)
-        np.zeros((3, 3)).sum(axis=(0, 0))
-        np.zeros((3, 3)).sum(axis=1.0)
-        np.zeros((3, 3)).sum(axis=[0])
-        np.zeros((3, 3)).argmax(axis=(0,))
-        np.zeros((3, 3)).cumsum(axis=2)
-        np.var(np.zeros(3), ddof=1, correction=1)
+        np.zeros((0, 3)).max(0)  # raises ValueError
+        np.zeros((0, 3)).argmin()  # raises ValueError
+        np.zeros(3).max(where=[True, False, True])  # raises ValueError
+        np.zeros(3).sum(where=[True, False])  # raises ValueError
+        np.zeros(3, 'u1').max(initial=-1)  # raises OverflowError
+        np.zeros(3).sum(axis=1)  # raises AxisError
+        np.zeros((3, 3)).sum(axis=(0, 0))  # raises ValueError
+        np.zeros((3, 3)).sum(axis=1.0)  # raises TypeError
+        np.zeros((3, 3)).sum(axis=[0])  # raises TypeError
+        np.zeros((3, 3)).argmax(axis=(0,))  # raises TypeError
+        np.zeros((3, 3)).cumsum(axis=2)  # raises AxisError
+        np.var(np.zeros(3), ddof=1, correction=1)  # raises ValueError
         a = np.array(2.5); a.sum(), a.sum(0), a.argmax(), a.cumsum(), a.mean(), a.var()
-        np.array(2.5).mean(0)
+        np.array(2.5).mean(0)  # raises AxisError
         np.array([-0.0, -0.0]).sum(), np.array([-0.0] * 40).sum(), np.array([-0.0] * 40).cumsum()
         np.array([1, numpy.inf] * 20).var(), np.array([1e300, -1e300] * 20).var()
         np.amax([1, 2]), np.amin([1, 2]), np.sum([[True, True]], axis=1)

@@ -1,4 +1,4 @@
-"""Moving axes, joining, splitting, rearranging and padding."""
+"""Moving axes, reshaping, joining and splitting."""
 
 import numpy as np
 import pytest
@@ -22,36 +22,47 @@ def test_axes_move_as_in_numpy():
     compare_lines("""
         np.moveaxis(sample((2, 3, 4)), 0, -1)
         np.moveaxis(sample((2, 3, 4)), [0, 1], [-1, 0])
-        np.moveaxis(sample((2, 3)), [0, 1], [0])
-        np.moveaxis(sample((2, 3)), [0, 0], [0, 1])
-        np.moveaxis(sample((2, 3)), 2, 0)
+        np.moveaxis(sample((2, 3)), [0, 1], [0])  # raises ValueError
+        np.moveaxis(sample((2, 3)), [0, 0], [0, 1])  # raises ValueError
+        np.moveaxis(sample((2, 3)), 2, 0)  # raises AxisError
         [np.rollaxis(sample((2, 3, 4)), a, s).shape for a in range(-3, 3) for s in range(-3, 4)]
-        np.rollaxis(sample((2, 3)), 0, 3)
+        np.rollaxis(sample((2, 3)), 0, 3)  # raises AxisError
         np.swapaxes(sample((2, 3, 4)), -1, 0)
-        np.swapaxes([1, 2], 0, 1)
+        np.swapaxes([1, 2], 0, 1)  # raises AxisError
         np.matrix_transpose(sample((2, 3, 4)))
-        np.matrix_transpose([1, 2])
+        np.matrix_transpose([1, 2])  # raises ValueError
         np.squeeze(sample((1, 3, 1))), np.squeeze(sample((1, 3, 1)), -1), np.squeeze([[5]])
         np.squeeze(sample((1, 0, 1)), (0, 2)), np.squeeze(sample(()), 0)
-        np.squeeze(sample((1, 3)), 1)
-        np.squeeze(sample((1, 3)), 2)
+        np.squeeze(sample((1, 3)), 1)  # raises ValueError
+        np.squeeze(sample((1, 3)), 2)  # raises AxisError
         np.expand_dims(sample((2, 3)).T, (0, -1)), np.expand_dims(5, 0), np.expand_dims([1], [1])
-        np.expand_dims([1], 2)
-        np.expand_dims([1], (0, 0))
+        np.expand_dims([1], 2)  # raises AxisError
+        np.expand_dims([1], (0, 0))  # raises ValueError
         np.atleast_1d(1, [2], sample(3).sum() > 9), np.atleast_1d()
         np.atleast_2d(1, [2, 3], sample((2, 3)).T)
         np.atleast_3d(1, [2, 3], sample((2, 3)).T, sample((1, 2, 3, 1)))
         np.broadcast_arrays(sample((2, 1)), [1, 2, 3], 7), np.broadcast_arrays()
-        np.broadcast_arrays([1, 2], [1, 2, 3])
+        np.broadcast_arrays([1, 2], [1, 2, 3])  # raises ValueError
         np.flip(sample((2, 3))), np.flip(sample((2, 3, 4)), (0, -1)), np.flip(sample(()))
-        np.flip([1], 1)
+        np.flip([1], 1)  # raises AxisError
         np.fliplr(sample((2, 3))), np.flipud(sample((2, 3))), np.flipud(sample(0))
-        np.fliplr([1, 2])
-        np.flipud(1)
+        np.fliplr([1, 2])  # raises ValueError
+        np.flipud(1)  # raises ValueError
         [np.rot90(sample((2, 3, 4)), k, axes) for k in range(-1, 5) for axes in [(0, 1), (-1, 0)]]
-        np.rot90(sample((2, 3)), 1, (0, -2))
-        np.rot90([1, 2])
-        np.rot90(sample((2, 3)), 1, (0,))
+        np.rot90(sample((2, 3)), 1, (0, -2))  # raises ValueError
+        np.rot90([1, 2])  # raises ValueError
+        np.rot90(sample((2, 3)), 1, (0,))  # raises ValueError
+    """)
+
+
+def test_reshape_as_a_function():
+    compare_lines("""
+        np.reshape(sample((2, 6)), (3, -1)), np.reshape(sample((2, 6)).T, 12), np.reshape([1, 2], (2, 1))
+        np.reshape(sample((2, 6)), (4, 3), order="F"), np.reshape(2.5, (1, 1)), np.reshape(sample(0), (0, 3))
+        a = sample(6); np.reshape(a, (2, 3))[0] = 7; a
+        a = sample(6); np.reshape(a, (2, 3), copy=True)[0] = 7; a
+        np.reshape(sample((2, 3)).T, 6, copy=False)  # raises ValueError
+        np.reshape(sample(6), 4)  # raises ValueError
     """)
 
 
@@ -74,18 +85,18 @@ def test_windows_and_strides():
         np.lib.stride_tricks.sliding_window_view(sample((4, 5))[::-1], (2, 3)).copy()
         np.lib.stride_tricks.sliding_window_view(sample((4, 5)), (2, 3), axis=(1, 1)).copy()
         np.lib.stride_tricks.sliding_window_view(sample(3), 0)
-        np.lib.stride_tricks.sliding_window_view(sample(3), 4)
-        np.lib.stride_tricks.sliding_window_view(sample(3), -1)
-        np.lib.stride_tricks.sliding_window_view(sample((3, 3)), 2)
-        np.lib.stride_tricks.sliding_window_view(sample(3), 2)[0].fill(1)
+        np.lib.stride_tricks.sliding_window_view(sample(3), 4)  # raises ValueError
+        np.lib.stride_tricks.sliding_window_view(sample(3), -1)  # raises ValueError
+        np.lib.stride_tricks.sliding_window_view(sample((3, 3)), 2)  # raises ValueError
+        np.lib.stride_tricks.sliding_window_view(sample(3), 2)[0].fill(1)  # raises ValueError
         a = sample(4); np.lib.stride_tricks.sliding_window_view(a, 2, writeable=True)[1] = 9; a
         np.lib.stride_tricks.as_strided(sample(6), (2, 3))
         np.lib.stride_tricks.as_strided(sample((2, 3)).T)
         np.lib.stride_tricks.as_strided(sample(7)[3:], (4, 4), (-8, 8)).copy()
         np.lib.stride_tricks.as_strided((sample((3, 3)) + 1)[1], (3, 2), (16, -24)).copy()
         np.lib.stride_tricks.as_strided(sample(3), (0, 9), (800, 800))
-        np.lib.stride_tricks.as_strided(sample(3), (2, 2), (8,))
-        np.lib.stride_tricks.as_strided(sample(3), writeable=False).fill(1)
+        np.lib.stride_tricks.as_strided(sample(3), (2, 2), (8,))  # raises ValueError
+        np.lib.stride_tricks.as_strided(sample(3), writeable=False).fill(1)  # raises ValueError
     """)
 
 
@@ -116,26 +127,26 @@ def test_concatenate():
         np.concatenate([sample(3, "f4"), 1.5, 2], axis=None)
         np.concatenate([sample(3, "i1"), 2], axis=None, dtype="i2")
         np.concatenate([sample(3), [1.5]], dtype="i4", casting="unsafe")
-        np.concatenate([sample(3)], dtype="i4")
-        np.concatenate([sample(3), sample(3, "i4")], casting="no")
-        np.concatenate([sample(3)], casting="wrong")
+        np.concatenate([sample(3)], dtype="i4")  # raises TypeError
+        np.concatenate([sample(3), sample(3, "i4")], casting="no")  # raises TypeError
+        np.concatenate([sample(3)], casting="wrong")  # raises ValueError
         [np.concatenate(sample((2, 3, 4)), axis) for axis in (0, 1, None)]
         np.concatenate(sample((2, 3, 4)).T, 1)
         a = np.zeros(3, [("x", "f4"), ("n", "i2")]); np.concatenate([a, a, numpy.ones(1, a.dtype)])
         out = np.zeros(12, "f4"); np.concatenate([sample(3), [1, 2, 3]], out=out[::-2]); out
         a = sample(6); np.concatenate([a[3:] + 1, a[:3] + 1], out=a)
         out = numpy.zeros(6); np.concatenate([sample(3), sample(3)], out=out); out.tolist()
-        np.concatenate([sample(3)], out=np.zeros(4))
-        np.concatenate([sample(3)], out=np.zeros(3, int))
-        np.concatenate([sample(3)], out=np.zeros(3), dtype=float)
-        np.concatenate([])
-        np.concatenate([1, 2])
-        np.concatenate(sample(3))
-        np.concatenate(x for x in [[1]])
-        np.concatenate([sample(3), sample((1, 3))])
-        np.concatenate([sample((2, 3)), sample((2, 4))])
-        np.concatenate([sample(3)], 1)
-        np.concatenate([sample(3)], 0.0)
+        np.concatenate([sample(3)], out=np.zeros(4))  # raises ValueError
+        np.concatenate([sample(3)], out=np.zeros(3, int))  # raises TypeError
+        np.concatenate([sample(3)], out=np.zeros(3), dtype=float)  # raises TypeError
+        np.concatenate([])  # raises ValueError
+        np.concatenate([1, 2])  # raises ValueError
+        np.concatenate(sample(3))  # raises ValueError
+        np.concatenate(x for x in [[1]])  # raises TypeError
+        np.concatenate([sample(3), sample((1, 3))])  # raises ValueError
+        np.concatenate([sample((2, 3)), sample((2, 4))])  # raises ValueError
+        np.concatenate([sample(3)], 1)  # raises AxisError
+        np.concatenate([sample(3)], 0.0)  # raises TypeError
     """)
 
 
@@ -164,28 +175,28 @@ def test_stacks_and_blocks():
         np.stack([sample(3)[0], 2, sample(())]), np.stack(sample((2, 3)), 1), np.stack(sample(3))
         np.stack([sample(3), sample(3)], out=np.zeros((2, 3), "f4"))
         np.stack([sample(5), sample(5)], -1, dtype="i4", casting="unsafe")
-        np.stack([sample(3), sample(4)])
-        np.stack([sample(3)], 2)
-        np.stack([])
+        np.stack([sample(3), sample(4)])  # raises ValueError
+        np.stack([sample(3)], 2)  # raises AxisError
+        np.stack([])  # raises ValueError
         np.hstack([0, sample(3), 1]), np.hstack([sample((2, 3)), [[1], [2]]], dtype="f4")
         np.hstack(sample((2, 3, 4))), np.hstack(sample((2, 3)))
-        np.hstack([sample(3), sample((1, 3))])
+        np.hstack([sample(3), sample((1, 3))])  # raises ValueError
         np.vstack([sample(3), sample((2, 3)), [1, 2, 3]]), np.vstack(sample(3)), np.vstack([1, 2])
-        np.vstack([sample(3)], dtype=int, casting="safe")
-        np.vstack(x for x in [[1]])
+        np.vstack([sample(3)], dtype=int, casting="safe")  # raises TypeError
+        np.vstack(x for x in [[1]])  # raises TypeError
         np.dstack([sample((2, 3)), sample((2, 3, 4))]), np.dstack([sample(3), [1, 2, 3]])
         np.column_stack([sample(5), sample((5, 2)), sample(5, "?")]), np.column_stack([1, 2])
-        np.column_stack([sample(5), sample(4)])
+        np.column_stack([sample(5), sample(4)])  # raises ValueError
         a = sample((2, 2)); np.block([[a, numpy.zeros((2, 1))], [numpy.ones(2), 5]])
         a = sample((2, 3)); np.block([[a, a[:, :1]], [a[:1, :2], a[:1, :2]]]), np.block([a.T, a.T])
         np.block([sample(3, "f4"), 1]), np.block([[[sample(3)]], [[sample(3)]]]), np.block(sample(()))
         np.block([[1, 2], [3, 4]]), np.block(3)
-        np.block([[sample(3)], sample(3)])
-        np.block([[sample(3)], [sample(2)]])
-        np.block([(sample(3),)])
-        np.block([[], sample(3)])
+        np.block([[sample(3)], sample(3)])  # raises ValueError
+        np.block([[sample(3)], [sample(2)]])  # raises ValueError
+        np.block([(sample(3),)])  # raises TypeError
+        np.block([[], [sample(3)]])  # raises ValueError
         np.append(sample(3, "f4"), 1.5), np.append(sample((2, 3)), [[1, 2, 3]], 0), np.append([], 1)
-        np.append(sample((2, 3)), [1, 2, 3], 0)
+        np.append(sample((2, 3)), [1, 2, 3], 0)  # raises ValueError
     """)
 
 
@@ -241,162 +252,18 @@ def test_joining_needs_only_the_memory_of_its_result():
 def test_splits():
     compare_lines("""
         np.unstack(sample((2, 3)), axis=-1), np.unstack(sample(2)), np.unstack(sample((0, 2)))
-        np.unstack(sample(()))
+        np.unstack(sample(()))  # raises ValueError
         np.split(sample(6), 3), np.split(sample((2, 6)), [1, -2, 3, 9], axis=-1)
         np.split(sample(6), np.array([2, 4])), np.split(sample(6), []), np.split(sample(6), 2.0)
-        np.split(sample(6), 4)
-        np.split(sample(6), 0)
-        np.split(sample(6), 2, 1)
-        np.split(sample(6), [1.5])
+        np.split(sample(6), 4)  # raises ValueError
+        np.split(sample(6), 0)  # raises ZeroDivisionError
+        np.split(sample(6), 2, 1)  # raises IndexError
+        np.split(sample(6), [1.5])  # raises TypeError
         np.array_split(sample(7), 3), np.array_split(sample(2), 4)
-        np.array_split(sample(7), 0)
+        np.array_split(sample(7), 0)  # raises ValueError
         np.hsplit(sample(4), 2), np.hsplit(sample((2, 4)), [1])
         np.vsplit(sample((2, 4)), 2), np.dsplit(sample((1, 2, 4)), 2)
-        np.hsplit(sample(()), 1)
-        np.vsplit(sample(4), 2)
-        np.dsplit(sample((2, 4)), 2)
+        np.hsplit(sample(()), 1)  # raises ValueError
+        np.vsplit(sample(4), 2)  # raises ValueError
+        np.dsplit(sample((2, 4)), 2)  # raises ValueError
     """)
-
-
-def test_tile_repeat_roll_and_resize():
-    compare_lines("""
-        [np.tile(sample((3, 2)).T, reps) for reps in (2, (2, 1), (2, 1, 3), 0, 1, (1, 1, 1), ())]
-        np.tile(5, 3), np.tile(sample(0), 2), np.tile(sample(2), np.array([2, 2]))
-        np.tile([1], -1)
-        np.tile([1], 1.5)
-        [np.repeat(sample((3, 2)).T, 2, axis) for axis in (None, 0, -1)]
-        np.repeat(sample((2, 3)), [0, 3, 1], 1), np.repeat(sample(4), np.array([2, 0, 1, 0], "i1"))
-        np.repeat(3, 2), np.repeat(3, 2, 0), np.repeat([1, 2], [3]), np.repeat([1, 2], 0)
-        np.repeat(sample(0), []), np.repeat(sample((0, 2)), [1, 2], 1), np.repeat([1, 2], [True, False])
-        np.repeat([1, 2], [1, 2, 3])
-        np.repeat([1, 2], np.array([1, -1]))
-        np.repeat([1, 2], np.array([1.0, 2.0]))
-        np.repeat([1, 2], [[1, 2]])
-        np.repeat([1, 2, 3], [2**62, 2**62, 1])
-        np.repeat([1, 2], 2, 1)
-        [np.roll(sample(5), shift) for shift in (0, 2, -1, 5, 12, 2**70, (1, 2), np.array(3))]
-        [np.roll(sample((4, 3)).T, 1, axis) for axis in (None, 0, -1, (0, 1), (1, 1))]
-        np.roll(sample((3, 4, 5))[::-1, 1:, ::2], (1, -1), (2, 0)), np.roll(sample((3, 4)) + 1, 1, (0, 1))
-        np.roll(sample((0, 2)), 1, (0, 1)), np.roll(sample(()), 1)
-        a = sample((3, 4)); a[1] = np.roll(a[1], 1); a[...] = np.roll(a, 1, 0); a
-        np.roll([1], 1, 1)
-        np.roll([1], [[1]], 0)
-        np.roll(sample((2, 2)), (1, 2, 3), (0, 1))
-        [np.resize(sample((3, 2)).T, shape) for shape in (4, (2, 7), (), (0, 2), 12)]
-        np.resize(sample(0), 3)
-        np.resize([1], -1)
-    """)
-
-
-def test_insert_and_delete():
-    compare_lines("""
-        [np.insert(sample(4), at, 9) for at in (0, -1, 4, [1], [3, 1, 1, -4], [], slice(0, 4, 2))]
-        np.insert(sample(4), 1, [7, 8]), np.insert(sample(4), np.array([3, 1, 1]), [7, 8, 9])
-        [np.insert(sample((3, 2)).T, at, [7, 8], 1) for at in (1, [1], [0, 3])]
-        np.insert(sample((2, 3)), 1, 5.5), np.insert(sample(3, "i4"), 1, 5.5), np.insert([], 0, 1)
-        np.insert(sample(3), np.array([True, False, True]), 9)
-        np.insert(sample(3), 4, 9)
-        np.insert(sample(3), [0, 9], 9)
-        np.insert(sample(3), [[0]], 9)
-        np.insert(sample(3), 1.0, 9)
-        np.insert(sample(3), [0, 1], [1, 2, 3])
-        np.insert(sample((2, 3)), 0, [1, 2], 0)
-        [np.delete(sample(6), at) for at in (0, -1, [], [4, 1, 1, -1], [[0], [2]], range(6))]
-        [np.delete(sample(9), slice(*s)) for s in [(2, 5), (1, 8, 3), (7, 0, -2), (5, 2), (0, 9)]]
-        np.delete(sample((3, 2)).T, 1, 1), np.delete(sample((3, 2)), np.array([0, -3]), 0)
-        a = sample(6); np.delete(a, a > 0), np.delete(a, [True, False] * 3), np.delete(a, a.argmax())
-        np.delete(sample(3), 3)
-        np.delete(sample(3), np.array([0, -4]))
-        np.delete(sample(3), [True])
-        np.delete(sample(3), [1.0, 2.0])
-        np.delete(sample(3), 0, 1)
-    """)
-
-
-def test_trim_zeros():
-    compare_lines("""
-        [np.trim_zeros(np.array([0, -0.0, np.nan, 0, 2, 0]), trim) for trim in ("fb", "F", "b")]
-        [np.trim_zeros(np.zeros(n), trim) for n in (0, 3) for trim in ("fb", "f", "b")]
-        [np.trim_zeros(np.diag([0, 1, 2, 0])[:, 1:], axis=axis) for axis in (None, 0, -1, (), (0, 1))]
-        np.trim_zeros(np.zeros((2, 3))), np.trim_zeros([0, 1, 0]), np.trim_zeros(sample(()))
-        np.trim_zeros([1], "x")
-    """)
-
-
-def test_copyto_and_conversions():
-    compare_lines("""
-        a = sample((2, 3)); np.copyto(a, [1, 2, 3]), a
-        a = sample((2, 3)); np.copyto(a.T, -1, where=a.T > 0); a
-        a = sample(6); np.copyto(a[1:], a[:-1], where=[True, True, False, True, True]); a
-        a = sample(3, "u1"); np.copyto(a, 200); a
-        a = sample(3, "i4"); np.copyto(a, sample((1, 1, 3)), "unsafe"); a
-        a = numpy.zeros(3); np.copyto(a, sample(3), where=sample(3) > 0); a.tolist()
-        np.copyto(sample(3, "u1"), 300)
-        np.copyto(sample(3, "i4"), 1.5)
-        np.copyto(sample(3, "f4"), sample(3), casting="safe")
-        np.copyto(sample(3), sample((2, 3)))
-        np.copyto(sample(3), 1, where=sample(3))
-        np.copyto(sample(3), 1, where=[True, False])
-        np.copyto([1], 1)
-        np.copyto(np.broadcast_to(1.0, 3), 1)
-        a = sample((2, 3)); np.asanyarray(a) is a, np.asanyarray(a, "f4", "F")
-        np.asarray_chkfinite([1, 2]), np.asarray_chkfinite(sample((2, 3)), order="F")
-        np.asarray_chkfinite([1, np.inf])
-        np.asarray_chkfinite([complex(0, np.nan)])
-        a = sample((2, 3)); [np.require(a.T, None, r).flags.owndata for r in (None, "C", "F", "O", "AWE")]
-        np.require(np.broadcast_to(1.0, 3), "f4", ["writeable", "C_CONTIGUOUS"])
-        np.require([1], requirements="CF")
-        np.require([1], requirements="Q")
-        a = sample(3); np.astype(a, "i4"), np.astype(a, float, copy=False) is a, np.astype(a[0], "f4")
-        np.astype([1], float)
-    """)
-
-
-@pytest.mark.parametrize("mode", ["edge", "wrap", "reflect", "symmetric", "maximum", "minimum"])
-def test_pad_with_the_arrays_own_values(mode):
-    compare_lines(f"""
-        [np.pad(sample(n), width, "{mode}") for n in (1, 2, 5) for width in (0, (1, 4), (13, 5))]
-        np.pad(sample((3, 2), "i4").T, ((1, 2), (4, 0)), "{mode}")
-        np.pad(sample((0, 2)), ((0, 0), (1, 1)), "{mode}")
-        np.pad(sample((0, 2)), 1, "{mode}")
-    """)
-
-
-def test_pad_with_constants():
-    compare_lines("""
-        [np.pad(sample((2, 3)), width) for width in (1, (1, 2), [[1], [2]], [(0, 1)], np.array(2))]
-        np.pad(sample((2, 3), "i4"), 1, constant_values=((1.5, 2), (3, 4)))
-        a = sample(3); np.pad(a, 1, constant_values=np.nan), np.pad(a, 1, constant_values=a.min())
-        np.pad(sample((2, 3)), {-1: (1, 2)}), np.pad(sample((2, 3)), {0: 1})
-        np.pad(sample(0), 2), np.pad(sample(()), 2), np.pad([True], 1)
-        np.pad(sample((2, 3)), 2, "empty")[2:-2, 2:-2]
-        np.pad([1], -1)
-        np.pad([1], 1.0)
-        np.pad([1], (1, 2, 3))
-        np.pad([1], 1, "nearest")
-        np.pad([1], 1, "edge", constant_values=1)
-        np.pad([1], 1, constant_values=np.nan)
-        np.pad([1], 1, constant_values=(1, 2, 3))
-    """)
-
-
-def test_pad_with_computed_values():
-    compare_lines("""
-        [np.pad(sample(n), (17, 2), "reflect", reflect_type="odd") for n in (1, 2, 4)]
-        [np.pad(sample(n), (2, 17), "symmetric", reflect_type="odd") for n in (1, 2, 4)]
-        np.pad(sample((2, 3), "i4"), 2, "reflect", reflect_type="odd")
-        np.pad(sample((2, 3)), ((2, 0), (1, 3)), "linear_ramp", end_values=(5, -1))
-        np.pad(sample(3, "i4"), 4, "linear_ramp")
-        np.pad(sample((4, 3), "i4"), 1, "mean"), np.pad(sample(5), 2, "mean", stat_length=(2, 1))
-        np.pad(sample((4, 3), "i4"), 1, "median"), np.pad(sample(5), 2, "median", stat_length=3)
-        np.pad(sample(5), 1, "maximum", stat_length=(2, 9)), np.pad([1, np.nan], 1, "minimum")
-        np.pad(sample(3), 1, "mean", stat_length=0)
-        np.pad(sample(3), 1, "maximum", stat_length=0)
-        np.pad(sample(3), 1, "mean", stat_length=-1)
-        np.pad(sample((2, 2)), 1, lambda line, w, axis, kw: line[: w[0]].fill(kw["n"] + axis), n=7)
-    """)
-
-
-def test_pad_refuses_an_unknown_reflection():
-    with pytest.raises(ValueError, match="reflect_type"):
-        gnp.pad([1, 2], 1, "reflect", reflect_type="Odd")

@@ -81,18 +81,18 @@ def test_sorting():
         np.sort(sample((3, 4), 'c8'), 0), np.sort([2, 1], kind='heapsort')
         np.sort(sample((0, 3))), np.sort(sample((3, 0))), np.argsort(sample((3, 0), 'c8'))
         a = sample(5); b = np.sort(a); a[:] = 0; b
-        np.sort(sample(()))
+        np.sort(sample(()))  # raises AxisError
         np.sort(sample(()), None), np.argsort(sample(()))
-        np.sort(sample(3), 1)
-        np.sort(sample(3), kind='other')
-        np.sort(sample(3), kind='stable', stable=True)
-        np.sort(sample(3), order='x')
+        np.sort(sample(3), 1)  # raises AxisError
+        np.sort(sample(3), kind='other')  # raises ValueError
+        np.sort(sample(3), kind='stable', stable=True)  # raises ValueError
+        np.sort(sample(3), order='x')  # raises ValueError
         [np.sort_complex(sample(5, dtype)) for dtype in ('i1', 'f4', 'c8')]
         np.lexsort((sample(90), sample(90, 'i1'), sample(90, '?'))), np.lexsort(sample((3, 90), 'u1'))
         np.lexsort(sample((2, 9, 3), 'u1'), 0), np.lexsort([sample(9, 'c8')])
         np.lexsort(sample(3)), np.lexsort(sample((2, 0)))
-        np.lexsort(())
-        np.lexsort((sample(2), sample(3)))
+        np.lexsort(())  # raises TypeError
+        np.lexsort((sample(2), sample(3)))  # raises ValueError
     """)
 
 
@@ -101,11 +101,11 @@ def test_partitions():
         np.partition(sample((9, 3)), [2, -1], 0)[[2, -1]], np.partition(sample((9, 3)), 4, None)[4]
         np.argpartition(sample((3, 9)), 2)[:, 2], np.sort(np.argpartition(sample(9), 4)[:4])
         np.partition(sample(9), np.array([4]))[4], np.partition(sample(0), 0)
-        np.partition(sample(3), 3)
-        np.partition(sample(3), 1.0)
-        np.partition(sample(3), [[1]])
-        np.argpartition(sample(3), -4)
-        np.argpartition(sample(3), 1, kind='other')
+        np.partition(sample(3), 3)  # raises ValueError
+        np.partition(sample(3), 1.0)  # raises TypeError
+        np.partition(sample(3), [[1]])  # raises ValueError
+        np.argpartition(sample(3), -4)  # raises ValueError
+        np.argpartition(sample(3), 1, kind='other')  # raises ValueError
     """)
 
 
@@ -116,13 +116,13 @@ def test_searching():
         np.searchsorted(np.array([1, 2], 'u1'), [-1, 300]), np.searchsorted(np.ones(2, 'u1'), 300)
         a = sample(9); np.searchsorted(a, a, 'right', a.argsort())
         a = np.arange(5); b = np.searchsorted(a, [2]); a[:] = 9; b
-        np.searchsorted([[1]], 1)
-        np.searchsorted([1], 1, 'other')
-        np.searchsorted([1, 2], 1, sorter=[0])
-        np.searchsorted([1, 2], 1, sorter=[0, 2])
-        np.searchsorted([1, 2], 1, sorter=[0.0, 1.0])
+        np.searchsorted([[1]], 1)  # raises ValueError
+        np.searchsorted([1], 1, 'other')  # raises ValueError
+        np.searchsorted([1, 2], 1, sorter=[0])  # raises ValueError
+        np.searchsorted([1, 2], 1, sorter=[0, 2])  # raises ValueError
+        np.searchsorted([1, 2], 1, sorter=[0.0, 1.0])  # raises TypeError
         np.nonzero(sample((3, 4, 2), '?').T), np.nonzero([np.nan, -0.0, 1j]), np.nonzero(sample((0, 2)))
-        np.nonzero(sample(()))
+        np.nonzero(sample(()))  # raises ValueError
         np.flatnonzero(sample((90, 99), '?').T), np.flatnonzero(3), np.flatnonzero(np.zeros(3))
         np.argwhere(sample((3, 4), '?')), np.argwhere(1), np.argwhere(0), np.argwhere([0])
         a = sample((3, 4), 'u1'); np.count_nonzero(a, 0), np.count_nonzero(a, (0, 1), keepdims=True)

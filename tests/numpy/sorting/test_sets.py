@@ -46,8 +46,8 @@ def test_unique_along_an_axis():
         np.unique([numpy.nan, numpy.nan], axis=0), np.unique([[1j, 1j, 0], [2, 2, 5]], axis=1)
         np.unique(np.ones((3, 0)), True, True, True, axis=0)
         np.unique(np.ones((0, 3)), True, True, True, axis=0)
-        np.unique([1, 2], axis=1)
-        np.unique(1, axis=0)
+        np.unique([1, 2], axis=1)  # raises AxisError
+        np.unique(1, axis=0)  # raises AxisError
     """)
 
 
@@ -73,8 +73,8 @@ def test_isin():
         np.isin(sample((4, 5), 'i8').T, np.arange(-3, 300, 2), kind='sort', invert=True)
         np.isin(np.arange(9), np.arange(50) / 3, assume_unique=True)
         np.isin([-2**63, 2**63 - 1, 5], np.arange(50))
-        np.isin([1.0], [1], kind='table')
-        np.isin([1], [1], kind='hash')
+        np.isin([1.0], [1], kind='table')  # raises ValueError
+        np.isin([1], [1], kind='hash')  # raises ValueError
     """)
 
 

@@ -29,7 +29,7 @@ def test_sums_and_products_pass_over_nan():
         np.nansum(sample(5, "i1")), np.nansum(g[:0]), np.nansum(n), np.nansum([1j, complex(1, n)])
         np.nanprod(g, 1), np.nanprod(g[0], initial=3)
         np.nancumsum(g), np.nancumsum(g, 0), np.nancumprod(g, 1), np.nancumprod([True, False])
-        np.nansum(g, 2)
+        np.nansum(g, 2)  # raises AxisError
     """)
 
 
@@ -42,9 +42,9 @@ def test_moments_pass_over_nan():
         np.nanstd(g), np.nanstd(g, 1, ddof=1, keepdims=True), np.nanstd(g * (1 + 1j), 1)
         np.nanvar(g, 1, mean=np.nanmean(g, 1, keepdims=True)), np.nanstd(g, where=g > 1, ddof=1)
         o = np.zeros(4); np.nanstd(g, 1, out=o, ddof=1) is o, o
-        np.nanmean(g, dtype=int)
-        np.nanvar(g, 1, out=np.zeros(4, int))
-        np.nanvar(g, ddof=1, correction=1)
+        np.nanmean(g, dtype=int)  # raises TypeError
+        np.nanvar(g, 1, out=np.zeros(4, int))  # raises TypeError
+        np.nanvar(g, ddof=1, correction=1)  # raises ValueError
         """,
         **SUMMED,
     )
@@ -68,11 +68,11 @@ def test_extremes_pass_over_nan():
         np.nanmax(g, 1, initial=4.5), np.nanmin(g, 1, initial=n, where=g > 1), np.nanmin(g[:0], initial=1)
         np.nanmax(np.array([1j, n, 2j])), np.nanmin(g.astype("f2"), 0)
         o = np.zeros(4); np.nanmin(g, 1, o) is o, o
-        np.nanmin(g[:0])
-        np.nanmax(g, where=g > 0)
+        np.nanmin(g[:0])  # raises ValueError
+        np.nanmax(g, where=g > 0)  # raises ValueError
         np.nanargmin(g), np.nanargmax(g, 0), np.nanargmin(g[:2], 1, keepdims=True), np.nanargmax([1, 3])
-        np.nanargmin(g, 1)
-        np.nanargmax(g[:0])
+        np.nanargmin(g, 1)  # raises ValueError
+        np.nanargmax(g[:0])  # raises ValueError
     """)
 
 
@@ -85,11 +85,11 @@ def test_median():
         np.median([1, numpy.inf, numpy.inf]), np.median([1.7e308] * 3)
         np.median(g[:0]), np.median(g[:0], 0), np.median(g[:0], 1), np.nanmedian(g[:0], 0)
         o = np.zeros(4); np.median(g, 1, o) is o, o
-        np.median(g, 2)
-        np.median(g, (0, 0))
+        np.median(g, 2)  # raises AxisError
+        np.median(g, (0, 0))  # raises ValueError
         np.ptp(g, 1), np.ptp(sample(9, "i1")), np.ptp(g[1], keepdims=True)
         o = np.zeros(4); np.ptp(g, 1, o) is o, o
-        np.ptp(g[:0])
+        np.ptp(g[:0])  # raises ValueError
     """)
 
 
@@ -114,14 +114,14 @@ def test_quantile_shapes_dtypes_and_errors():
         np.quantile([1, 2, numpy.inf], [0, 0.25, 0.5, 1]), np.quantile([True, False], 0.5, method="higher")
         np.nanquantile(g[:0], 0.5), np.quantile(g[:0], 0.5, 1)
         o = np.zeros((2, 4)); np.quantile(g, [0.1, 0.9], 1, o) is o, o
-        np.quantile(g[:0], 0.5)
-        np.quantile(g, 1.5)
-        np.quantile(g, n)
-        np.percentile(g, np.array([-1]))
-        np.quantile(g, [[[0.5]]])
-        np.quantile(g, 0.5, method="cubic")
-        np.quantile(g * 1j, 0.5)
-        np.quantile([True, False], 0.5)
+        np.quantile(g[:0], 0.5)  # raises IndexError
+        np.quantile(g, 1.5)  # raises ValueError
+        np.quantile(g, n)  # raises ValueError
+        np.percentile(g, np.array([-1]))  # raises ValueError
+        np.quantile(g, [[[0.5]]])  # raises ValueError
+        np.quantile(g, 0.5, method="cubic")  # raises ValueError
+        np.quantile(g * 1j, 0.5)  # raises TypeError
+        np.quantile([True, False], 0.5)  # raises TypeError
         """,
         order=False,
     )
@@ -135,10 +135,10 @@ def test_weighted_quantiles():
         np.nanquantile(g[:2], [0, 0.4, 1], 1, weights=abs(sample((2, 5))), method="inverted_cdf")
         np.quantile(sample((2, 3, 4)), 0.3, (2, 0), weights=abs(sample((4, 2))), method="inverted_cdf")
         np.quantile([7], 0.5, weights=[2], method="inverted_cdf")
-        np.quantile([1, 2], 0.5, weights=[1, 1])
-        np.quantile([1, 2], 0.5, weights=[1, -1], method="inverted_cdf")
-        np.quantile([1, 2], 0.5, weights=[0, 0], method="inverted_cdf")
-        np.quantile(g, 0.5, weights=[1, 1], method="inverted_cdf")
+        np.quantile([1, 2], 0.5, weights=[1, 1])  # raises ValueError
+        np.quantile([1, 2], 0.5, weights=[1, -1], method="inverted_cdf")  # raises ValueError
+        np.quantile([1, 2], 0.5, weights=[0, 0], method="inverted_cdf")  # raises ValueError
+        np.quantile(g, 0.5, weights=[1, 1], method="inverted_cdf")  # raises TypeError
         """,
         order=False,
     )
@@ -151,9 +151,9 @@ def test_average():
         np.average(sample((3, 4), "i1"), 1, [1, 2, 3, 4], True, keepdims=True)
         np.average(sample(5, "f4"), weights=abs(sample(5, "f4")), returned=True)
         np.average(sample((2, 3, 4), "c16"), (2, 0), abs(sample((4, 2))))
-        np.average([1, 2], weights=[1, -1])
-        np.average(sample((3, 4)), weights=[1, 2, 3])
-        np.average(sample((3, 4)), 1, [1, 2, 3])
+        np.average([1, 2], weights=[1, -1])  # raises ZeroDivisionError
+        np.average(sample((3, 4)), weights=[1, 2, 3])  # raises TypeError
+        np.average(sample((3, 4)), 1, [1, 2, 3])  # raises ValueError
         """,
         **SUMMED,
     )
@@ -168,12 +168,12 @@ def test_covariance_and_correlation():
         np.cov(sample((2, 4)), fweights=[1, 2, 0, 3]), np.cov(sample((2, 4)), aweights=np.array([1, 0.5, 2, 3]))
         np.cov(sample((2, 4)), fweights=[1, 2, 0, 3], aweights=[1, 0.5, 2, 3], ddof=2)
         np.cov(np.zeros((0, 3))), np.cov([]), np.cov([1, 2], ddof=5)
-        np.cov(sample((2, 2, 2)))
-        np.cov([1, 2], ddof=0.5)
-        np.cov([1, 2], fweights=[0.5, 1])
-        np.cov([1, 2], fweights=[1])
-        np.cov([1, 2], aweights=[1, -2])
-        np.cov([1, 2], [1, 2, 3])
+        np.cov(sample((2, 2, 2)))  # raises ValueError
+        np.cov([1, 2], ddof=0.5)  # raises ValueError
+        np.cov([1, 2], fweights=[0.5, 1])  # raises TypeError
+        np.cov([1, 2], fweights=[1])  # raises RuntimeError
+        np.cov([1, 2], aweights=[1, -2])  # raises ValueError
+        np.cov([1, 2], [1, 2, 3])  # raises ValueError
         np.corrcoef(sample((3, 9))), np.corrcoef(sample(9)), np.corrcoef([1, 1, 1], [1, 2, 4])
         np.corrcoef(sample((9, 2), "c16"), rowvar=False), np.corrcoef(sample((2, 9)), dtype="f4")
         """,
@@ -187,18 +187,18 @@ def test_bincount_and_digitize():
         np.bincount(abs(sample(999, "i8"))), np.bincount(sample(99, "u1")[::-2], minlength=20)
         np.bincount([0, 2, 2], [0.5, 1, 2]), np.bincount([1, 1], [3, 4]), np.bincount(np.array([True, True]))
         np.bincount([], minlength=2), np.bincount(np.zeros(0, int)), np.bincount(sample(9, "u8"))
-        np.bincount([1, -1])
-        np.bincount(np.array([1.0]))
-        np.bincount([[1]])
-        np.bincount([1], [1, 2])
-        np.bincount([1], [1j])
-        np.bincount([1], minlength=-1)
+        np.bincount([1, -1])  # raises ValueError
+        np.bincount(np.array([1.0]))  # raises TypeError
+        np.bincount([[1]])  # raises ValueError
+        np.bincount([1], [1, 2])  # raises ValueError
+        np.bincount([1], [1j])  # raises TypeError
+        np.bincount([1], minlength=-1)  # raises ValueError
         x = np.array([[0, 1, 1.5], [3, 9, numpy.nan]]); np.digitize(x, [1, 2, 3]), np.digitize(x, [1, 2, 3], True)
         x = np.array([0, 1, 1.5, 3, 9]); np.digitize(x, np.array([3, 3, 1])), np.digitize(x, [3, 2, 1], right=True)
         np.digitize(2, [1, 3]), np.digitize([1], [])
-        np.digitize([1], [1, 3, 2])
-        np.digitize([1j], [1, 2])
-        np.digitize([1], [[1, 2]])
+        np.digitize([1], [1, 3, 2])  # raises ValueError
+        np.digitize([1j], [1, 2])  # raises TypeError
+        np.digitize([1], [[1, 2]])  # raises ValueError
     """)
 
 
@@ -213,17 +213,17 @@ def test_histogram_counts_are_exact():
         np.histogram([0, 1, 2], 2, weights=[1, 2, 3]), np.histogram([0, 1, 2], [0, 1, 2], weights=[1j, 2, 3])
         x = sample(50); np.histogram(x, 4, (x.min(), x.mean()), weights=np.ones(50, "f4"))
         np.histogram(sample(99), 5, density=True)[1], np.histogram([0, 1, 3, 3], [0, 2, 6], density=True)
-        np.histogram([1, numpy.nan])
-        np.histogram([1], 0)
-        np.histogram([1], 2.5)
-        np.histogram([1], [2, 1])
-        np.histogram([1], [[1, 2]])
-        np.histogram([1], range=(2, 1))
-        np.histogram([1], range=(0, numpy.inf))
-        np.histogram([1], weights=[1, 2])
-        np.histogram([1, 1 + 2e-16], 10)
-        np.histogram([1], "best")
-        np.histogram([1], "auto", weights=[1])
+        np.histogram([1, numpy.nan])  # raises ValueError
+        np.histogram([1], 0)  # raises ValueError
+        np.histogram([1], 2.5)  # raises TypeError
+        np.histogram([1], [2, 1])  # raises ValueError
+        np.histogram([1], [[1, 2]])  # raises ValueError
+        np.histogram([1], range=(2, 1))  # raises ValueError
+        np.histogram([1], range=(0, numpy.inf))  # raises ValueError
+        np.histogram([1], weights=[1, 2])  # raises ValueError
+        np.histogram([1, 1 + 2e-16], 10)  # raises ValueError
+        np.histogram([1], "best")  # raises ValueError
+        np.histogram([1], "auto", weights=[1])  # raises TypeError
     """)
 
 
@@ -245,12 +245,12 @@ def test_histograms_in_more_dimensions():
         np.histogramdd(sample((50, 2), "f4"), 2, weights=np.arange(50)), np.histogramdd(np.zeros((0, 2)), 2)
         np.histogram2d(sample(99), sample(99, seed=1)), np.histogram2d(sample(99), sample(99, seed=1), [-1, 0, 1])
         np.histogram2d([0, 1, numpy.nan], [1, 1, 1], (2, 3), [[0, 1], [0, 1]], weights=[1, 2, 4])
-        np.histogram2d([1, 2], [1])
-        np.histogramdd(sample((5, 2)), [2, 2, 2])
-        np.histogramdd(sample((5, 2)), 0)
-        np.histogramdd(sample((5, 2)), 2.5)
-        np.histogramdd(sample((5, 2)), [2, [1, 0]])
-        np.histogramdd(sample((5, 2)), range=[(0, 1)])
+        np.histogram2d([1, 2], [1])  # raises ValueError
+        np.histogramdd(sample((5, 2)), [2, 2, 2])  # raises ValueError
+        np.histogramdd(sample((5, 2)), 0)  # raises ValueError
+        np.histogramdd(sample((5, 2)), 2.5)  # raises TypeError
+        np.histogramdd(sample((5, 2)), [2, [1, 0]])  # raises ValueError
+        np.histogramdd(sample((5, 2)), range=[(0, 1)])  # raises ValueError
         """,
         order=False,
     )

@@ -10,7 +10,7 @@ import scipy.sparse
 import gpulinalg as gl
 from gpulinalg.scipy import sparse
 from gpulinalg.scipy.sparse import _formats
-from tests.support import counted, memory_within, outcome, public_type, sample
+from tests.support import Errors, announced, counted, memory_within, outcome, public_type, sample
 
 broad = pytest.mark.only("cpu", "cuda")
 
@@ -59,7 +59,7 @@ def compare(lines, format="csr", dtype="f8", count=40):
             names["ints"] = lambda shape, np=library: np.array(sample(shape, "i8"), dtype)
             results.append(outcome(eval, line.strip(), names))
         ours, theirs = results
-        if isinstance(theirs, Exception):
+        if Errors().check(theirs, line, announced(line)):
             is_several = isinstance(ast.parse(line.strip(), mode="eval").body, ast.Tuple)
             assert not is_several, f"{line}: {theirs!r} hides the rest of the line"
             assert isinstance(ours, public_type(theirs)), f"{line}: {ours!r} for {theirs!r}"
@@ -105,22 +105,22 @@ def test_arithmetic_and_sums(format, count):
         a.dot(ints(7)), a.T @ b, numpy.ones((2, 9)) @ a, a @ ([1] * 7), a @ ints((7, 0))
         a @ numpy.ones(7, "f2"), a @ (1j * ints(7)), a * np.float32(2), a * ints(1)[0]
         a.tocsr().nnz, a.tocsr().has_canonical_format, a.tocoo(), a.copy(), a.asformat("coo").format
-        a @ ints(9)
-        a @ b
-        a + c
-        a * c
-        a * ints(9)
-        a + 1
-        a ** 0
-        a @ 2
-        a.sum(2)
-        a.sum(())
+        a @ ints(9)  # raises ValueError
+        a @ b  # raises ValueError
+        a + c  # raises ValueError
+        a * c  # raises ValueError
+        a * ints(9)  # raises ValueError
+        a + 1  # raises NotImplementedError
+        a ** 0  # raises NotImplementedError
+        a @ 2  # raises ValueError
+        a.sum(2)  # raises ValueError
+        a.sum(())  # raises ValueError
         a.count_nonzero(0).astype(int), a.count_nonzero(axis=-1).astype(int), a.sum(0, out=np.zeros(7))
-        a.sum(0, out=np.zeros(9))
-        a.mean(1, out=np.zeros(7))
-        a.toarray("F", np.zeros((9, 7)))
-        len(a)
-        bool(a)
+        a.sum(0, out=np.zeros(9))  # raises ValueError
+        a.mean(1, out=np.zeros(7))  # raises ValueError
+        a.toarray("F", np.zeros((9, 7)))  # raises ValueError
+        len(a)  # raises TypeError
+        bool(a)  # raises ValueError
         """,
         format,
         count=count,
@@ -130,7 +130,7 @@ def test_arithmetic_and_sums(format, count):
 @broad
 @pytest.mark.parametrize("format", ["csr", "coo"])
 def test_small_dtypes_and_copies(format):
-    compare("a - b, (a - a).nnz\n-a", format, "?")
+    compare("a - b, (a - a).nnz\n-a  # raises NotImplementedError", format, "?")
     compare("a.conj(copy=False) is a, a.conj() is a", format)
     a = getattr(sparse, f"{format}_array")(np.int8([[100, 0], [100, 2]]))
     assert a.mean(0, "i1").tolist() == [100, 1] and a.mean(dtype="i1") == 50
@@ -143,14 +143,14 @@ def test_choosing_rows_and_columns():
         a[2:7], a[:, 1:], a[::-2, ::3], a[[5, 1, 5, -1]], a[:, [6, 0, 0]], a[...], a[..., :2], a[[]], a[4:2]
         a[np.arange(9) % 2 == 0][:, numpy.arange(7) > 2], a[np.ix_([1, 4], [0, 5, 6])], a[[[1], [4]], [0, 5]]
         a[3, 4], a[-2, 0], a[[1, 2, 3, 3], [0, 4, 6, 6]]
-        a[9]
-        a[[9]]
-        a[:, [-8]]
-        a[[True, False]]
-        a[[1, 2], [1, 2, 3]]
-        a[1, 2, 3]
-        a[2**70, 0]
-        a["x"]
+        a[9]  # raises IndexError
+        a[[9]]  # raises IndexError
+        a[:, [-8]]  # raises IndexError
+        a[[True, False]]  # raises IndexError
+        a[[1, 2], [1, 2, 3]]  # raises IndexError
+        a[1, 2, 3]  # raises IndexError
+        a[2**70, 0]  # raises IndexError
+        a["x"]  # raises IndexError
         """
     )
     with pytest.raises(NotImplementedError, match=r"a\[\[0\]\]"):
@@ -167,9 +167,9 @@ def test_constructors():
         sparse.diags_array([1.0, 2, 3]), sparse.diags_array([1.0, 2], offsets=-2), sparse.eye_array(3, 5, k=3)
         sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(5, 4), format="csr"), sparse.eye_array(0)
         sparse.diags_array([ints(4), ints(3) * 1j], offsets=[0, 1]), sparse.kron(a, c), sparse.issparse(a)
-        sparse.diags_array([[1.0, 2]], offsets=[0, 1])
-        sparse.diags_array([1.0, 2], shape=(4, 4))
-        sparse.eye_array(2, k=5)
+        sparse.diags_array([[1.0, 2]], offsets=[0, 1])  # raises ValueError
+        sparse.diags_array([1.0, 2], shape=(4, 4))  # raises ValueError
+        sparse.eye_array(2, k=5)  # raises ValueError
         sparse.diags_array([1, 2], dtype=None), sparse.eye_array(2, dtype=None)
         """
     )
