@@ -22,6 +22,11 @@ def main() -> int:
         with warnings.catch_warnings(record=True) as notes:
             warnings.simplefilter("always")
             print(f"Device: {gl.device_cuda()}")
+        compiled = gl.device_cuda().compiled
+        print(
+            "Engine:",
+            "compiled" if compiled else "plain Python. Install with a C compiler for speed.",
+        )
         for note in notes:
             print(note.message)
         print("sum(sin(transpose(dot(a, b))), axis=1), for a of (m, 3) and b of (3, n):")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import pickle
 from collections.abc import Callable, Iterator
+from inspect import isroutine
 from os import PathLike
 from pathlib import Path
 from types import GenericAlias, ModuleType
@@ -57,6 +58,7 @@ from .numpy._reductions.comparing import checked_cast
 from .numpy._shapes import moving, reshaping
 from .numpy._sorting import ordering
 
+_WRAPPERS = classmethod, staticmethod
 _C = TypeVar("_C", bound=type)
 
 
@@ -67,6 +69,8 @@ def _extends(original: type) -> Callable[[_C], _C]:
         for name, member in vars(cls).items():
             if name not in ("__module__", "__slots__"):
                 setattr(original, name, member)
+            if name.startswith("__") and isroutine(member) and not isinstance(member, _WRAPPERS):
+                cast(Any, member).__name__ = name  # by which a bound method pickles
         return cast(_C, original)
 
     return move
@@ -339,7 +343,7 @@ class Array(Handle):
     ) -> Array:
         """Return the values cast to `dtype`."""
         masked = masked_part(self)
-        if masked and copy and order == "K" and casting != "same_value":
+        if masked and masked.ndim == 1 and copy and order == "K" and casting != "same_value":
             return on_all_values(masked, lambda x: x.astype(dtype, casting=casting), [self])
         layout, dtype, letter = self._layout, device_dtype(dtype), order_letter(order, "K")
         if casting == "same_value":

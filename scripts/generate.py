@@ -96,7 +96,8 @@ def ufunc_stub():
         "from .ufunc import Ufunc",
         "",
         "class _TwoResults(Ufunc):",
-        "    def __call__(self, *args: Any, **kwargs: Any) -> tuple[Array, Array]: ...  # type: ignore[override]",
+        "    def __call__(self, /, *args: Any, **kwargs: Any) -> tuple[Array, Array]:"
+        " ...  # type: ignore[override]",
         "",
     ]
     for name in ufuncs.__all__:

@@ -36,8 +36,8 @@ def _vector(code: str, count: int) -> DType:
     """Two or four components are aligned to their whole size, up to 16 bytes."""
     plain = np.dtype([(name, code) for name in "xyzw"[:count]], align=True)
     # Unpickling is the only way to give a dtype an alignment.
-    recipe: Any = plain.__reduce__()
-    dtype, state = recipe[0](*recipe[1]), recipe[2]
+    reduced: Any = plain.__reduce__()
+    dtype, state = reduced[0](*reduced[1]), reduced[2]
     aligned = plain.alignment if count == 3 else min(plain.itemsize, 16)
     dtype.__setstate__((*state[:6], aligned, *state[7:]))
     return dtype

@@ -26,7 +26,7 @@ _CANONICAL = {dtype: dtype for dtype in NUMBERS}
 
 def device_dtype(spec: Any) -> DType:
     """Return the native-order dtype for `spec`, or raise TypeError if devices cannot hold it."""
-    dtype = np.dtype(spec)
+    dtype: DType = np.dtype(spec)
     if dtype in _CANONICAL:
         return _CANONICAL[dtype]
     if dtype.names and dtype.itemsize and not dtype.hasobject:

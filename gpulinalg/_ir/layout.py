@@ -199,7 +199,8 @@ def result_layout(operands: list[Layout], dtype: DType, order: str = "K") -> Lay
         if lead is None or not lead.shape:
             lead = operand
         elif operand is not lead and operand.shape:
-            if not (operand.c_ordered and lead.c_ordered and operand.shape == lead.shape):
+            is_alike = operand.c_ordered and lead.c_ordered and operand.shape == lead.shape
+            if not is_alike:
                 break
     else:
         if lead is not None and order == "K":

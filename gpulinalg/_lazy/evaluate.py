@@ -95,7 +95,8 @@ def _result_of(node: Node) -> Node:
 
 def _add_siblings(trace: Trace, outputs: list[Output]) -> None:
     """If the trace holds one of the waiting reductions, have the same pass compute the others."""
-    if len(_engine.reductions) > 1 and any([trace.holds(x()) for x in _engine.reductions]):
+    waiting = [reference() for reference in _engine.reductions]
+    if len(waiting) > 1 and any([x is not None and trace.holds(x) for x in waiting]):
         shape = outputs[0].layout.shape
         node: Node
         for node in waiting_reductions():
@@ -124,7 +125,7 @@ def prepare(
         if with_siblings and trace.has_reduction:
             _add_siblings(trace, roots := outputs[:])
         key = tuple(trace.structure + trace.sources + trace.wanted)
-        found = _engine.launchers.get(key)
+        found: Any = _engine.launchers.get(key)
         if found is None and (found := find(trace)) is not SINGLY:
             if len(_engine.launchers) >= CACHE_SIZE:
                 _engine.launchers.clear()

@@ -89,7 +89,7 @@ def _rehearse(roots: list[tuple[Node, Layout]], reason: str, kernels: list[Kerne
             break
         first = trace.items[planned.number]
         _rehearse([(first, first.layout)], planned.reason, kernels)
-    terms = sorted(expression.terms[::-1], key=lambda term: len(term.below))
+    terms = expression.terms[::-1]
     ops = tuple(term.step.op.name for term in terms if term.step)
     inputs = [x for x in map(node_of, trace.items) if x is not None and x.address is not None]
     earlier = tuple(dict.fromkeys(node.why for node in inputs if node.why))

@@ -38,7 +38,6 @@ def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
     or if it `may_move`, is left for the caller to write somewhere new.
     """
     node: Node = owner._node
-    write: Write
     readers = [
         reader
         for reader in pending_readers(node)

@@ -14,6 +14,7 @@ from gpulinalg._codegen.sort_kernel import radix_kernels, short_rows_kernel
 from gpulinalg._core.array.results import bind, new_result
 from gpulinalg._core.calls.reduce import reduce
 from gpulinalg._ir import ops, reductions
+from gpulinalg._lazy.state import engine
 from tests.lazy.test_fusion import FUSED
 from tests.support import DTYPES, outcome, sample
 
@@ -87,7 +88,8 @@ def test_sorts_gathers_and_scatters(monkeypatch):
         return prepare(program)
 
     monkeypatch.setattr(backend(), "prepare", keeping)
-    monkeypatch.setattr("gpulinalg._lazy.evaluate._plans", {})
+    monkeypatch.setattr(engine, "plans", {})
+    monkeypatch.setattr(engine, "launchers", {})
     index = gl.arange_cuda(9) % 4
     for dtype in map(np.dtype, ("i1", "f2", "u8", "f8")):
         a = gl.ones_cuda((9, 3), dtype)

@@ -55,7 +55,7 @@ def compare_chunked(da, code, checks=0):
         result = eval(code, {"np": np, "put": gl.give_cuda, **chunked}).compute()
     assert isinstance(result, gl.Array)
     assert change.bytes_to_host <= checks
-    assert not result._value.base.shared
+    assert not result._contents.shared
     np.testing.assert_allclose(result.get(), wanted, rtol=1e-11, atol=1e-11, strict=True)
 
 
@@ -133,7 +133,7 @@ def test_tall_qr_and_svd(da):
 
 
 def is_pending(array):
-    return array._value.base.address is None
+    return array._contents.address is None
 
 
 @not_simulated
@@ -154,7 +154,7 @@ def test_measuring_computes_an_array_and_frees_its_inputs(da):
     del x
     assert is_pending(y)
     assert sizeof(y) == 8000
-    assert not is_pending(y) and not y._value.operands
+    assert not is_pending(y) and not y._contents.operands
     assert sizeof(gl.broadcast_to_cuda(y, (50, 1000))) == 8000
     assert sizeof(y[:0]) == 0
 
@@ -244,7 +244,7 @@ WAIT = 120  # only so that a fault cannot hang the suite
 
 def held(dask_worker):
     chunks = [x for x in dask_worker.data.values() if isinstance(x, gl.Array)]
-    assert all(x._value.base.address is not None for x in chunks)
+    assert all(x._contents.address is not None for x in chunks)
     return len(chunks), gl.device_cuda().backend, gl.stats().bytes_to_host
 
 

@@ -37,7 +37,7 @@ def test_an_array_shows_its_facts_and_corners():
     for fact in ("(101, 150)", "int32", "59.18 KiB", gl.device_cuda().name, "blocks of 3 4"):
         assert fact in text
     assert cells[0] == ["15000", "15001", "15002", "⋯", "15147", "15148", "15149"]
-    assert cells[-1][-1] == "149" and not x._value.base.shared
+    assert cells[-1][-1] == "149" and not x._contents.shared
 
 
 def test_a_heat_map_has_the_mean_of_every_block():

@@ -35,7 +35,7 @@ _OPERATIONS = {False: cublas.Operation.N, True: cublas.Operation.T}
 
 
 def data_type(dtype: DType) -> int:
-    return _TYPES[dtype.char][0]
+    return int(_TYPES[dtype.char][0])
 
 
 def one_of(dtype: DType) -> int:

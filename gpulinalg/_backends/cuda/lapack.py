@@ -210,7 +210,7 @@ class DeviceLapack:
         for arguments, flag in self._svds(stack, a, s, u, v, columns, info):
             error = self._call("xgesvdp", _MODES[True], columns == stack.n, *arguments, info=flag)
             if error != 0:
-                return error
+                return float(error)
         return 0.0
 
     def geev(self, stack: Stack, a: int, values: int, vectors: int, info: int) -> None:

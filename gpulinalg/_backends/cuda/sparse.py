@@ -38,7 +38,7 @@ class DeviceSparse:
                 else:
                     made = cusparse.create_dn_mat(rows, k, k, address, kind, cusparse.Order.ROW)
                     descriptors.callback(cusparse.destroy_dn_mat, made)
-                return made
+                return int(made)
 
             terms = one_of(a.dtype), matrix, dense(a.n, x), zero_of(a.dtype), dense(a.m, out), kind
             arguments: tuple[int, ...]

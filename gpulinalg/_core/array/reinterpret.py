@@ -12,12 +12,13 @@ from .results import new_view
 
 def _retyped(array: Array, shape: Shape, strides: Shape, dtype: DType, offset: int) -> Array:
     """Kernels index whole, aligned elements, so a view that has others is refused."""
-    value = array._value
-    layout = layout_of(shape, strides, dtype, False, value.layout.writeable)
-    if layout.size and not is_addressable(dtype, value.offset + offset, layout.strides_over(shape)):
+    layout = layout_of(shape, strides, dtype, False, array._layout.writeable)
+    if layout.size and not is_addressable(
+        dtype, array._offset + offset, layout.strides_over(shape)
+    ):
         raise ValueError(f"a device array cannot view elements of {dtype} that are not aligned")
     view = new_view(array, layout, offset)
-    return view[()] if value.layout.scalar and not shape else view
+    return view[()] if array._layout.scalar and not shape else view
 
 
 def view_as(array: Array, spec: Any) -> Array:

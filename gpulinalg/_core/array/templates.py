@@ -76,7 +76,7 @@ def template(function: Callable[P, Array]) -> Callable[P, Array]:
         was_tracing = engine.is_tracing
         try:
             engine.is_tracing = True
-            result = function(*args)  # type: ignore[call-arg]
+            result = function(*args)  # type: ignore[call-arg, arg-type]
         finally:
             engine.is_tracing = was_tracing
         node = result._contents

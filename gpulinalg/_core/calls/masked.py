@@ -19,8 +19,9 @@ from ..._lazy import policy
 from ..._lazy.node import Handle, View, new_handle, take_over
 from ..._lazy.record import operand_of, source_of
 from ..._lazy.state import engine
+from ..types import HostArray
 from ..array.array import Array
-from ..array.results import array_type, converted
+from ..array.results import array_type, converted, relayout
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Masked:
     axis: int
     #: Picks them out, which takes a wait.
     compact: Callable[[Array, Array, int], Array]
+    is_ufunc_result: bool = False
 
     @property
     def dtype(self) -> DType:
@@ -49,9 +51,10 @@ class Masked:
     def resolve(self, array: Handle) -> None:
         with lock:
             if array._unsized is self:
-                take_over(
-                    array, self.compact(source_of(self.values), source_of(self.mask), self.axis)
-                )
+                result = self.compact(source_of(self.values), source_of(self.mask), self.axis)
+                if self.is_ufunc_result:  # only the strides of axes of length 1 can differ
+                    relayout(result, result._layout.like(result.dtype))
+                take_over(array, result)
 
 
 def spread(mask: Array, trailing: int) -> Array:
@@ -120,12 +123,18 @@ def common_mask(args: Sequence[Any]) -> Masked | None:
             isinstance(x, Handle | np.ndarray) and x.ndim <= trailing
         ):
             return None
-    return first
+    # Operands in different orders would give the result an order that depends on the mask's axis.
+    arrays = [x for x in all_values(args) if getattr(x, "ndim", 0) > 1]
+    return first if len(arrays) < 2 or all([_is_c_ordered(x) for x in arrays]) else None
+
+
+def _is_c_ordered(array: Array | HostArray) -> bool:
+    return array._layout.c_ordered if isinstance(array, Handle) else array.flags.c_contiguous
 
 
 def on_all_values(masked: Masked, function: Callable[..., Array], args: Sequence[Any]) -> Array:
     """Apply an elementwise function to arguments that have this `common_mask`."""
-    array = _unsized(replace(masked, values=function(*all_values(args))))
+    array = _unsized(replace(masked, values=function(*all_values(args)), is_ufunc_result=True))
     _track(array)
     return array
 

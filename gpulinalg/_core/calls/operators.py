@@ -56,7 +56,7 @@ def forward(twin: np.ufunc) -> Operator:
             return result
         if defers_to(other) or _repeats(twin, self, other):
             return _DECLINED
-        return ufunc._call(self, other)
+        return ufunc._call(self, other)  # type: ignore[no-any-return]
 
     return operator
 

@@ -51,7 +51,8 @@ def take_shortcut(
     shortcuts: dict[Any, Shortcut], args: tuple[Any, ...], out: Handle | None
 ) -> Array | None:
     """Do the call, or return None. `shortcuts` has each array's dtype and each scalar's type as key."""
-    key, layouts = [], []
+    key: list[Any] = []
+    layouts = []
     kind: Any = None
     array: Handle
     for x in args:

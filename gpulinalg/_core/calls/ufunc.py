@@ -212,11 +212,10 @@ class Ufunc:
         masked = common_mask(args)
         if masked is None or type(self) is not Ufunc or (len(args), self.nout) != (self.nin, 1):
             return None
-        if self._twin is np.power and all(
-            np.dtype(kind_of(as_operand(x))).kind in "biu" for x in args
-        ):
-            if not (isinstance(args[1], int) and args[1] >= 0):
-                return None
+        is_natural = isinstance(args[-1], int) and args[-1] >= 0
+        kinds = (np.dtype(kind_of(as_operand(x))).kind for x in args)
+        if self._twin is np.power and not is_natural and {*kinds} <= {*"biu"}:
+            return None
         if out is None:
             return on_all_values(masked, self, args)
         if masked_part(out) is None or common_mask((*args, out)) is None:

@@ -5,7 +5,7 @@ from ..array.array import Array
 from .ufunc import Ufunc
 
 class _TwoResults(Ufunc):
-    def __call__(self, *args: Any, **kwargs: Any) -> tuple[Array, Array]: ...  # type: ignore[override]
+    def __call__(self, /, *args: Any, **kwargs: Any) -> tuple[Array, Array]: ...  # type: ignore[override]
 
 abs: Ufunc
 """``numpy.abs`` on the device, element by element."""

@@ -60,7 +60,7 @@ def borrow(view: np.ndarray[Any, Any], owner: object, stream: int | None = None)
 
 
 def _described_dtype(item: Any, interface: dict[str, Any]) -> DType:
-    dtype = np.dtype(interface["typestr"])
+    dtype: DType = np.dtype(interface["typestr"])
     if dtype.kind == "V":  # PyCUDA's interface leaves the fields out
         known = getattr(item, "dtype", None)
         if isinstance(known, np.dtype):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
         if isinstance(a, np.ma.MaskedArray) and np.ma.is_masked(a):
             raise TypeError("a device array has no mask: pass a.filled(value)")
         if type(a) in (list, tuple) and holds_arrays(a):
-            return _stacked(a, dtype)
+            return _stacked(cast("Sequence[object]", a), dtype)
         return upload(np.asarray(a, dtype))
     array: Array = a
     return array if dtype is None or dtype == array.dtype else array.astype(dtype)

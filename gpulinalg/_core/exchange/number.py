@@ -46,7 +46,7 @@ def to_index(array: Array) -> int:
 
 
 def truncated(array: Array) -> int:
-    return math.trunc(fetched_scalar(array).item())
+    return math.trunc(fetched_scalar(array).item())  # type: ignore[no-any-return]
 
 
 def is_integer(array: Array) -> bool:

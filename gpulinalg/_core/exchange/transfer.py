@@ -92,7 +92,7 @@ def fetch_element(array: Array) -> np.generic:
     """Return the one element of an array."""
     dtype = array.dtype
     if dtype.names:
-        return download(array).reshape(())[()]  # type: ignore[no-any-return]
+        return download(array).flat[0]  # type: ignore[no-any-return]
     with lock:
         data = _known_bytes(array) or read_element(array)
     return np.frombuffer(data, dtype)[0]  # type: ignore[no-any-return]

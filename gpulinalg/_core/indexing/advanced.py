@@ -62,7 +62,7 @@ def is_array(item: Any) -> bool:
 
 def _axes_taken(item: Any) -> int:
     if is_array(item) and item.dtype == BOOL:
-        return item.ndim
+        return int(item.ndim)
     return int(item is not None and item is not ...)
 
 
@@ -280,7 +280,8 @@ def masked_view(array: Array, items: list[Any]) -> MaskedView | None:
     if sum(is_mask) != 1:
         return None
     place = is_mask.index(True)
-    mask, key = items[place], []
+    mask = items[place]
+    key: list[Any] = []
     for item in items:
         if item is mask:
             key += [_WHOLE] * mask.ndim

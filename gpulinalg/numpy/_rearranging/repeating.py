@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import SupportsIndex
 
 import numpy as np
@@ -54,17 +54,13 @@ def range_of(integers: Array | HostArray) -> tuple[int, int]:
     return int(integers.min()), int(integers.max())
 
 
-def _spread(array: Array, outside: Shape, inside: Shape) -> Array:
-    """Repeat each whole axis `outside` times, and each of its elements `inside` times."""
-    lengths = list(zip(outside, array.shape, inside, strict=True))
-    runs = [
-        (n, step)
-        for three, stride in zip(lengths, array.strides, strict=True)
-        for n, step in zip(three, (0, stride, 0), strict=True)
-        if n != 1
-    ]
-    layout = array._layout.view([n for n, _ in runs], [step for _, step in runs])
-    return new_view(array, layout).copy().reshape([math.prod(three) for three in lengths])
+def _spread(array: Array, axis: int, count: int) -> Array:
+    """Repeat each element along an axis `count` times."""
+    shape, strides = list(array.shape), list(array.strides)
+    shape.insert(axis + 1, count)
+    strides.insert(axis + 1, 0)
+    copy = new_view(array, array._layout.view(shape, strides)).copy()
+    return copy.reshape(with_length(array.shape, axis, array.shape[axis] * count))
 
 
 def tile(A: ArrayLike, reps: ShapeLike) -> Array:
@@ -102,8 +98,7 @@ def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) 
     if least < 0:
         raise ValueError("repeats may not contain negative values")
     if least == most:
-        ones = (1,) * array.ndim
-        return _spread(array, ones, with_length(ones, axis, most))
+        return _spread(array, axis, most)
     if most * length > sys.maxsize and float(counts.sum(dtype=float)) >= sys.maxsize:
         raise ValueError("array is too big: the sum of repeats cannot be addressed")
     ends = counts.cumsum()
@@ -123,21 +118,27 @@ def roll(a: ArrayLike, shift: ArrayLike, axis: AxisLike = None) -> Array:
     array([3, 1, 2])
     """
     array = as_array(a)
-    if axis is None:
+    if axis is None and array.ndim != 1:
         return roll(array.reshape(-1), shift, 0).reshape(array.shape)
-    axes = normalize_axis_tuple(axis, array.ndim, allow_duplicate=True)
-    totals = dict.fromkeys(axes, 0)
-    if type(shift) is int and len(axes) == 1:
-        totals[axes[0]] = shift
+    layout = array._layout
+    axes = (0,) if axis is None else _axes_to_roll(axis, len(layout.shape))
+    if len(axes) == 1 and not getattr(shift, "shape", None) and hasattr(shift, "__index__"):
+        totals = {axes[0]: int(shift)}  # type: ignore[arg-type]
     else:
+        totals = dict.fromkeys(sorted(axes), 0)
         pairs = np.broadcast(np.asarray(shift), axes)
         if pairs.ndim > 1:
             raise ValueError("shift and axis must be scalars or 1-d sequences")
         for amount, n in pairs:
             totals[n] += int(amount)
-    layout = array._layout
-    amounts = {n: amount % (layout.shape[n] or 1) for n, amount in sorted(totals.items())}
+    amounts = {n: amount % (layout.shape[n] or 1) for n, amount in totals.items()}
     return shifted(array, "roll", amounts, dense(layout.shape, layout.dtype, copy_axes(layout)))
+
+
+def _axes_to_roll(axis: SupportsIndex | Sequence[SupportsIndex], ndim: int) -> Shape:
+    if type(axis) is int and -ndim <= axis < ndim:
+        return (axis % ndim,)
+    return normalize_axis_tuple(axis, ndim, allow_duplicate=True)
 
 
 def resize(a: ArrayLike, new_shape: ShapeLike) -> Array:

@@ -291,11 +291,10 @@ def as_strided(
            [2, 3, 4]])
     """
     array = as_array(x)
-    value = array._value
     shape = array.shape if shape is None else as_shape(tuple(shape))
     packed = dense(shape, array.dtype)  # refuses a size that cannot be indexed
     if strides is None:
-        strides = packed.strides if value.layout.c_contiguous else array.strides
+        strides = packed.strides if array._layout.c_contiguous else array.strides
     else:
         strides = tuple(map(operator.index, strides))
         if any(stride % array.itemsize for stride in strides):
@@ -305,14 +304,14 @@ def as_strided(
     if len(strides) != len(shape):
         raise ValueError(f"strides {strides} do not match the shape {shape}")
     reaches = [stride * (n - 1) for stride, n in zip(strides, shape, strict=True)]
-    low = value.offset + sum(min(reach, 0) for reach in reaches)
-    high = value.offset + sum(max(reach, 0) for reach in reaches) + array.itemsize
+    low = array._offset + sum(min(reach, 0) for reach in reaches)
+    high = array._offset + sum(max(reach, 0) for reach in reaches) + array.itemsize
     # An empty view does not remember where in its allocation it began.
-    available = value.base.layout.nbytes if array.size else 0
+    available = array._contents.layout.nbytes if array.size else 0
     if packed.size and (low < 0 or high > available):
         raise ValueError(
             f"shape {shape} with strides {strides} is out of bounds: "
             f"it spans bytes {low} to {high} of an allocation of {available}"
         )
-    layout = value.layout.view(shape, strides)
+    layout = array._layout.view(shape, strides)
     return new_view(array, layout if writeable else layout.readonly())

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.array.array import Array, as_shape
+from ..._core.array.bounds import bounded
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import take_valid
@@ -69,7 +70,10 @@ def integers(
     shape = shape_for(size, low, last)
     if (low > last).any():
         raise ValueError("low > high" if endpoint else "low >= high")
-    return finished(stream.integers(shape, operand(low), operand(last), dtype), size)
+    draws = stream.integers(shape, operand(low), operand(last), dtype)
+    if isinstance(low, np.ndarray) and isinstance(last, np.ndarray) and draws.size:
+        bounded(draws, int(low.min()), int(last.max()))
+    return finished(draws, size)
 
 
 def _orders(stream: Stream, shape: Shape, axis: int = 0) -> Array:

@@ -161,7 +161,7 @@ class sparray:
             rows, columns = matrix._coordinates()
             down, across = (stride // result.itemsize for stride in result.strides)
             scatter(result, rows * down + columns.astype(INDEX) * across, matrix._data)
-        return cast(Array, deliver(result, single_out(out)))
+        return deliver(result, single_out(out))
 
     todense = toarray
 
