@@ -6,9 +6,14 @@ import tempfile
 import numpy as np
 import pytest
 
-import gpulinalg as gl
+from tests import compiled
+
+compiled.choose()  # before the package is imported
+import gpulinalg as gl  # noqa: E402
 
 pytest_plugins = ["tests.calls"]
+
+collect_ignore = [str(path) for path in compiled.SOURCES]  # they have no doctests
 
 SIMULATOR = pytest.StashKey()
 

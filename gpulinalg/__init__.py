@@ -8,9 +8,8 @@ from importlib import import_module as _import_module
 from typing import Any as _Any
 
 from . import _pickles, numpy
-from ._core.control import benchmark, device_cuda, explain, synchronize
+from ._core.control import benchmark, device_cuda, explain, stats, synchronize
 from ._core.fallback import HostFallbackWarning
-from ._counters import stats
 from ._methods import Array
 from ._options import options, set_options
 from ._transfer import get_cuda, give_cuda

@@ -12,7 +12,7 @@ from ._transfer import get_cuda as get_cuda
 from ._transfer import give_cuda as give_cuda
 from ._options import options as options
 from ._options import set_options as set_options
-from ._counters import stats as stats
+from ._core.control import stats as stats
 from ._core.control import synchronize as synchronize
 from ._codegen.kernel import CompileError as CompileError
 from ._kernels.loops import ElementwiseKernel as ElementwiseKernel

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(slots=True)
@@ -42,16 +42,3 @@ class Stats:
 
 
 counters = Stats()
-
-
-def stats() -> Stats:
-    """Return a snapshot of the counters. Subtract two snapshots' fields to measure a step.
-
-    Examples
-    --------
-    >>> before = gl.stats()
-    >>> x = gl.give_cuda([1.0, 2.0])
-    >>> gl.stats().bytes_to_device - before.bytes_to_device
-    16
-    """
-    return replace(counters)

@@ -21,6 +21,7 @@ _MOVED = {
     "_core.transfer": "",
     "_core.ufunc": "numpy",
     "_core.ufunc:Ufunc": "numpy:ufunc",
+    "_counters": "",
     "numpy._axes": "numpy",
     "numpy._axes:as_strided": "numpy.lib.stride_tricks:as_strided",
     "numpy._axes:sliding_window_view": "numpy.lib.stride_tricks:sliding_window_view",

@@ -5,12 +5,14 @@ from __future__ import annotations
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 from .._backends import backend
-from .._backends.base import Device
+from .._backends.base import Device, lock
+from .._counters import Stats, counters
 from .._lazy import explain as explaining
+from .._lazy.orphans import relieve
 from .._lazy.submit import store_all
 from .array.array import Array
 
@@ -28,6 +30,21 @@ def device_cuda() -> Device:
     True
     """
     return backend().device
+
+
+def stats() -> Stats:
+    """Return a snapshot of the counters. Subtract two snapshots' fields to measure a step.
+
+    Examples
+    --------
+    >>> before = gl.stats()
+    >>> x = gl.give_cuda([1.0, 2.0])
+    >>> gl.stats().bytes_to_device - before.bytes_to_device
+    16
+    """
+    with lock:
+        relieve(0)  # as at any call, so that an array that has just been dropped is not counted
+    return replace(counters)
 
 
 def arrays_in(item: Any) -> Iterator[Array]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .dtypes import NUMBERS, DType, device_dtype
 
@@ -37,7 +38,8 @@ def _vector(code: str, count: int) -> DType:
     plain = np.dtype([(name, code) for name in "xyzw"[:count]], align=True)
     # Unpickling is the only way to give a dtype an alignment.
     reduced: Any = plain.__reduce__()
-    dtype, state = reduced[0](*reduced[1]), reduced[2]
+    dtype: DType = reduced[0](*reduced[1])
+    state = reduced[2]
     aligned = plain.alignment if count == 3 else min(plain.itemsize, 16)
     dtype.__setstate__((*state[:6], aligned, *state[7:]))
     return dtype
@@ -103,7 +105,7 @@ def _check_layout(dtype: DType) -> None:
         )
 
 
-def register_dtype(dtype: Any, name: str) -> DType:
+def register_dtype(dtype: DTypeLike, name: str) -> DType:
     """Give a structured dtype a C name, for use in kernels made from now on, and return it.
 
     A kernel that uses the name gets a generated declaration, unless its own text has one. That one

@@ -167,12 +167,6 @@ def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
     owner._writes = (*[x for x in owner._writes if not _has_same_target(write, x)], write)
 
 
-def _replace(owner: Handle, value: Node) -> None:
-    """Make the value the array's contents, and leave the old ones to whatever reads them."""
-    leave_pending(value)
-    replace_contents(owner, value)
-
-
 def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> Write:
     owner: Handle = owner_of(target)
     layout: Layout = target._layout
@@ -204,7 +198,8 @@ def _submit(write: Write, owner: Handle) -> None:
     value: Node = write.value
     if owner._node.address is None:
         if is_whole(owner._node, write):
-            _replace(owner, value)
+            leave_pending(value)
+            replace_contents(owner, value)
             return
         compute([owner._node], "part of it was written")
     if value.loops and value.depth >= policy.READ_DEPTH:
@@ -218,7 +213,8 @@ def _submit(write: Write, owner: Handle) -> None:
         if _engine.writes:
             flush()
         if is_whole(owner._node, write):
-            _replace(owner, value)
+            compute([value], "it was written")
+            replace_contents(owner, value)
             return
         # These must be computed before the write in any case.
         for result in results_above(racing, owner._node.layout.nbytes, False) or [value]:

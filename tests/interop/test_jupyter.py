@@ -186,10 +186,10 @@ def shell(tmp_path_factory):
     [
         ("x * 2 + 1", None, 1),
         ("x = x * 2", None, 1),
-        ("{n: x * n for n in (2, 3)}", None, 2),
-        ("", "y = x * 2\nz = x * 3", 2),
+        ("{n: x * n for n in (2, 3)}", None, 1),
+        ("", "y = x * 2\nz = x * 3", 1),
         ("", "y = x * 2\ny + 1", 1),
-        ("k = 2", "y = [x * k for _ in range(3)]\nlen(y)", 3),
+        ("k = 2", "y = [x * k for _ in range(3)]\nlen(y)", 1),
     ],
 )
 def test_the_magic_computes_the_result_of_every_run(shell, line, cell, launches):

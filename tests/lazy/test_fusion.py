@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from gpulinalg._lazy import evaluate, policy
+from gpulinalg._lazy import policy
 from gpulinalg._lazy.planner import Split
+from gpulinalg._lazy.state import engine
 from tests.support import assert_values, compare_lines, counted, memory_within, sample
 
 xp = gl.numpy
@@ -86,13 +87,15 @@ def test_writes_go_straight_into_their_destination():
         xp.multiply(x / 3 + 1, 2, out=y)
         x[::2] = y[1::2] * 2 + 1
         x[1::2] += y[::2] / 8
-    assert change.launches == 4 and x[:2].tolist() == [17, 10]
+        gl.synchronize(x)
+    assert change.launches == 2 and x[:2].tolist() == [17, 10]
 
 
 def test_a_write_that_reads_its_destination_is_one_launch():
     x = gl.full_cuda(1000, 3.0)
     with counted() as change:
         x += x * x - 1
+        gl.synchronize(x)
     assert change.launches == 1 and x[-1] == 11
 
 
@@ -125,7 +128,7 @@ def test_a_waiting_row_reduction_lets_go_before_the_next_allocation():
 def test_a_write_that_succeeds_does_not_raise():
     x, kept, done = gl.zeros_cuda(LARGE), [], 0
     with memory_within(3 * x.nbytes + 100), pytest.raises(MemoryError):
-        for done in range(9):  # noqa: B007
+        for done in range(30):  # noqa: B007
             kept.append(x * 2)
             x += 1
     assert x[0] == done
@@ -179,15 +182,13 @@ def test_a_time_loop_settles_on_a_few_kernels(step, steps):
         return state
 
     hosts = sample(37), sample(37, seed=1)
-    plans = len(evaluate._plans)
     with counted() as first:
         state = run(xp, [gl.give_cuda(host) for host in hosts], 0)
-    halfway = len(evaluate._plans)
     with counted() as second:
         state = run(xp, state, steps // 2)
     # Plans count what would compile even where the disk cache has it.
-    assert first.compiles <= 16 and halfway - plans <= 16
-    assert second.compiles == 0 and len(evaluate._plans) == halfway
+    assert first.compiles <= 16 and first.plans <= 16
+    assert second.compiles == 0 and second.plans == 0
     np.testing.assert_allclose(state[0].get(), run(np, run(np, hosts, 0), steps // 2)[0], 1e-9)
 
 
@@ -208,9 +209,12 @@ def pendulum_step(xp, x, u, z):
 )
 def test_a_loop_that_is_read_now_and_then_settles_too(step, period, read):
     def kernels():
-        return sum(not isinstance(plan, Split) for plan in evaluate._plans.values())
+        return sum(
+            not isinstance(x.outcome, Split) for plans in engine.plans.values() for x in plans
+        )
 
-    evaluate._plans.clear()
+    engine.plans.clear()
+    engine.launchers.clear()
     state, log = [gl.give_cuda(sample(41, seed=n)) for n in range(3)], gl.empty_cuda((2, 41))
     for n in range(2000):
         state = step(xp, *state)
@@ -257,11 +261,11 @@ def test_a_costly_node_that_is_broadcast_is_stored_first():
 
 def test_a_recurrence_that_feeds_writes_is_not_recomputed_for_long():
     x, v, force = gl.zeros_cuda(50), gl.zeros_cuda(50), gl.ones_cuda(50)
-    for _ in range(20):
+    for _ in range(50):
         v = 0.5 * v + force
-        assert len(gl.explain(v).kernels[0].ops) <= 4
+        assert len(gl.explain(v).kernels[-1].ops) <= 5 * policy.SOFT_WRITES
         x += v
-    assert x[0] == sum(2 - 0.5**n for n in range(20))
+    assert x[0] == sum(2 - 0.5**n for n in range(50))
 
 
 def test_a_node_is_stored_on_its_second_use():
@@ -347,6 +351,7 @@ def test_the_gate_leaves_readers_of_other_bytes_pending():
     left = a[:, :10] + 1
     with counted() as change:
         a[:, 10:] = 5
+        gl.synchronize(a)
     assert change.launches == 1 and gl.explain(left).kernels
 
 
@@ -373,7 +378,12 @@ def test_running_out_of_memory_leaves_every_array_usable():
     y = x + 1
     z = y * 2
     with memory_within(100):
-        for attempt in (z.get, gl.synchronize, lambda: x.__iadd__(1), lambda: y.__setitem__(0, 9)):
+        for attempt in (
+            z.get,
+            gl.synchronize,
+            lambda: x.__iadd__(x[::-1]),
+            lambda: y.__setitem__(0, 9),
+        ):
             with pytest.raises(MemoryError, match="memory_limit"):
                 attempt()
     assert (x[0], y[0], z[0]) == (1, 2, 4)
@@ -386,9 +396,10 @@ def test_an_interrupted_compile_loses_nothing(monkeypatch):
     x = gl.ones_cuda(17)
     y = xp.cbrt(x) * 7
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(evaluate, "_prepare", interrupt)
+        patch.setattr("gpulinalg._lazy.plans.plan", interrupt)
         x += y
-    assert (x[0], y[0]) == (1, 7)
+        gl.synchronize(x)
+    assert (x[0], y[0]) == (8, 7)
 
 
 def test_synchronize_computes_every_pending_array():
@@ -423,7 +434,7 @@ def test_past_the_compile_budget_an_expression_runs_as_single_ops_until_it_recur
 
     budget = policy.CompileBudget()
     budget.spent = 10**9
-    monkeypatch.setattr(evaluate, "_budget", budget)
+    monkeypatch.setattr(engine, "budget", budget)
     assert [launches_of(many_ops, sample(23)) for _ in range(4)] == [16, 16, 1, 1]
 
 
@@ -435,18 +446,18 @@ def test_explain_predicts_the_launches_and_runs_nothing():
         explanation = gl.explain(result)
     assert change.launches == 0
     assert "costly" in repr(explanation) and "reshape" in repr(explanation)
-    assert "smaller than the array that it reduces" in repr(explanation)
+    assert "it reduces along other axes" in repr(explanation)
     assert "tanh(" in explanation.kernels[0].source
     with counted() as change:
         gl.synchronize(result)
-    assert change.launches == len(explanation.kernels) == 3
+    assert change.launches == len(explanation.kernels) == 4
 
 
 def test_benchmark_computes_what_the_function_returns():
     x = gl.ones_cuda(9)
     with counted() as change:
         timing = gl.benchmark(lambda x: {"both": (x + 1, [x * 2])}, x, repeat=3)
-    assert change.launches == 2 * 5 and len(timing.times) == 3
+    assert change.launches == 5 and len(timing.times) == 3
     assert min(timing.times) <= timing.median <= max(timing.times) and "median" in repr(timing)
 
 
@@ -457,7 +468,7 @@ def test_benchmark_computes_what_the_function_returns():
 def test_a_reduction_stores_an_input_that_is_used_again(shape, axis):
     host = sample(shape, "i4")
     x = gl.give_cuda(host) * 3 + 1
-    x.max()
+    x.max().get()
     with counted() as change:
         total = x.sum(axis)
         gl.synchronize(total, x)

@@ -67,7 +67,7 @@ class Launcher:
 
     __slots__ = ("_call", "_constants", "_context", "_pack", "_tail", "_thread")
 
-    def __init__(self, kernel: LoadedKernel, numbers: Sequence[int]) -> None:
+    def __init__(self, kernel: Any, numbers: Sequence[int]) -> None:
         width, height, block, *constants = numbers
         text = kernel.kernel
         self._call = call_of(kernel.function, (width, height, 1), (block, 1, 1), text.shared_bytes)

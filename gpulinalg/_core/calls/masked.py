@@ -19,9 +19,9 @@ from ..._lazy import policy
 from ..._lazy.node import Handle, View, new_handle, take_over
 from ..._lazy.record import operand_of, source_of
 from ..._lazy.state import engine
-from ..types import HostArray
 from ..array.array import Array
 from ..array.results import array_type, converted, relayout
+from ..types import HostArray
 
 
 @dataclass(frozen=True, eq=False)

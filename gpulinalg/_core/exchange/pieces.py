@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ..._ir.dtypes import DType
 from ..._ir.layout import Layout, dense
 from ..array.array import Array
 from ..array.moves import can_join, joined
@@ -15,39 +16,37 @@ from ..types import HostArray
 from .transfer import upload
 
 
-def fill_pieces(result: Array, placed: Iterable[tuple[int, Array | HostArray]]) -> Array:
-    """Write each piece at its byte offset. The host's pieces travel together."""
-    layout = result._layout
-    waiting = []
-    for offset, piece in placed:
+def _on_device(pieces: Sequence[Array | HostArray], dtype: DType) -> list[Array]:
+    """The host's pieces travel together, and a single number as a kernel's argument."""
+    flat = [x.ravel() for x in pieces if not isinstance(x, Array) and x.size > 1]
+    packed = upload(np.concatenate(flat, dtype=dtype, casting="unsafe")) if flat else None
+    arrays, start = [], 0
+    for piece in pieces:
         if isinstance(piece, Array):
-            copy_into(new_view(result, layout.view(piece.shape, layout.strides), offset), piece)
-        elif piece.size == 1:
-            copy_into(new_view(result, layout.view((), ()), offset), piece.reshape(()))
-        elif piece.size:
-            waiting.append((offset, piece))
-    if waiting:
-        flat = [piece.ravel() for _, piece in waiting]
-        packed = upload(np.concatenate(flat, dtype=result.dtype, casting="unsafe"))
-        start = 0
-        for offset, piece in waiting:
-            fill_pieces(result, [(offset, packed[start : start + piece.size].reshape(piece.shape))])
+            arrays.append(piece)
+        elif packed is not None and piece.size > 1:
+            arrays.append(packed[start : start + piece.size].reshape(piece.shape))
             start += piece.size
+        else:
+            arrays.append(
+                converted(piece.reshape(()) if piece.size else 0, dense(piece.shape, dtype))
+            )
+    return arrays
+
+
+def fill_pieces(
+    result: Array, offsets: Iterable[int], pieces: Sequence[Array | HostArray]
+) -> Array:
+    """Write each piece at its byte offset."""
+    layout = result._layout
+    for offset, piece in zip(offsets, _on_device(pieces, layout.dtype), strict=False):
+        copy_into(new_view(result, layout.view(piece.shape, layout.strides), offset), piece)
     return result
-
-
-def _on_device(piece: Array | HostArray, layout: Layout) -> Array:
-    if isinstance(piece, Array):
-        return piece
-    if piece.size == 1:  # as a kernel's argument, it needs no upload
-        return converted(piece.reshape(()), dense(piece.shape, layout.dtype))
-    return upload(piece.astype(layout.dtype, copy=False))
 
 
 def join_pieces(pieces: Sequence[Array | HostArray], axis: int, layout: Layout) -> Array:
     """Return the pieces end to end along an axis: pending if they are few, and otherwise written."""
     if can_join(len(pieces), layout):
-        return joined([_on_device(x, layout) for x in pieces if x.size], axis, layout)
+        return joined(_on_device(pieces, layout.dtype), axis, layout)
     lengths = (piece.shape[axis] * layout.strides[axis] for piece in pieces)
-    offsets = itertools.accumulate(lengths, initial=0)
-    return fill_pieces(new_empty(layout), zip(offsets, pieces, strict=False))
+    return fill_pieces(new_empty(layout), itertools.accumulate(lengths, initial=0), pieces)

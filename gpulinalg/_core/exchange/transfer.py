@@ -94,5 +94,11 @@ def fetch_element(array: Array) -> np.generic:
     if dtype.names:
         return download(array).flat[0]  # type: ignore[no-any-return]
     with lock:
-        data = _known_bytes(array) or read_element(array)
+        data = _known_bytes(array)
+        if data is None:
+            node = array._contents
+            is_part = node.address is None and node.layout.size > 1
+            data = read_element(
+                converted(array, packed_layout(array._layout)) if is_part else array
+            )
     return np.frombuffer(data, dtype)[0]  # type: ignore[no-any-return]

@@ -40,6 +40,8 @@ _FAR_ROWS = 1 << 31
 
 # Products of up to this many multiplications take less time than the call of cuBLAS.
 _SMALL_WORK = 1 << 17
+# With a vector, up to this many take less than any BLAS's.
+_TINY_WORK = 1 << 12
 
 
 def _as_matrices(layout: Layout, stack: Shape) -> Matrices | None:
@@ -211,14 +213,15 @@ def is_better_fused(a: Layout, b: Layout, out: Layout) -> bool:
     if not (a.size and b.size):
         return False
     k, work = a.shape[-1], out.size * a.shape[-1]
-    if work <= _SMALL_WORK or out.size == 1:
-        return out.size == 1 or backend().fused_matrix_size > 0 or work <= _SMALL_WORK >> 5
+    has_vector, most = min(len(a.shape), len(b.shape)) == 1, backend().fused_matrix_size
+    if work <= min(most, _SMALL_WORK) or (has_vector and (out.size == 1 or work <= _TINY_WORK)):
+        return True
     if len(a.shape) > 2 or len(b.shape) > 2:
         return False
     if work == max(a.size, b.size):
-        return work <= backend().fused_matrix_size
+        return work <= most
     is_transform = k <= SHORT and min(a.size, b.size) <= k * SHORT
-    return is_transform or (max(out.shape) <= SHORT and work >= _SKINNY_WORK)
+    return (work > _SMALL_WORK and is_transform) or (max(out.shape) <= SHORT and work >= _SKINNY_WORK)
 
 
 def fused_product(a: Array, b: Array, layout: Layout) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._backends.base import Device
 from ..._core.array.array import Array, as_shape
-from ..._core.array.results import new_empty, new_view
+from ..._core.array.results import computed, new_empty, new_view
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.basic import assign
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Order, ShapeLike
@@ -37,7 +37,7 @@ def empty(
 
 def _filled(array: Array, value: ArrayLike) -> Array:
     assign(array, value)
-    return array
+    return computed(array)
 
 
 def zeros(

@@ -322,7 +322,7 @@ def block(arrays: ArrayLike | list[Any]) -> Array:
     dtype = _result_dtype(layouts, None, None, "same_kind")
     result = new_empty(dense(shape, dtype, _joined_axes(layouts, ndim)))
     offsets = [sum(map(operator.mul, corner, result.strides)) for corner in corners]
-    return fill_pieces(result, list(zip(offsets, pieces, strict=True)))
+    return fill_pieces(result, offsets, pieces)
 
 
 def append(arr: ArrayLike, values: ArrayLike, axis: SupportsIndex | None = None) -> Array:

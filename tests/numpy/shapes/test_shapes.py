@@ -159,8 +159,7 @@ def test_concatenate_reads_its_inputs_before_it_writes_over_them():
     assert a.tolist() == [4, 3, 0, 5, 2, 1]
 
 
-def test_narrow_pieces_of_a_large_array_are_joined_by_one_kernel(monkeypatch):
-    monkeypatch.setattr("gpulinalg.numpy._shapes.joining._LARGE", 1000)
+def test_narrow_pieces_are_joined_by_one_kernel():
     hosts = [sample((301, n), dtype) for n, dtype in [(3, "f4"), (0, "f4"), (1, "i1"), (7, "f8")]]
     pieces = [gl.give_cuda(host) for host in hosts]
     with counted() as change:
@@ -217,8 +216,8 @@ def test_host_inputs_travel_in_one_upload(monkeypatch):
     upload = backend().upload
     monkeypatch.setattr(backend(), "upload", lambda *args: calls.append(upload(*args)))
     with counted() as change:
-        gnp.concatenate([*host, x, *host])
-    assert (len(calls), change.launches, change.bytes_to_host) == (1, 3, 0)
+        gl.synchronize(gnp.concatenate([*host, x, *host]))
+    assert (len(calls), change.launches, change.bytes_to_host) == (1, 1, 0)
     gnp.vstack(host)
     gnp.append(x, 1.0)
     assert len(calls) == 2

@@ -162,7 +162,7 @@ def test_average():
 def test_covariance_and_correlation():
     compare_lines(
         """
-        np.cov(sample((3, 9))), np.cov(sample((9, 3)), rowvar=False, bias=True), np.cov(sample(9, "i4"))
+        np.cov(sample((3, 9))), np.cov(sample((9, 3)), rowvar=False, bias=True), np.cov(sample(9, "i4") // 4)
         np.cov(sample(9), sample((2, 9), seed=1), ddof=2), np.cov(sample(9), sample(9, seed=1), rowvar=False)
         np.cov(sample((2, 9), "c16")), np.cov(sample((2, 9)), dtype="f4"), np.cov(sample((1, 3)), rowvar=False)
         np.cov(sample((2, 4)), fweights=[1, 2, 0, 3]), np.cov(sample((2, 4)), aweights=np.array([1, 0.5, 2, 3]))

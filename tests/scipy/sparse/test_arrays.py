@@ -250,6 +250,7 @@ def test_a_product_may_overwrite_its_vector_and_fuses():
     shift = sparse.eye_array(3000, k=-1)
     x = gl.arange_cuda(3000.0)
     x[...] = shift @ x
+    gl.synchronize(x)
     with counted() as change:
         gl.synchronize(residual := 2 * (x - shift @ x))
     assert change.launches == 1 and residual[2:].tolist() == [2] * 2998
