@@ -1,3 +1,6 @@
+cdef object _counters
+
+
 cdef class Block:
     cdef public object address, nbytes
 

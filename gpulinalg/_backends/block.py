@@ -5,6 +5,9 @@ from __future__ import annotations
 from .._counters import counters
 from .._options import settings
 
+# Compiled, this is a C variable, which finalizers can still read when the module has been cleared.
+_counters = counters
+
 
 class Block:
     """An allocation, which lasts as long as this object."""
@@ -14,12 +17,12 @@ class Block:
     def __init__(self, address: int, nbytes: int) -> None:
         self.address = address
         self.nbytes = nbytes
-        in_use = counters.bytes_in_use = counters.bytes_in_use + nbytes
-        if in_use > counters.peak_bytes:
-            counters.peak_bytes = in_use
+        in_use = _counters.bytes_in_use = _counters.bytes_in_use + nbytes
+        if in_use > _counters.peak_bytes:
+            _counters.peak_bytes = in_use
 
     def __del__(self) -> None:
-        counters.bytes_in_use -= self.nbytes
+        _counters.bytes_in_use -= self.nbytes
         self.release()
 
     def release(self) -> None:

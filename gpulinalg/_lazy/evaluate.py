@@ -124,7 +124,7 @@ def prepare(
         roots = outputs
         if with_siblings and trace.has_reduction:
             _add_siblings(trace, roots := outputs[:])
-        key = tuple(trace.structure + trace.sources + trace.wanted)
+        key = trace.finish()
         found: Any = _engine.launchers.get(key)
         if found is None and (found := find(trace)) is not SINGLY:
             if len(_engine.launchers) >= CACHE_SIZE:

@@ -83,6 +83,7 @@ def _rehearse(roots: list[tuple[Node, Layout]], reason: str, kernels: list[Kerne
         trace = Trace(0, False)
         for root in roots:
             trace.add(*root)
+        trace.finish()
         expression = decode(trace, trace.sources)
         planned = plan(expression)
         if not isinstance(planned, Split):

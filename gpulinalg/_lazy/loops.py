@@ -18,6 +18,34 @@ from .state import Engine
 _engine: Engine = state.engine
 
 
+def _measured(root: Node) -> int:
+    """Bring a node's chain up to date, as parts of it may have been stored. Return its depth."""
+    _measure(root, set())
+    return root.depth
+
+
+def _measure(node: Node, done: set[Node]) -> None:
+    done.add(node)
+    if node.address is None and node.depth > 1:
+        node.depth = 1
+        for operand in node.operands:
+            below = node_of(operand)
+            if below is not None:
+                if below not in done:
+                    _measure(below, done)
+                node.continue_chain(below)
+
+
+def _is_too_long(node: Node) -> bool:
+    is_round = node.origin is node.step
+    return node.depth > (policy.SOFT_DEPTH if is_round else policy.HARD_DEPTH)
+
+
+def cut_if_too_long(node: Node) -> None:
+    if _is_too_long(node) and _measured(node) and _is_too_long(node):
+        _cut_below(node)
+
+
 def _recent_state() -> list[Node]:
     """Return the pending arrays that may be a loop's variables, newest first."""
     found = []
@@ -39,7 +67,7 @@ def _store_state(first: Node, variables: list[Node], origin: Step) -> None:
     relieve(first.layout.nbytes)
 
 
-def cut_below(node: Node) -> None:
+def _cut_below(node: Node) -> None:
     """Store what `node` is made from, so that a new chain starts with it."""
     below = [x for x in map(node_of, node.operands) if x is not None]
     variables = [x for x in _recent_state() if x is not node]
@@ -47,7 +75,7 @@ def cut_below(node: Node) -> None:
         if operand.depth < policy.SOFT_DEPTH // 2:
             break
         if expands(operand, nodes_below(operand)):
-            cut_below(operand)
+            _cut_below(operand)
         else:
             _store_state(operand, variables, node.step)
     if node.address is None:
@@ -57,6 +85,8 @@ def cut_below(node: Node) -> None:
 
 def cut_before_reading(node: Node) -> None:
     """Store the state of the loop that `node` reads, so that each read finds the same chain."""
+    if not node.loops or node.depth < policy.READ_DEPTH or _measured(node) < policy.READ_DEPTH:
+        return
     variables = [
         x for x in _recent_state() if x.loops and x is not node and x.origin is node.origin
     ]

@@ -18,6 +18,7 @@ cdef class Node:
     cdef public Py_ssize_t prune_at, uses, group, loads_batch, batch, depth
     cdef public bint shared, loops
 
+    cpdef continue_chain(self, Node below)
     cpdef add_reader(self, Node reader)
     cpdef holder(self)
     cpdef store(self, Block block, str why)

@@ -71,10 +71,13 @@ class Node:
             below: Node | None = node_of(operand)
             if below is not None:
                 below.add_reader(self)
-                if below.depth >= self.depth:
-                    self.depth, self.origin, self.loops = below.depth + 1, below.origin, below.loops
+                self.continue_chain(below)
                 if below.batch > self.batch:
                     self.batch = below.batch
+
+    def continue_chain(self, below: Node) -> None:
+        if below.depth >= self.depth:
+            self.depth, self.origin, self.loops = below.depth + 1, below.origin, below.loops
 
     def add_reader(self, reader: Node) -> None:
         self.readers.append(ref(reader))

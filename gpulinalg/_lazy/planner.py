@@ -114,7 +114,8 @@ def _fuse(expression: Expression) -> Fused:
             lowering, program = unrolled, unrolled.program(slots)
             runs = axis_runs(program)
 
-    for term in nodes:
+    # In a space of a few elements, computing anything again is quicker than a launch.
+    for term in nodes if any(n > SHORT for n in lowering.shape) else ():
         if _is_worth_storing(lowering, term):
             raise CannotFuseError(term, "it is costly and would be computed many times over")
     walks = len(program.accesses()) + 2 * sum(isinstance(x, Index | Lookup) for x in program.values)

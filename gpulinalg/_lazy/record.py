@@ -13,7 +13,7 @@ from .._ir.step import COUNTING, Step, copying
 from .._options import settings
 from . import policy, state
 from .gate import compute, flush
-from .loops import cut_before_stencil, cut_below
+from .loops import cut_before_stencil, cut_if_too_long
 from .node import (
     FIRST_PRUNE,
     H,
@@ -75,8 +75,8 @@ def new_node(step: Step, layout: Layout, inputs: tuple[Any, ...], holder: object
     for operand in operands:
         if type(operand) is View or (step.moves and type(operand) is Node):
             _note_shifted_read(operand, step)
-    if node.depth > policy.SOFT_DEPTH and (node.origin is step or node.depth > policy.HARD_DEPTH):
-        cut_below(node)
+    if node.depth > policy.SOFT_DEPTH:
+        cut_if_too_long(node)
     return node
 
 

@@ -28,8 +28,7 @@ def _up_to_date(owner: Handle) -> Node:
     if owner._writes or owner._node.batch == _engine.batch:
         flush()
     node: Node = owner._node
-    if node.address is None and node.loops and node.depth >= policy.READ_DEPTH:
-        cut_before_reading(node)
+    cut_before_reading(node)
     return node
 
 

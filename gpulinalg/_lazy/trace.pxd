@@ -5,6 +5,7 @@ from .node cimport Node, View, Write
 cdef class Trace:
     cdef public list structure, sources, slots, items, wanted
     cdef public bint has_reduction
+    cdef list _roots, _shared
     cdef dict _numbers
     cdef Py_ssize_t _spared
     cdef bint _cut

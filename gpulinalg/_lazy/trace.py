@@ -35,6 +35,8 @@ class Trace:
         self.wanted: list[int] = []
         self.has_reduction = False
         self._numbers: dict[object, int] = {}
+        self._roots: list[Node] = []
+        self._shared: list[tuple[int, Node]] = []
         self._spared = spared
         self._cut = cut
 
@@ -42,9 +44,7 @@ class Trace:
         self.structure.append(ROOT)
         self.sources.append(target)
         self._visit_node(root)
-        if self.wanted:
-            number = self._numbers[root]
-            self.wanted = [n for n in self.wanted if n != number and ~n != number]
+        self._roots.append(root)
 
     def holds(self, node: Node) -> bool:
         return node in self._numbers
@@ -102,10 +102,20 @@ class Trace:
         if holder is not None:
             self.wanted.append(number if is_again or self._cut else ~number)
             return False
-        if is_again and (
-            node.uses >= policy.USES_BEFORE_STORING - 1
-            or (node.step.long and len(pending_readers(node)) > 1)
-        ):
+        if is_again and node.uses >= policy.USES_BEFORE_STORING - 1:
             self.wanted.append(number)
             return False
+        if len(node.readers) > 1:
+            self._shared.append((number if node.step.long else ~number, node))
         return is_again or repeats
+
+    def finish(self) -> tuple[Any, ...]:
+        """Decide which nodes are wanted, and return what names the kernel and launch shape."""
+        node: Node
+        for number, node in self._shared:
+            # With no array, it is still used again if something outside this kernel reads it.
+            if any([reader not in self._numbers for reader in pending_readers(node)]):
+                self.wanted.append(number)
+        if self.wanted:
+            self.wanted = [n for n in self.wanted if self.items[max(n, ~n)] not in self._roots]
+        return tuple(self.structure + self.sources + self.wanted)

@@ -163,7 +163,9 @@ def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
         _engine.batch_origin = write.value.step
     _engine.writes.append(ref(write))
     _engine.batch_terms += reads.terms
-    write.value.batch = _engine.batch
+    # A chain starts afresh here, as it would after a launch. `batch_terms` bounds the whole.
+    value: Node = write.value
+    value.batch, value.depth, value.origin, value.loops = _engine.batch, 1, value.step, False
     owner._writes = (*[x for x in owner._writes if not _has_same_target(write, x)], write)
 
 
@@ -202,8 +204,7 @@ def _submit(write: Write, owner: Handle) -> None:
             replace_contents(owner, value)
             return
         compute([owner._node], "part of it was written")
-    if value.loops and value.depth >= policy.READ_DEPTH:
-        cut_before_reading(value)
+    cut_before_reading(value)
     reads = _Reads(value)
     if _engine.writes and not _fits_the_batch(write, owner, reads):
         flush()

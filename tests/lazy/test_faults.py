@@ -178,7 +178,8 @@ def test_a_process_ends_quietly(name):
             (thread := threading.Thread(target=target, **how)).start()
             return thread
     """
-    assert run_python(start + ENDINGS[name]).stderr == ""
+    # OpenBLAS can hang at exit, joining its own threads, if a daemon thread is in a product.
+    assert run_python(start + ENDINGS[name], OPENBLAS_NUM_THREADS="1").stderr == ""
 
 
 @in_a_process

@@ -221,7 +221,9 @@ def is_better_fused(a: Layout, b: Layout, out: Layout) -> bool:
     if work == max(a.size, b.size):
         return work <= most
     is_transform = k <= SHORT and min(a.size, b.size) <= k * SHORT
-    return (work > _SMALL_WORK and is_transform) or (max(out.shape) <= SHORT and work >= _SKINNY_WORK)
+    return (work > _SMALL_WORK and is_transform) or (
+        max(out.shape) <= SHORT and work >= _SKINNY_WORK
+    )
 
 
 def fused_product(a: Array, b: Array, layout: Layout) -> Array:

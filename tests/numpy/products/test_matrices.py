@@ -204,7 +204,7 @@ def test_out_and_keywords():
 def test_transposed_and_sliced_views_are_not_copied():
     a = gl.ones_cuda((64, 48))
     with counted() as change, memory_within(8 * 40 * 48):
-        result = a[:, 8:].T @ a
+        gl.synchronize(result := a[:, 8:].T @ a)
     assert change.launches == 1 and result[0, 0] == 64
 
 
