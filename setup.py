@@ -14,7 +14,7 @@ extensions = cythonize(
         for x in sources
     ],
     build_dir="build",
-    compiler_directives={"language_level": 3, "auto_pickle": False},
+    compiler_directives={"language_level": 3, "annotation_typing": False, "auto_pickle": False},
 )
 for extension in extensions:
     extension.optional = True

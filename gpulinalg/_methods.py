@@ -17,7 +17,7 @@ from . import numpy
 from ._backends import backend
 from ._backends.base import Device
 from ._core.array.array import Array as CoreArray
-from ._core.array.array import Handle, as_shape
+from ._core.array.array import Handle, new_layout
 from ._core.array.casts import check_cast
 from ._core.array.flags import Flags
 from ._core.array.reinterpret import view_as
@@ -101,9 +101,7 @@ class Array(Handle):
         order: Order = "C",
     ) -> Array:
         """Make an uninitialised array. `allocator` is for PyCUDA's sake, and is not used."""
-        shape = as_shape(shape)
-        axes = plain_axes(len(shape), order_letter(order, "C", "CF") == "F")
-        return new_empty(dense(shape, device_dtype(dtype), axes))
+        return new_empty(new_layout(shape, dtype, order))
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         """Keep GPUArray's initialiser from running."""

@@ -19,7 +19,7 @@ FLOAT16 = np.dtype(np.float16)
 FLOAT32 = np.dtype(np.float32)
 FLOAT64 = np.dtype(np.float64)
 
-_IN_EVERY_FLOAT = 65504
+_IN_EVERY_INTEGER, _IN_EVERY_FLOAT = 127, 65504
 _COMPLEX128 = struct.Struct("=2d")
 _CANONICAL = {dtype: dtype for dtype in NUMBERS}
 
@@ -66,6 +66,8 @@ def to_argument(value: Any, dtype: DType) -> Any:
     Real numbers travel as Python numbers, complex and structured ones as their bytes.
     """
     if type(value) in (int, float) and dtype.kind == "f" and abs(value) < _IN_EVERY_FLOAT:
+        return value
+    if type(value) is int and dtype.kind in "iu" and 0 <= value <= _IN_EVERY_INTEGER:
         return value
     if type(value) in (float, complex) and dtype.char == "D":
         return _COMPLEX128.pack(value.real, value.imag)

@@ -18,6 +18,8 @@ Shape: TypeAlias = tuple[int, ...]
 # Entries in each cache that is keyed by shape: memory against time in programs of many shapes.
 CACHE_SIZE = 1 << 14
 _MAX_NDIM = 64
+# The slices of one layout that it finds again with no more than a look-up.
+_REMEMBERED_VIEWS = 64
 
 
 class Layout:
@@ -28,6 +30,8 @@ class Layout:
 
     __slots__ = (
         "_like",
+        "_like_dtype",
+        "_views",
         "c_contiguous",
         "c_ordered",
         "dense",
@@ -35,6 +39,7 @@ class Layout:
         "f_contiguous",
         "form",
         "high",
+        "itemsize",
         "low",
         "nbytes",
         "scalar",
@@ -54,7 +59,7 @@ class Layout:
         self.dtype = dtype
         self.scalar = scalar
         self.writeable = writeable
-        itemsize = dtype.itemsize
+        self.itemsize = itemsize = dtype.itemsize
         #: The elements lie in these bytes, counted from the first one's.
         self.low, self.high = 0, itemsize
         #: Whether the strides shrink from the first axis to the last, as in a slice of a C array.
@@ -85,14 +90,29 @@ class Layout:
             self.high - self.low == self.nbytes and _is_packed(sorted(axes), itemsize)
         )
         self._like: Layout | None = None
+        self._like_dtype: DType | None = None
+        self._views: dict[tuple[int, ...], Layout] | None = None
 
     def like(self, dtype: DType) -> Layout:
         """Return the layout of a ufunc's result for this operand alone."""
-        like = self._like
-        if like is None or like.dtype is not dtype:
+        if self._like_dtype is not dtype:
             axes = None if self.c_ordered else result_axes(self.shape, [self])
-            self._like = like = dense(self.shape, dtype, axes, True)
-        return like
+            like = dense(self.shape, dtype, axes, True)
+            # A reference to itself would keep it from being freed.
+            self._like, self._like_dtype = None if like is self else like, dtype
+        return self if self._like is None else self._like
+
+    def sliced(self, key: tuple[int, ...]) -> Layout:
+        """Return the view that has these lengths and strides, by turns."""
+        if self._views is None or len(self._views) >= _REMEMBERED_VIEWS:
+            self._views = {}
+        found: Layout | None = self._views.get(key)
+        if found is None:
+            found = layout_of(key[::2], key[1::2], self.dtype, False, self.writeable)
+            # Each is smaller or has more axes, so that no references go round in a circle.
+            if found.size < self.size or (found.size and len(found.shape) > len(self.shape)):
+                self._views[key] = found
+        return found
 
     def view(self, shape: Sequence[int], strides: Sequence[int]) -> Layout:
         """Return the layout of another view of the same elements."""
@@ -105,7 +125,7 @@ class Layout:
         """Whether both, from one address, put each index on the same bytes."""
         if self is other:
             return True
-        if self.shape != other.shape or self.dtype.itemsize != other.dtype.itemsize:
+        if self.shape != other.shape or self.itemsize != other.itemsize:
             return False
         return self.strides == other.strides or (
             self.strides_over(self.shape) == other.strides_over(self.shape)
@@ -191,20 +211,20 @@ def result_axes(shape: Shape, operands: Sequence[Layout], order: str = "K") -> S
     return tuple(reversed(inner_first))
 
 
+def pair_layout(a: Layout | None, b: Layout | None, dtype: DType) -> Layout:
+    """Do `result_layout` for one array or two."""
+    if a is None or (b is not None and not a.shape):
+        assert b is not None
+        return b.like(dtype)
+    if b is None or b is a or not b.shape or (a.c_ordered and b.c_ordered and a.shape == b.shape):
+        return a.like(dtype)
+    return _broadcast_layout((a, b), dtype, "K")
+
+
 def result_layout(operands: list[Layout], dtype: DType, order: str = "K") -> Layout:
     """Return the layout of a ufunc's result, or raise ValueError if the shapes do not broadcast."""
-    lead: Layout | None = None
-    operand: Layout
-    for operand in operands:
-        if lead is None or not lead.shape:
-            lead = operand
-        elif operand is not lead and operand.shape:
-            is_alike = operand.c_ordered and lead.c_ordered and operand.shape == lead.shape
-            if not is_alike:
-                break
-    else:
-        if lead is not None and order == "K":
-            return lead.like(dtype)
+    if order == "K" and 0 < len(operands) <= 2:
+        return pair_layout(operands[0], operands[-1], dtype)
     return _broadcast_layout(tuple(operands), dtype, order)
 
 
@@ -257,13 +277,14 @@ def may_overlap(a: Layout, b: Layout, distance: int) -> bool:
 
     It tells apart the columns and the blocks of one array, which repeat with one of its strides.
     """
-    if not (a.size and b.size) or a.high <= distance + b.low or distance + b.high <= a.low:
+    gap = distance
+    if a.high <= gap + b.low or gap + b.high <= a.low or not (a.size and b.size):
         return False
     for stride in a.strides + b.strides:
         if period := abs(stride):
             low, high = _span_within(a, period)
             other_low, other_high = _span_within(b, period)
-            start = (distance + other_low - low) % period
+            start = (gap + other_low - low) % period
             if high - low <= start and start + other_high - other_low <= period:
                 return False
     return True
@@ -271,9 +292,10 @@ def may_overlap(a: Layout, b: Layout, distance: int) -> bool:
 
 def _span_within(layout: Layout, period: int) -> tuple[int, int]:
     """Return the bytes that the elements lie in, leaving out steps of whole periods."""
-    low, high = 0, layout.dtype.itemsize
-    for axis, stride in enumerate(layout.strides):
-        if stride % period:
-            reach = stride * (layout.shape[axis] - 1)
+    low, high = 0, layout.itemsize
+    for axis in range(len(layout.strides)):
+        step = layout.strides[axis]
+        if step % period:
+            reach = step * (layout.shape[axis] - 1)
             low, high = low + min(reach, 0), high + max(reach, 0)
     return low, high

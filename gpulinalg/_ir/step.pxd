@@ -1,8 +1,17 @@
+cimport cython
+
 from .layout cimport Layout
 
+cdef object COPY, INDEX, _copies, dense, result_axes
 
+
+@cython.final
+@cython.no_gc
 cdef class Step:
     cdef readonly object op
     cdef readonly tuple dtypes, scalars, axes
     cdef readonly Py_ssize_t cost
     cdef readonly bint long, is_pointwise, moves
+
+
+cpdef Step copying(dtype)

@@ -75,9 +75,12 @@ step_of = lru_cache(CACHE_SIZE)(Step)
 COUNTING = step_of(Count(), (), ())
 
 
+_copies: dict[DType, Step] = {}
+
+
 def copying(dtype: DType) -> Step:
     """Return the step that copies an array, casting it to `dtype`."""
-    return step_of(COPY, (dtype,), (False,))
+    return _copies.get(dtype) or _copies.setdefault(dtype, step_of(COPY, (dtype,), (False,)))
 
 
 @lru_cache(CACHE_SIZE)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import operator
+import sys
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, layout_of, plain_axes
+from .layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, plain_axes
 
 
-class Selection(NamedTuple):
-    layout: Layout
-    offset: int
-    #: Whether integers chose one element, where NumPy gives a scalar.
-    is_element: bool
+class Selection:
+    __slots__ = ("is_element", "layout", "offset")
+
+    def __init__(self, layout: Layout, offset: int, is_element: bool) -> None:
+        self.layout = layout
+        self.offset = offset
+        #: Whether integers chose one element, where NumPy gives a scalar.
+        self.is_element = is_element
 
 
 _PLAIN = frozenset([int, type(None)])
@@ -43,37 +47,38 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
         raise IndexError(
             f"too many indices for array: array is {ndim}-dimensional, but {indexed} were indexed"
         )
-    shape: list[int] = []
-    strides: list[int] = []
+    axes: list[int] = []
     offset = axis = 0
     for item in key:
         if item is None:
-            shape.append(1)
-            strides.append(0)
+            axes += (1, 0)
         elif item is ...:
-            end = axis + ndim - indexed
-            shape += layout.shape[axis:end]
-            strides += layout.strides[axis:end]
-            axis = end
+            for _ in range(ndim - indexed):
+                axes += (layout.shape[axis], layout.strides[axis])
+                axis += 1
         else:
             n, stride = layout.shape[axis], layout.strides[axis]
             if type(item) is not int:
-                start, stop, step = (item if type(item) is slice else slice(*item)).indices(n)
+                start, stop, step = _indices(item if type(item) is slice else slice(*item), n)
                 count = max(-((start - stop) // step), 0)
-                shape.append(count)
-                strides.append(stride * step if count > 1 else stride)
+                axes.append(count)
+                axes.append(stride * step if count > 1 else stride)
                 offset += stride * start if count else 0
             elif -n <= item < n:
-                offset += stride * (item if item >= 0 else item + n)
+                place = item
+                offset += stride * (place if place >= 0 else place + n)
             else:
                 raise IndexError(f"index {item} is out of bounds for axis {axis} with size {n}")
             axis += 1
-    if axis < ndim:
-        shape += layout.shape[axis:]
-        strides += layout.strides[axis:]
-    view = layout_of(tuple(shape), tuple(strides), layout.dtype, False, layout.writeable)
-    # The class's own constructor is Python code.
-    return tuple.__new__(Selection, (view, offset, not shape and not ellipses))
+    while axis < ndim:
+        axes += (layout.shape[axis], layout.strides[axis])
+        axis += 1
+    return Selection(layout.sliced(tuple(axes)), offset, not axes and not ellipses)
+
+
+def _indices(item: slice, n: int) -> tuple[int, int, int]:
+    start, stop, step = item.indices(n)
+    return start, stop, max(min(step, sys.maxsize), -sys.maxsize) if step != 1 else step
 
 
 @lru_cache(CACHE_SIZE)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from .._backends import backend
 from .._backends.base import host_memory, lock
-from .._core.array.array import Array, as_shape
+from .._core.array.array import Array, new_layout
 from .._core.exchange.export import exported_view
 from .._core.exchange.foreign import shared_array
 from .._core.types import DTypeLike, HostArray, Order, ShapeLike
-from .._ir.dtypes import device_dtype
-from .._ir.layout import dense, order_letter, plain_axes
 
 
 def mapped_empty(
@@ -29,9 +27,7 @@ def mapped_empty(
     >>> host
     array([10., 20.])
     """
-    shape = as_shape(shape)
-    axes = plain_axes(len(shape), order_letter(order, "C", "CF") == "F")
-    layout = dense(shape, device_dtype(dtype), axes)
+    layout = new_layout(shape, dtype, order)
     if 0 < (memory := host_memory()) < layout.nbytes:
         raise MemoryError(f"cannot lock {layout.nbytes:,} bytes: the host has {memory:,}")
     with lock:

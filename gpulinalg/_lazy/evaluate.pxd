@@ -1,20 +1,42 @@
+cimport cython
+
 from .._backends.block cimport Block
 from .._ir.layout cimport Layout
-from .node cimport Node, Write
+from .graph cimport pending_readers
+from .node cimport Node, Write, node_of
 from .state cimport Engine
 from .trace cimport Trace
 
-cdef Engine _engine
+cdef Engine engine
+cdef object CACHE_SIZE, Ready, SINGLY, backend, find
 
 
+@cython.final
+@cython.no_gc
 cdef class Output:
     cdef public Node node
     cdef public Layout layout
     cdef public object address
 
 
+@cython.final
+@cython.no_gc
 cdef class Launch:
     cdef list _arguments, _passing, _progress, _results
     cdef object _runner
 
+    @cython.locals(block=Block)
     cdef _allocate(self, Node node, str why)
+
+
+@cython.locals(node=Node)
+cpdef list waiting_reductions()
+@cython.locals(reader=Node)
+cdef Node _result_of(Node node)
+@cython.locals(node=Node)
+cdef _add_siblings(Trace trace, list outputs)
+@cython.locals(output=Output)
+cpdef Launch prepare(list outputs, str why, bint with_siblings, bint cut=*, spared=*)
+cdef _evaluate_singly(list roots, str why)
+@cython.locals(node=Node, launch=Launch)
+cpdef evaluate(list nodes, str why, bint with_siblings=*, bint cut=*)

@@ -11,14 +11,11 @@ from typing import Any
 from .._backends import backend
 from .._backends.block import Block
 from .._ir.layout import CACHE_SIZE, Layout
-from . import state
 from .graph import pending_readers
 from .node import Node, Write, node_of
 from .plans import SINGLY, Ready, find
-from .state import Engine
+from .state import engine
 from .trace import Trace
-
-_engine: Engine = state.engine
 
 
 class Output:
@@ -42,7 +39,7 @@ class Launch:
         self._arguments = trace.slots
         self._progress: list[Any] = []
         self._results: list[tuple[Node, Block, str]] = []
-        self._passing = [] if _engine.is_peeking else [trace.items[n] for n in passing]
+        self._passing = [] if engine.is_peeking else [trace.items[n] for n in passing]
         output: Output
         for output in outputs:
             if output.address is None:
@@ -69,7 +66,7 @@ class Launch:
 def waiting_reductions() -> list[Node]:
     """Return the waiting reductions, each as the array made from it alone, as a mean is of a sum."""
     found = []
-    for reference in _engine.reductions:
+    for reference in engine.reductions:
         node: Node | None = reference()
         if node is not None and node.address is None:
             result = _result_of(node)
@@ -95,7 +92,7 @@ def _result_of(node: Node) -> Node:
 
 def _add_siblings(trace: Trace, outputs: list[Output]) -> None:
     """If the trace holds one of the waiting reductions, have the same pass compute the others."""
-    waiting = [reference() for reference in _engine.reductions]
+    waiting = [reference() for reference in engine.reductions]
     if len(waiting) > 1 and any([x is not None and trace.holds(x) for x in waiting]):
         shape = outputs[0].layout.shape
         node: Node
@@ -112,24 +109,24 @@ def prepare(
 
     If that has stored them all, return None.
     """
-    assert not _engine.is_tracing, "a template cannot compute anything"
+    assert not engine.is_tracing, "a template cannot compute anything"
     output: Output
     while True:
         outputs = [x for x in outputs if x.address is not None or x.node.address is None]
         if not outputs:
             return None
-        trace = Trace(sys.maxsize if _engine.is_peeking else spared, cut)
+        trace = Trace(sys.maxsize if engine.is_peeking else spared, cut)
         for output in outputs:
             trace.add(output.node, output.layout)
         roots = outputs
         if with_siblings and trace.has_reduction:
             _add_siblings(trace, roots := outputs[:])
         key = trace.finish()
-        found: Any = _engine.launchers.get(key)
+        found: Any = engine.launchers.get(key)
         if found is None and (found := find(trace)) is not SINGLY:
-            if len(_engine.launchers) >= CACHE_SIZE:
-                _engine.launchers.clear()
-            _engine.launchers[key] = found
+            if len(engine.launchers) >= CACHE_SIZE:
+                engine.launchers.clear()
+            engine.launchers[key] = found
         if type(found) is Ready:
             return Launch(trace, found, roots, why)
         first = None if found is SINGLY else trace.items[found.number]

@@ -10,7 +10,7 @@ from .._backends import backend
 from .._backends.base import lock
 from .._ir.layout import Layout, Shape
 from .._markup import FAINT, LINE, MONO, note, tag, text
-from .node import Handle, Node, View, node_of, owner_of
+from .node import Handle, Node, View, is_waiting_write, node_of, owner_of
 from .planner import Split, plan
 from .state import engine
 from .terms import decode
@@ -109,7 +109,9 @@ def explain(array: Handle) -> Explanation:
     with lock:
         node = array._contents
         if owner_of(array)._writes or node.batch == engine.batch:
-            writes = [x for reference in engine.writes if (x := reference()) and x.is_waiting()]
+            writes = [
+                x for reference in engine.writes if (x := reference()) and is_waiting_write(x)
+            ]
             if roots := [(_rehearsal_copy(x.value, copies), x.layout) for x in writes]:
                 _rehearse(roots, "it is written to an array", kernels)
         if node.address is None and node.layout.size:

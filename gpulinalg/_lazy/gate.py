@@ -11,14 +11,13 @@ from functools import partial
 from .._backends import backend
 from .._backends.block import Block
 from .._ir.step import copying
-from . import policy, state
 from .evaluate import Launch, Output, evaluate, prepare
 from .graph import pending_readers, reads_bytes, results_above
-from .node import Handle, Node, View, Write, replace_contents
-from .state import Engine
+from .node import Handle, Node, View, Write, is_waiting_write, replace_contents
+from .policy import PIN_RATIO
+from .state import engine
 
 WRITTEN = "an array that it reads was written"
-_engine: Engine = state.engine
 
 
 def is_whole(node: Node, write: Write) -> bool:
@@ -45,7 +44,7 @@ def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
     ]
     if not readers:
         return True
-    most_bytes = node.layout.nbytes // (policy.PIN_RATIO if may_move else 1)
+    most_bytes = node.layout.nbytes // (PIN_RATIO if may_move else 1)
     results = results_above(readers, most_bytes, False)
     del readers
     if results is not None:
@@ -83,9 +82,9 @@ def flush() -> None:
     owners: list[Handle] = []
     write: Write | None
     owner: Handle
-    for reference in _engine.writes:
+    for reference in engine.writes:
         write = reference()
-        if write is not None and write.is_waiting():
+        if write is not None and is_waiting_write(write):
             owner = write.owner()  # type: ignore[assignment]
             if not any([owner is x for x in owners]):
                 owners.append(owner)
@@ -126,13 +125,13 @@ def _commit(launch: Launch | None, done: list[tuple[Write, Handle, Block | None]
                 value.depth = 1
                 owner._node.add_reader(value)
         owner._writes = ()
-    _engine.writes, _engine.batch_terms, _engine.batch = [], 0, _engine.batch + 1
+    engine.writes, engine.batch_terms, engine.batch = [], 0, engine.batch + 1
 
 
 def compute(nodes: list[Node], why: str, cut: bool = False) -> None:
     """Store nodes of one shape. If they use what a write will store, that goes first."""
     node: Node
     for node in nodes:
-        if node.batch == _engine.batch:
+        if node.batch == engine.batch:
             flush()
     evaluate(nodes, why, True, cut)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from .._ir.layout import Layout, may_overlap
-from . import policy
-from .node import Node, View, Write, node_of
+from .node import Node, View, is_waiting_write, node_of
+from .policy import COSTLY, LOAD_COST, RECOMPUTED
+from .state import engine
 
 
 def nodes_below(root: Node) -> list[Node]:
     """Return a node and all that it is made from, down to stored nodes, nearest first."""
-    found, seen = [root], {root}
+    found, visit = [root], engine.new_visit()
     node: Node
     for node in found:
         for operand in node.operands:
-            below = node_of(operand)
-            if below is not None and below not in seen:
-                seen.add(below)
+            below: Node | None = node_of(operand)
+            if below is not None and below.visit != visit:
+                below.visit = visit
                 found.append(below)
     return found
 
@@ -36,7 +37,7 @@ def expands(root: Node, nodes: list[Node]) -> bool:
     for node in nodes:
         if node.address is not None or False not in node.step.scalars:
             inputs += node.layout.size
-    return root.layout.size > policy.RECOMPUTED * inputs
+    return root.layout.size > RECOMPUTED * inputs
 
 
 def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
@@ -49,20 +50,20 @@ def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
             for operand in node.operands:
                 below: Node | None = node_of(operand)
                 if below is not None and below.address is not None:
-                    cost += policy.LOAD_COST
-    return cost >= policy.COSTLY and not expands(root, nodes)
+                    cost += LOAD_COST
+    return cost >= COSTLY and not expands(root, nodes)
 
 
 def pending_readers(node: Node) -> list[Node]:
     found: list[Node] = []
-    kept = []
+    last: Node | None = None
     for reference in node.readers:
         reader: Node | None = reference()
-        if reader is not None and reader.address is None:
-            kept.append(reference)
-            if not found or found[-1] is not reader:
-                found.append(reader)
-    node.readers = kept
+        if reader is not None and reader.address is None and reader is not last:
+            found.append(reader)
+            last = reader
+    if len(found) < len(node.readers):
+        node.readers = [x.reference for x in found]
     return found
 
 
@@ -85,11 +86,14 @@ def results_above(readers: list[Node], most_bytes: int, with_writes: bool) -> li
     of waiting writes count only `with_writes`.
     """
     found: list[Node] = []
-    queue, seen = readers[:], set(readers)
+    queue, visit = readers[:], engine.new_visit()
     node: Node
+    reader: Node
+    for node in queue:
+        node.visit = visit
     for node in queue:
         holder = node.holder()
-        if type(holder) is Write and holder.is_waiting():
+        if is_waiting_write(holder):
             if with_writes:
                 found.append(node)
         elif holder is not None or node.step.long:
@@ -99,7 +103,7 @@ def results_above(readers: list[Node], most_bytes: int, with_writes: bool) -> li
             found.append(node)
         else:
             for reader in pending_readers(node):
-                if reader not in seen:
-                    seen.add(reader)
+                if reader.visit != visit:
+                    reader.visit = visit
                     queue.append(reader)
     return found

@@ -7,15 +7,21 @@ at the same place. Callers hold the lock.
 from __future__ import annotations
 
 from .._ir.step import Step
-from . import policy, state
 from .gate import compute
 from .graph import expands, is_worth_storing, nodes_below
 from .node import Node, node_of
 from .orphans import relieve
+from .policy import (
+    HARD_DEPTH,
+    LOAD_COST,
+    LOOP_WINDOW,
+    MAX_STATE,
+    READ_DEPTH,
+    SOFT_DEPTH,
+    STATE_DEPTH,
+)
 from .siblings import with_recent_siblings
-from .state import Engine
-
-_engine: Engine = state.engine
+from .state import engine
 
 
 def _measured(root: Node) -> int:
@@ -38,7 +44,7 @@ def _measure(node: Node, done: set[Node]) -> None:
 
 def _is_too_long(node: Node) -> bool:
     is_round = node.origin is node.step
-    return node.depth > (policy.SOFT_DEPTH if is_round else policy.HARD_DEPTH)
+    return node.depth > (SOFT_DEPTH if is_round else HARD_DEPTH)
 
 
 def cut_if_too_long(node: Node) -> None:
@@ -49,9 +55,9 @@ def cut_if_too_long(node: Node) -> None:
 def _recent_state() -> list[Node]:
     """Return the pending arrays that may be a loop's variables, newest first."""
     found = []
-    for reference in _engine.recorded[: -policy.LOOP_WINDOW : -1]:
+    for reference in engine.recorded[:-LOOP_WINDOW:-1]:
         node: Node | None = reference()
-        if node is not None and node.depth >= policy.STATE_DEPTH and node.holder() is not None:
+        if node is not None and node.depth >= STATE_DEPTH and node.holder() is not None:
             found.append(node)
     return found
 
@@ -59,7 +65,7 @@ def _recent_state() -> list[Node]:
 def _store_state(first: Node, variables: list[Node], origin: Step) -> None:
     shape = first.layout.shape
     group = [first, *[x for x in variables if x is not first and x.layout.shape == shape]]
-    group = [x for x in group if x.address is None][: policy.MAX_STATE]
+    group = [x for x in group if x.address is None][:MAX_STATE]
     compute(group, "its chain of calls grew too long", True)
     node: Node
     for node in group:
@@ -72,7 +78,7 @@ def _cut_below(node: Node) -> None:
     below = [x for x in map(node_of, node.operands) if x is not None]
     variables = [x for x in _recent_state() if x is not node]
     for operand in sorted(below, key=lambda operand: -operand.depth):
-        if operand.depth < policy.SOFT_DEPTH // 2:
+        if operand.depth < SOFT_DEPTH // 2:
             break
         if expands(operand, nodes_below(operand)):
             _cut_below(operand)
@@ -85,13 +91,13 @@ def _cut_below(node: Node) -> None:
 
 def cut_before_reading(node: Node) -> None:
     """Store the state of the loop that `node` reads, so that each read finds the same chain."""
-    if not node.loops or node.depth < policy.READ_DEPTH or _measured(node) < policy.READ_DEPTH:
+    if not node.loops or node.depth < READ_DEPTH or _measured(node) < READ_DEPTH:
         return
     variables = [
         x for x in _recent_state() if x.loops and x is not node and x.origin is node.origin
     ]
     for first in variables:
-        if first.address is None and first.depth >= policy.READ_DEPTH - policy.STATE_DEPTH:
+        if first.address is None and first.depth >= READ_DEPTH - STATE_DEPTH:
             _store_state(first, variables, node.origin)
 
 
@@ -100,7 +106,7 @@ def _costly_variables(node: Node) -> list[Node]:
     if node.address is not None or not is_worth_storing(node, nodes_below(node)):
         return []
     below = [x for x in map(node_of, node.operands) if x is not None]
-    is_cheap = node.step.cost < policy.LOAD_COST and all([x.holder() is not None for x in below])
+    is_cheap = node.step.cost < LOAD_COST and all([x.holder() is not None for x in below])
     found = []
     if is_cheap or node.step.moves:
         found = [variable for operand in below for variable in _costly_variables(operand)]

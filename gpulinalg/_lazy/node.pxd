@@ -1,11 +1,17 @@
+cimport cython
+
 from .._backends.block cimport Block
 from .._ir.layout cimport Layout
 from .._ir.step cimport Step
 from .state cimport Engine
 
-cdef Engine _engine
+cdef Engine engine
+cdef Py_ssize_t MAX_FACTS, WATCHED_BYTES
+cdef object _NO_READERS, _allocate, ref
 
 
+@cython.final
+@cython.no_gc
 cdef class Node:
     cdef object __weakref__
     cdef public Layout layout
@@ -14,28 +20,35 @@ cdef class Node:
     cdef public tuple operands
     cdef public list readers, loads
     cdef public dict facts
-    cdef public object owner, address, why, shifted
-    cdef public Py_ssize_t prune_at, uses, group, loads_batch, batch, depth
+    cdef public object reference, owner, address, why, shifted
+    cdef public Py_ssize_t prune_at, uses, group, loads_batch, batch, depth, visit, number
     cdef public bint shared, loops
 
     cpdef continue_chain(self, Node below)
     cpdef add_reader(self, Node reader)
     cpdef holder(self)
+    cpdef learn(self, key, fact)
     cpdef store(self, Block block, str why)
 
 
+@cython.final
+@cython.no_gc
 cdef class View:
     cdef public Node node
     cdef public Layout layout
     cdef public object offset
 
 
+@cython.final
+@cython.no_gc
 cdef class Load:
     cdef public Layout layout
     cdef public object offset
     cdef public bint is_pointwise
 
 
+@cython.final
+@cython.no_gc
 cdef class Write:
     cdef object __weakref__
     cdef public Node value
@@ -50,3 +63,19 @@ cdef class Handle:
     cdef public Node _node
     cdef public tuple _writes
     cdef public object _unsized, _offset
+
+
+cpdef Layout layout_of_array(Handle array)
+cpdef Handle owner_of(Handle array)
+@cython.locals(array=Handle)
+cpdef new_handle(type kind, Layout layout, Handle base, offset)
+@cython.locals(view=View)
+cpdef Node node_of(operand)
+@cython.locals(write=Write, owner=Handle)
+cpdef bint is_waiting_write(holder) except -1
+@cython.locals(node=Node)
+cpdef list still_pending(list references)
+cpdef take_over(Handle array, Handle other)
+cdef _hold(Handle owner, Node node)
+@cython.locals(old=Node)
+cpdef replace_contents(Handle owner, Node node)

@@ -13,13 +13,14 @@ from .._backends.block import Block
 from .._ir.dtypes import DType
 from .._ir.layout import Layout, Shape
 from .._ir.step import Step
-from . import policy, state
-from .state import Engine
+from .policy import MAX_FACTS, WATCHED_BYTES
+from .state import engine
 
 # A list of weak references is first cleared of dead ones at this length.
 FIRST_PRUNE = 32
+# It is never added to.
+_NO_READERS: list[ref[Node]] = []
 H = TypeVar("H", bound="Handle")
-_engine: Engine = state.engine
 
 
 class Node:
@@ -29,9 +30,30 @@ class Node:
     """
 
     __slots__ = (
-        "__weakref__", "address", "batch", "block", "depth", "facts", "group", "layout", "loads",
-        "loads_batch", "loops", "operands", "origin", "owner", "prune_at", "readers", "shared",
-        "shifted", "step", "uses", "why",
+        "__weakref__",
+        "address",
+        "batch",
+        "block",
+        "depth",
+        "facts",
+        "group",
+        "layout",
+        "loads",
+        "loads_batch",
+        "loops",
+        "number",
+        "operands",
+        "origin",
+        "owner",
+        "prune_at",
+        "readers",
+        "reference",
+        "shared",
+        "shifted",
+        "step",
+        "uses",
+        "visit",
+        "why",
     )  # fmt: skip
 
     def __init__(
@@ -42,6 +64,7 @@ class Node:
         self.operands = operands
         #: The array or the `Write` that holds it, if one does.
         self.owner: ref[Any] | None = None if owner is None else ref(owner)
+        self.reference = ref(self)
         self.address: int | None = None
         self.block: Block | None = None
         #: What made it be stored.
@@ -51,12 +74,14 @@ class Node:
         #: What has been found out about its values since they last changed.
         self.facts: dict[Any, Any] | None = None
         #: The nodes that have it as an operand.
-        self.readers: list[ref[Node]] = []
+        self.readers: list[ref[Node]] = _NO_READERS
         self.prune_at = FIRST_PRUNE
         #: How many kernels have computed it without storing it.
         self.uses = 0
         #: How many of its elements have been read through slices and shifts.
         self.shifted = 0
+        #: The last walk that saw it, and what that walk noted.
+        self.visit = self.number = 0
         #: The engine's `group` if a waiting reduction reads it.
         self.group = 0
         #: What the writes of `loads_batch` read of it.
@@ -80,7 +105,10 @@ class Node:
             self.depth, self.origin, self.loops = below.depth + 1, below.origin, below.loops
 
     def add_reader(self, reader: Node) -> None:
-        self.readers.append(ref(reader))
+        if not self.readers:
+            self.readers = [reader.reference]
+            return
+        self.readers.append(reader.reference)
         if len(self.readers) > self.prune_at:
             self.readers = still_pending(self.readers)
             self.prune_at = FIRST_PRUNE + 2 * len(self.readers)
@@ -89,7 +117,7 @@ class Node:
         return None if self.owner is None else self.owner()
 
     def learn(self, key: object, fact: object) -> None:
-        if self.facts is None or len(self.facts) >= policy.MAX_FACTS:
+        if self.facts is None or len(self.facts) >= MAX_FACTS:
             self.facts = {}
         self.facts[key] = fact
 
@@ -97,12 +125,12 @@ class Node:
         """Give it its memory, and let go of what it was made from."""
         self.block, self.why, self.address = block, why, block.address
         self.operands, self.depth, self.batch = (), 0, 0
-        if block.nbytes >= policy.WATCHED_BYTES and type(self.owner) is not Watch:
+        if block.nbytes >= WATCHED_BYTES and type(self.owner) is not Watch:
             # With no array, the stand-in dies here and the node is an orphan from the start.
             holder = self.holder()
             holder = Handle() if holder is None else holder
-            watch = Watch(holder, _engine.lost.append)
-            watch.node = ref(self)
+            watch = Watch(holder, engine.lost.append)
+            watch.node = self.reference
             self.owner = watch
 
 
@@ -146,10 +174,6 @@ class Write:
         self.owner = ref(owner)
         self.layout = layout
         self.offset = offset
-
-    def is_waiting(self) -> bool:
-        owner: Handle | None = self.owner()
-        return owner is not None and self in owner._writes
 
 
 class Unsized(Protocol):
@@ -256,6 +280,14 @@ def node_of(operand: object) -> Node | None:
     return None
 
 
+def is_waiting_write(holder: object) -> bool:
+    if type(holder) is not Write:
+        return False
+    write: Write = holder
+    owner: Handle | None = write.owner()
+    return owner is not None and write in owner._writes
+
+
 def still_pending(references: list[ref[Node]]) -> list[ref[Node]]:
     kept = []
     for reference in references:
@@ -286,4 +318,4 @@ def replace_contents(owner: Handle, node: Node) -> None:
         _hold(owner, node)
         owner._node, old.owner = node, None
         if type(watch) is Watch:
-            _engine.lost.append(watch)
+            engine.lost.append(watch)

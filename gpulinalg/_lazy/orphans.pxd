@@ -1,4 +1,19 @@
+cimport cython
+
+from .gate cimport compute, flush
+from .graph cimport pending_readers, results_above
 from .node cimport Node
+from .siblings cimport group_with
 from .state cimport Engine
 
-cdef Engine _engine
+cdef Engine engine
+cdef Py_ssize_t LARGE_BYTES, MAX_RESULTS, PIN_RATIO, SPARE_BYTES
+cdef object counters, orphan_allowance
+
+
+@cython.locals(result=Node)
+cdef _release(Node orphan, most_bytes, bint with_writes)
+cdef _take_in(Node node)
+cdef _bytes_of(Node node)
+cdef _bound(request, largest)
+cpdef relieve(request)

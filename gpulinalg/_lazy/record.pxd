@@ -1,6 +1,37 @@
-from .._ir.layout cimport Layout
-from .._ir.step cimport Step
-from .node cimport Handle, Node, View, Write
+cimport cython
+
+from .._backends.block cimport Block
+from .._ir.layout cimport Layout, may_overlap
+from .._ir.step cimport Step, copying
+from .gate cimport compute, flush
+from .loops cimport cut_before_stencil, cut_if_too_long
+from .node cimport Handle, Node, View, Write, layout_of_array, new_handle, node_of, owner_of, still_pending
+from .orphans cimport relieve
+from .siblings cimport await_siblings
 from .state cimport Engine
 
-cdef Engine _engine
+cdef Engine engine
+cdef Py_ssize_t LOOP_WINDOW, SOFT_DEPTH
+cdef object COUNTING, FIRST_PRUNE, RECOMPUTED, backend, lock, settings
+
+
+@cython.locals(layout=Layout, write=Write)
+cdef Write _write_into(Handle array, Handle owner)
+@cython.locals(owner=Handle, node=Node, write=Write)
+cpdef operand_of(Handle array)
+cdef _operand(item)
+cdef tuple _operands(tuple inputs)
+cpdef Node new_node(Step step, Layout layout, tuple inputs, holder)
+@cython.locals(below=Node)
+cdef _note_shifted_read(operand, Step step)
+@cython.locals(below=Node)
+cpdef bint reads_shared(Node node) except -1
+cdef bint _keep_shared_values(Node node) except -1
+cpdef leave_pending(Node node)
+@cython.locals(array=Handle)
+cpdef record(type kind, Step step, Layout layout, tuple inputs)
+cpdef allocate(type kind, Layout layout)
+@cython.locals(array=Handle)
+cpdef adopt(type kind, Layout layout, Block block)
+@cython.locals(node=Node)
+cpdef source_of(copy)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from typing import Any
-from weakref import ref
 
 from .._backends import backend
 from .._backends.base import lock
@@ -11,7 +10,6 @@ from .._backends.block import Block
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import COUNTING, Step, copying
 from .._options import settings
-from . import policy, state
 from .gate import compute, flush
 from .loops import cut_before_stencil, cut_if_too_long
 from .node import (
@@ -21,22 +19,23 @@ from .node import (
     Node,
     View,
     Write,
+    layout_of_array,
     new_handle,
     node_of,
     owner_of,
     still_pending,
 )
 from .orphans import relieve
+from .policy import LOOP_WINDOW, RECOMPUTED, SOFT_DEPTH
 from .siblings import await_siblings
-from .state import Engine
+from .state import engine
 
 SHARED = "it reads memory that other code can write"
-_engine: Engine = state.engine
 
 
 def _write_into(array: Handle, owner: Handle) -> Write | None:
     """Return the waiting write to just this array's elements. Any other to part of them is run."""
-    layout: Layout = array._layout
+    layout: Layout = layout_of_array(array)
     write: Write
     for write in owner._writes:
         if may_overlap(layout, write.layout, write.offset - array._offset):
@@ -60,22 +59,34 @@ def operand_of(array: Handle) -> Node | View:
     node: Node = owner._node
     if array._known is node.layout and not array._offset:
         return node
-    return View(node, array._layout, array._offset)
+    return View(node, layout_of_array(array), array._offset)
+
+
+def _operand(item: object) -> object:
+    return operand_of(item) if isinstance(item, Handle) else item
+
+
+def _operands(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(inputs) == 1:
+        return (_operand(inputs[0]),)
+    if len(inputs) == 2:
+        return _operand(inputs[0]), _operand(inputs[1])
+    return tuple([_operand(x) for x in inputs])
 
 
 def new_node(step: Step, layout: Layout, inputs: tuple[Any, ...], holder: object) -> Node:
     """Return the node for `step` on arrays and scalars, cutting its chain if that is too long."""
-    batch = _engine.batch
-    operands = [operand_of(x) if isinstance(x, Handle) else x for x in inputs]
-    if batch != _engine.batch:  # writes have run, since the first operands were found
-        operands = [operand_of(x) if isinstance(x, Handle) else x for x in inputs]
-    node = Node(layout, step, tuple(operands), holder)
-    if _engine.is_tracing or node.depth == 1:
+    batch = engine.batch
+    operands = _operands(inputs)
+    if batch != engine.batch:  # writes have run, since the first operands were found
+        operands = _operands(inputs)
+    node = Node(layout, step, operands, holder)
+    if engine.is_tracing or node.depth == 1:
         return node
     for operand in operands:
         if type(operand) is View or (step.moves and type(operand) is Node):
             _note_shifted_read(operand, step)
-    if node.depth > policy.SOFT_DEPTH:
+    if node.depth > SOFT_DEPTH:
         cut_if_too_long(node)
     return node
 
@@ -84,9 +95,9 @@ def _note_shifted_read(operand: Node | View, step: Step) -> None:
     below: Node = node_of(operand)  # type: ignore[assignment]
     size, read = below.layout.size, operand.layout.size
     if below.address is None and size > 1 and (step.moves or read < size):
-        was_repeated = below.shifted >= policy.RECOMPUTED * size
+        was_repeated = below.shifted >= RECOMPUTED * size
         below.shifted += read
-        is_repeated = below.shifted >= policy.RECOMPUTED * size
+        is_repeated = below.shifted >= RECOMPUTED * size
         if not was_repeated and (is_repeated or step.moves):
             cut_before_stencil(below, is_repeated)
 
@@ -125,22 +136,22 @@ def _keep_shared_values(node: Node) -> bool:
 
 def leave_pending(node: Node) -> None:
     """Let a node that an array now holds wait, where it may."""
-    if _engine.is_tracing:
+    if engine.is_tracing:
         return
     if not settings.lazy:
         compute([node], "lazy is off")
     elif reads_shared(node) and not _keep_shared_values(node):
         compute([node], SHARED)
     else:
-        _engine.recorded.append(ref(node))
-        if len(_engine.recorded) > _engine.prune_at:
+        engine.recorded.append(node.reference)
+        if len(engine.recorded) > engine.prune_at:
             # The newest stay as they are, as `policy.LOOP_WINDOW` counts calls.
-            recorded, newest = _engine.recorded, -policy.LOOP_WINDOW
-            _engine.recorded = still_pending(recorded[:newest]) + recorded[newest:]
-            _engine.prune_at = 8 * FIRST_PRUNE + 2 * len(_engine.recorded)
+            recorded, newest = engine.recorded, -LOOP_WINDOW
+            engine.recorded = still_pending(recorded[:newest]) + recorded[newest:]
+            engine.prune_at = 8 * FIRST_PRUNE + 2 * len(engine.recorded)
         if node.step.long and node.address is None:
             await_siblings(node)
-    if _engine.lost:
+    if engine.lost:
         relieve(0)
 
 

@@ -5,16 +5,12 @@ Callers hold the lock.
 
 from __future__ import annotations
 
-from weakref import ref
-
-from . import policy, state
 from .evaluate import waiting_reductions
 from .gate import compute
 from .graph import is_worth_storing, nodes_below, pending_readers, stored_bytes
 from .node import Handle, Node, node_of, still_pending
-from .state import Engine
-
-_engine: Engine = state.engine
+from .policy import LOOP_WINDOW, MAX_RESULTS, may_wait
+from .state import engine
 
 
 def group_with(nodes: list[Node], candidates: list[Node], only_costly: bool) -> list[Node]:
@@ -33,7 +29,7 @@ def group_with(nodes: list[Node], candidates: list[Node], only_costly: bool) -> 
         if not inputs.isdisjoint(below) and (not only_costly or is_worth_storing(node, below)):
             inputs.update(below)
             group.append(node)
-            if len(group) >= policy.MAX_RESULTS:
+            if len(group) >= MAX_RESULTS:
                 break
     return group
 
@@ -42,7 +38,7 @@ def with_recent_siblings(nodes: list[Node]) -> list[Node]:
     """Add the costly arrays that nothing has used yet, such as the other fields of a time step."""
     shape = nodes[0].layout.shape
     recent = []
-    for reference in _engine.recorded[-policy.LOOP_WINDOW :]:
+    for reference in engine.recorded[-LOOP_WINDOW:]:
         node: Node | None = reference()
         if (
             node is not None
@@ -76,7 +72,7 @@ def _joins_the_waiting(reduction: Node, first: Node) -> bool:
             seen.add(below)
             if below.address is None and below.step.long:
                 return False
-            if below.group != _engine.group:
+            if below.group != engine.group:
                 queue.append(below)
             elif below.address is None and not isinstance(below.holder(), Handle):
                 return False
@@ -89,18 +85,18 @@ def await_siblings(reduction: Node) -> None:
     """Keep a long reduction pending for others to share its pass, and run those that it cannot join."""
     operand = reduction.operands[0].layout
     below = nodes_below(reduction)
-    if policy.may_wait(reduction.step, operand, reduction.layout, stored_bytes(below)):
+    if may_wait(reduction.step, operand, reduction.layout, stored_bytes(below)):
         return
-    waiting = _engine.reductions = still_pending(_engine.reductions)
+    waiting = engine.reductions = still_pending(engine.reductions)
     first: Node | None = waiting[0]() if waiting else None
     if first is not None and (
-        len(waiting) >= policy.MAX_RESULTS or not _joins_the_waiting(reduction, first)
+        len(waiting) >= MAX_RESULTS or not _joins_the_waiting(reduction, first)
     ):
         compute(waiting_reductions(), "a reduction came that could not share its kernel")
         first = None
     if first is None:
-        _engine.reductions, _engine.group = [], _engine.group + 1
-    _engine.reductions.append(ref(reduction))
+        engine.reductions, engine.group = [], engine.group + 1
+    engine.reductions.append(reduction.reference)
     node: Node
     for node in below:
-        node.group = _engine.group
+        node.group = engine.group

@@ -1,6 +1,14 @@
+cimport cython
+
+cdef object CompileBudget
+
+
+@cython.final
 cdef class Engine:
     cdef public list recorded, writes, reductions, lost, orphans, unsized
     cdef public dict launchers, plans
-    cdef public Py_ssize_t prune_at, batch, batch_terms, group, unsummed_bytes
+    cdef public Py_ssize_t prune_at, batch, batch_terms, group, unsummed_bytes, visit
     cdef public object batch_origin, budget
     cdef public bint is_tracing, is_peeking
+
+    cpdef new_visit(self)

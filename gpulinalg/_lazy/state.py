@@ -44,10 +44,17 @@ class Engine:
         self.plans: dict[tuple[Any, ...], list[Any]] = {}
         self.budget = CompileBudget()
 
+        #: A number for each walk over nodes, with which it marks those that it has seen.
+        self.visit = 0
+
         #: Set while a template is being made, when nothing may be computed.
         self.is_tracing = False
         #: Set while an array is being shown, which does not count as a use of it.
         self.is_peeking = False
+
+    def new_visit(self) -> int:
+        self.visit += 1
+        return self.visit
 
 
 engine = Engine()

@@ -8,24 +8,23 @@ from typing import TypeVar
 from .._backends import backend
 from .._backends.base import lock
 from .._counters import counters
-from . import policy, state
 from .evaluate import Output, prepare
 from .gate import compute, flush
 from .loops import cut_before_reading
-from .node import Handle, Node, new_handle, owner_of
+from .node import Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans import relieve
+from .policy import LARGE_BYTES, LOOP_WINDOW
 from .siblings import group_with, with_recent_siblings
-from .state import Engine
+from .state import engine
 from .write import open_for_writing
 
 T = TypeVar("T")
 NEEDED = "its values were needed"
-_engine: Engine = state.engine
 
 
 def _up_to_date(owner: Handle) -> Node:
     """Return an array's node, once no write is waiting that it depends on."""
-    if owner._writes or owner._node.batch == _engine.batch:
+    if owner._writes or owner._node.batch == engine.batch:
         flush()
     node: Node = owner._node
     cut_before_reading(node)
@@ -38,7 +37,7 @@ def store(array: Handle, why: str = NEEDED) -> Node:
     with lock:
         node: Node = _up_to_date(owner)
         if node.address is None:
-            if node.layout.nbytes < policy.LARGE_BYTES:
+            if node.layout.nbytes < LARGE_BYTES:
                 compute([node], why)
             else:
                 _compute_with_siblings(node, why)
@@ -57,11 +56,11 @@ def _compute_with_siblings(node: Node, why: str) -> None:
 def store_all(arrays: Sequence[Handle] | None, why: str) -> None:
     """Bring these arrays into memory, or all there are. Those that share an input share a kernel."""
     with lock:
-        if _engine.writes:
+        if engine.writes:
             flush()
         if arrays is None:
             # The newest go first, as they absorb older ones.
-            recorded = [reference() for reference in _engine.recorded[::-1]]
+            recorded = [reference() for reference in engine.recorded[::-1]]
             nodes = [x for x in recorded if x is not None and x.holder() is not None]
             del recorded
         else:
@@ -69,7 +68,7 @@ def store_all(arrays: Sequence[Handle] | None, why: str) -> None:
         node: Node
         for at, node in enumerate(nodes):
             if node.address is None:
-                compute(group_with([node], nodes[at + 1 : at + policy.LOOP_WINDOW], False), why)
+                compute(group_with([node], nodes[at + 1 : at + LOOP_WINDOW], False), why)
                 relieve(node.layout.nbytes)
 
 
@@ -116,7 +115,7 @@ def read_element(array: Handle) -> bytes:
     The kernel that computes it writes it straight to the host, which spares a copy.
     """
     owner: Handle = owner_of(array)
-    nbytes = array._layout.nbytes
+    nbytes = layout_of_array(array).nbytes
     with lock:
         node: Node = _up_to_date(owner)
         device = backend()

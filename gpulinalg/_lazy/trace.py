@@ -8,9 +8,10 @@ from __future__ import annotations
 from typing import Any
 
 from .._ir.layout import Layout
-from . import policy
 from .graph import pending_readers
 from .node import Node, View, Write
+from .policy import USES_BEFORE_STORING
+from .state import engine
 
 ROOT, STORED, VIEW = "root", "stored", "view"
 
@@ -34,7 +35,8 @@ class Trace:
         #: The numbers of the nodes to store as well, inverted for those that are worth no launch.
         self.wanted: list[int] = []
         self.has_reduction = False
-        self._numbers: dict[object, int] = {}
+        self._visit = engine.new_visit()
+        self._views: list[int] = []
         self._roots: list[Node] = []
         self._shared: list[tuple[int, Node]] = []
         self._spared = spared
@@ -47,21 +49,18 @@ class Trace:
         self._roots.append(root)
 
     def holds(self, node: Node) -> bool:
-        return node in self._numbers
-
-    def _is_repeat(self, key: object, item: object) -> bool:
-        number = self._numbers.get(key)
-        if number is not None:
-            self.structure.append(number)
-            return True
-        self._numbers[key] = len(self.items)
-        self.items.append(item)
-        return False
+        return node.visit == self._visit
 
     def _visit_view(self, view: View) -> bool:
         node: Node = view.node
-        if self._is_repeat((node, view.layout, view.offset), view):
-            return False
+        other: View
+        for number in self._views:
+            other = self.items[number]
+            if other.node is node and other.layout is view.layout and other.offset == view.offset:
+                self.structure.append(number)
+                return False
+        self._views.append(len(self.items))
+        self.items.append(view)
         self.sources.append(view.layout)
         if node.address is not None:
             self.structure.append(STORED)
@@ -73,9 +72,11 @@ class Trace:
 
     def _visit_node(self, node: Node) -> bool:
         """Return whether work is being repeated here that no stored node will put an end to."""
-        number = len(self.items)
-        if self._is_repeat(node, node):
+        if node.visit == self._visit:
+            self.structure.append(node.number)
             return False
+        node.visit, node.number = self._visit, (number := len(self.items))
+        self.items.append(node)
         self.sources.append(node.layout)
         if node.address is not None:
             self.structure.append(STORED)
@@ -102,7 +103,7 @@ class Trace:
         if holder is not None:
             self.wanted.append(number if is_again or self._cut else ~number)
             return False
-        if is_again and node.uses >= policy.USES_BEFORE_STORING - 1:
+        if is_again and node.uses >= USES_BEFORE_STORING - 1:
             self.wanted.append(number)
             return False
         if len(node.readers) > 1:
@@ -114,8 +115,8 @@ class Trace:
         node: Node
         for number, node in self._shared:
             # With no array, it is still used again if something outside this kernel reads it.
-            if any([reader not in self._numbers for reader in pending_readers(node)]):
+            if any([not self.holds(reader) for reader in pending_readers(node)]):
                 self.wanted.append(number)
         if self.wanted:
             self.wanted = [n for n in self.wanted if self.items[max(n, ~n)] not in self._roots]
-        return tuple(self.structure + self.sources + self.wanted)
+        return (*self.structure, *self.sources, *self.wanted)

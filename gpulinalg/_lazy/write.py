@@ -15,24 +15,32 @@ from .._backends.base import lock
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import SHORT, Step, copying
 from .._options import settings
-from . import policy, state
 from .evaluate import Output, prepare
 from .gate import WRITTEN, clear_way, compute, flush, is_whole, uninterrupted
 from .graph import results_above
 from .loops import cut_before_reading
-from .node import Handle, Load, Node, View, Write, owner_of, replace_contents
+from .node import (
+    Handle,
+    Load,
+    Node,
+    View,
+    Write,
+    is_waiting_write,
+    layout_of_array,
+    owner_of,
+    replace_contents,
+)
 from .orphans import relieve
+from .policy import HARD_WRITES, SCATTERED_USES, SOFT_WRITES, batch_terms
 from .record import leave_pending, new_node, reads_shared
-from .state import Engine
-
-_engine: Engine = state.engine
+from .state import engine
 
 
 class _Reads:
     """What a write's value loads."""
 
     __slots__ = (
-        "_seen",
+        "_mark",
         "_size",
         "loads",
         "may_wait",
@@ -53,11 +61,11 @@ class _Reads:
         #: If it may need more memory than its target has, failing must be this line's error.
         self.may_wait = True
         self._size = value.layout.size
-        self._seen: dict[Node, bool] = {}
+        self._mark = engine.new_visit()
         if value.address is None:
-            self._visit(value, True)
+            self._follow(value, True)
 
-    def _visit(self, node: Node, is_pointwise: bool) -> None:
+    def _follow(self, node: Node, is_pointwise: bool) -> None:
         if node.step.long or node.layout.size > SHORT * self._size:
             self.may_wait = False
         is_pointwise = is_pointwise and node.step.is_pointwise
@@ -82,12 +90,11 @@ class _Reads:
             keeps_index = is_pointwise and (
                 operand is below or (not offset and below.layout.same_elements(layout))
             )
-            holder = below.holder()
-            if type(holder) is Write and holder.is_waiting():
+            if below.batch == engine.batch and is_waiting_write(below.holder()):
                 self.needs_flush |= not keeps_index
-            elif below not in self._seen or (self._seen[below] and not keeps_index):
-                self._seen[below] = keeps_index
-                self._visit(below, keeps_index)
+            elif below.visit != self._mark or (below.number and not keeps_index):
+                below.visit, below.number = self._mark, keeps_index
+                self._follow(below, keeps_index)
 
 
 def _races(load: Load, write: Write, distance: int) -> bool:
@@ -112,17 +119,17 @@ def _racing_readers(reads: _Reads, write: Write, target: Node) -> list[Node]:
 
 def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
     first: Write | None = None
-    for reference in _engine.writes:
+    for reference in engine.writes:
         first = reference()
         if first is not None:
             break
     if first is None or first.layout.shape != write.layout.shape or reads.needs_flush:
         return False
-    count = len(_engine.writes)
-    repeats = write.value.step is _engine.batch_origin and first.owner() is owner
-    if count >= (policy.SOFT_WRITES if repeats else policy.HARD_WRITES):
+    count = len(engine.writes)
+    repeats = write.value.step is engine.batch_origin and first.owner() is owner
+    if count >= (SOFT_WRITES if repeats else HARD_WRITES):
         return False
-    if _engine.batch_terms + reads.terms > policy.batch_terms(len(write.layout.shape)):
+    if engine.batch_terms + reads.terms > batch_terms(len(write.layout.shape)):
         return False
     other: Write
     for other in owner._writes:
@@ -130,7 +137,7 @@ def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
         if overlaps and not _has_same_target(write, other):
             return False
     target: Node = owner._node
-    if target.loads_batch == _engine.batch:
+    if target.loads_batch == engine.batch:
         for load in target.loads or ():
             if _races(load, write, 0):
                 return False
@@ -156,22 +163,22 @@ def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
     """The last line is the one at which the write happens."""
     source: Node
     for number, source in enumerate(reads.sources):
-        if source.loads is None or source.loads_batch != _engine.batch:
-            source.loads, source.loads_batch = [], _engine.batch
+        if source.loads is None or source.loads_batch != engine.batch:
+            source.loads, source.loads_batch = [], engine.batch
         source.loads.append(reads.loads[number])
-    if not _engine.writes:
-        _engine.batch_origin = write.value.step
-    _engine.writes.append(ref(write))
-    _engine.batch_terms += reads.terms
+    if not engine.writes:
+        engine.batch_origin = write.value.step
+    engine.writes.append(ref(write))
+    engine.batch_terms += reads.terms
     # A chain starts afresh here, as it would after a launch. `batch_terms` bounds the whole.
     value: Node = write.value
-    value.batch, value.depth, value.origin, value.loops = _engine.batch, 1, value.step, False
+    value.batch, value.depth, value.origin, value.loops = engine.batch, 1, value.step, False
     owner._writes = (*[x for x in owner._writes if not _has_same_target(write, x)], write)
 
 
 def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> Write:
     owner: Handle = owner_of(target)
-    layout: Layout = target._layout
+    layout: Layout = layout_of_array(target)
     write = Write(owner, layout, target._offset)
     node: Node = owner._node
     result = node.layout if is_whole(node, write) else layout.like(layout.dtype)
@@ -188,11 +195,11 @@ def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...
 
 def write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> None:
     """Compute `step`, whose result has `dtype`, into `target`, as if all inputs were read first."""
-    if not target._layout.size:
+    if not layout_of_array(target).size:
         return
     with lock:
         _submit(_new_write(target, step, dtype, inputs), owner_of(target))
-        if _engine.lost:
+        if engine.lost:
             relieve(0)
 
 
@@ -206,12 +213,12 @@ def _submit(write: Write, owner: Handle) -> None:
         compute([owner._node], "part of it was written")
     cut_before_reading(value)
     reads = _Reads(value)
-    if _engine.writes and not _fits_the_batch(write, owner, reads):
+    if engine.writes and not _fits_the_batch(write, owner, reads):
         flush()
         reads = _Reads(value)
     racing = _racing_readers(reads, write, owner._node)
     if racing:
-        if _engine.writes:
+        if engine.writes:
             flush()
         if is_whole(owner._node, write):
             compute([value], "it was written")
@@ -237,7 +244,7 @@ def _submit(write: Write, owner: Handle) -> None:
 def write_together(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
     """Copy each value, broadcast and cast, into its target. If memory runs out, none is written."""
     with lock:
-        if targets and _engine.writes:
+        if targets and engine.writes:
             flush()
         for array in (*values, *targets):
             compute([array._contents], WRITTEN)
@@ -257,10 +264,10 @@ def open_for_writing(array: Handle) -> int:
     owner: Handle = owner_of(array)
     if owner._node.address is None:
         compute([owner._node], "it was written")
-    if owner._writes or owner._node.loads_batch == _engine.batch:
+    if owner._writes or owner._node.loads_batch == engine.batch:
         flush()
     if owner._node.readers:
-        clear_way(owner, (Write(owner, array._layout, array._offset),), False)
+        clear_way(owner, (Write(owner, layout_of_array(array), array._offset),), False)
     owner._node.facts = None
     return owner._node.address + array._offset  # type: ignore[operator]
 
@@ -269,12 +276,12 @@ def scatter(target: Handle, step: Step, layout: Layout, inputs: tuple[Any, ...])
     """Run a scattering step over `layout` into `target`, which none of the inputs is a view of."""
     if layout.size:
         with lock:
-            if _engine.writes:
+            if engine.writes:
                 flush()
             # Recording may compute things, and so comes first. The inputs' arrays hold all it reads.
             node = new_node(step, layout, inputs, None)
             outputs = [Output(node, layout, open_for_writing(target))]
-            launch = prepare(outputs, WRITTEN, False, False, policy.SCATTERED_USES)
+            launch = prepare(outputs, WRITTEN, False, False, SCATTERED_USES)
             assert launch is not None
             uninterrupted(launch.run)
 
@@ -283,8 +290,8 @@ def overlap(a: Handle, b: Handle) -> bool:
     """Whether two arrays may have a byte in common."""
     first, second = a._contents, b._contents
     if first is second:
-        return may_overlap(a._layout, b._layout, b._offset - a._offset)
+        return may_overlap(layout_of_array(a), layout_of_array(b), b._offset - a._offset)
     if not (first.shared and second.shared):
         return False
     distance = second.address + b._offset - first.address - a._offset  # type: ignore[operator]
-    return may_overlap(a._layout, b._layout, distance)
+    return may_overlap(layout_of_array(a), layout_of_array(b), distance)

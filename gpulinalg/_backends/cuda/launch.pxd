@@ -1,3 +1,7 @@
+cimport cython
+
+cdef object _API_VERSION, _CALL, _PROTOTYPE, check, check_alive, counters, driver
+
 cdef extern from *:
     """
     static int launch_kernel(PyObject *call, PyObject *arguments, PyObject *statuses) {
@@ -23,6 +27,11 @@ cdef extern from *:
     int launch_kernel(bytes call, bytes arguments, list statuses) except -1
 
 
+cpdef bytes call_of(function, grid, block, shared)
+cpdef launch(bytes call, bytes arguments, list statuses)
+
+
+@cython.final
 cdef class Launcher:
     cdef bytes _call
     cdef list _constants, _tail

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._ir.layout import Shape
+from ..._ir.dtypes import device_dtype
+from ..._ir.layout import Layout, Shape, dense, order_letter, plain_axes
 from ..._lazy.node import Handle as Handle
+from ..types import DTypeLike, Order, ShapeLike
 
 if TYPE_CHECKING:
     from ..._methods import Array as Array
@@ -21,8 +23,16 @@ else:
 
 def as_shape(shape: Any) -> Shape:
     """Return a ``shape`` argument as a tuple of ints."""
-    items = shape if np.iterable(shape) else (shape,)
-    result = tuple([operator.index(n) for n in items])
-    if any(n < 0 for n in result):
+    items = shape if type(shape) is not int and np.iterable(shape) else (shape,)
+    result = tuple(map(operator.index, items))
+    if result and min(result) < 0:
         raise ValueError(f"negative dimensions are not allowed: {result}")
     return result
+
+
+def new_layout(shape: ShapeLike, dtype: DTypeLike | None, order: Order) -> Layout:
+    """Return the layout that a new array's arguments ask for."""
+    lengths, is_fortran = as_shape(shape), order != "C" and order_letter(order, "C", "CF") == "F"
+    return dense(
+        lengths, device_dtype(dtype), plain_axes(len(lengths), True) if is_fortran else None
+    )

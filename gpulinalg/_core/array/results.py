@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from ..._backends import backend
@@ -13,7 +12,7 @@ from ..._ir.layout import Layout, result_layout
 from ..._ir.lookups import Scattering
 from ..._ir.ops import COPY, Op
 from ..._ir.step import Step, copying, step_of
-from ..._lazy.node import Handle, new_handle
+from ..._lazy.node import Handle, layout_of_array, new_handle
 from ..._lazy.record import adopt, allocate, record
 from ..._lazy.submit import NEEDED, store
 from ..._lazy.write import write
@@ -28,11 +27,18 @@ class Call(NamedTuple):
     inputs: tuple[Any, ...]
 
 
-@cache
+_types: list[type[Array]] = []
+
+
 def array_type() -> type[Array]:
     """Return the class of arrays, which on a GPU is also PyCUDA's."""
-    bases, members = backend().array_bases, {"__module__": "gpulinalg", "__doc__": Array.__doc__}
-    return type("Array", (Array, *bases), members) if bases else Array
+    if not _types:
+        bases, members = (
+            backend().array_bases,
+            {"__module__": "gpulinalg", "__doc__": Array.__doc__},
+        )
+        _types.append(type("Array", (Array, *bases), members) if bases else Array)
+    return _types[0]
 
 
 def new_empty(layout: Layout) -> Array:
@@ -49,7 +55,7 @@ def new_result(step: Step, layout: Layout, inputs: tuple[Any, ...]) -> Array:
 
 def new_view(array: Handle, layout: Layout, offset: int = 0) -> Array:
     """Return a view, `offset` bytes on from `array`. A scalar has no views, so it is copied."""
-    own: Layout = array._layout
+    own: Layout = layout_of_array(array)
     if own.scalar:
         array = converted(array, own.view((), ()))
     base = array if array._base is None else array._base
@@ -76,7 +82,7 @@ def bind(
     for number, x in enumerate(inputs):
         is_array = isinstance(x, Handle)
         if is_array:
-            layouts.append(x._layout)
+            layouts.append(layout_of_array(x))
         operands.append(x if is_array else to_argument(x, dtypes[number]))
         scalars.append(not is_array)
     layout = result if isinstance(result, Layout) else result_layout(layouts, result, order)
@@ -91,7 +97,7 @@ def converted(source: Any, layout: Layout) -> Array:
 
 
 def check_writeable(target: Handle) -> None:
-    layout: Layout = target._layout
+    layout: Layout = layout_of_array(target)
     if layout.scalar:
         raise TypeError("a scalar result cannot be written to")
     if not layout.writeable:
@@ -105,7 +111,7 @@ def write_call(target: Handle, call: Call) -> None:
 
 def copy_into(target: Handle, source: Any) -> None:
     """Write an array or host scalar, which the caller has checked, over all of `target`."""
-    dtype = target._layout.dtype
+    dtype = layout_of_array(target).dtype
     if isinstance(source, Handle):
         write(target, copying(dtype), dtype, (source,))
     else:

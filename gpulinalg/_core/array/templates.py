@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, ParamSpec
 
 from ..._backends.base import lock
 from ..._backends.block import Block
 from ..._ir.layout import CACHE_SIZE, Layout
 from ..._lazy.graph import nodes_below
-from ..._lazy.node import Handle, Node, View, new_handle, owner_of
+from ..._lazy.node import Handle, Node, View, new_handle, node_of, owner_of
 from ..._lazy.record import operand_of, record
 from ..._lazy.state import engine
 from .array import Array
@@ -23,42 +24,51 @@ class _Template:
     """A function's nodes, over stand-ins for its arrays."""
 
     def __init__(self, result: Node, arguments: list[Node]) -> None:
-        nodes = nodes_below(result)
-        #: The pending nodes, each after its operands.
-        self._nodes = sorted([x for x in nodes if x.address is None], key=lambda x: x.depth)
-        #: Each use of an argument: the operand, the argument's number, a layout and an offset.
-        self._uses: list[tuple[Any, int, Layout, int]] = [
-            (x, arguments.index(node), x.layout, 0 if x is node else x.offset)
-            for reader in self._nodes
-            for x in reader.operands
-            if (node := x.node if type(x) is View else x) in arguments
-        ]
+        #: Each use of an argument: its number, a layout and an offset.
+        self._uses: list[tuple[int, Layout, int]] = []
+        #: Each node after its operands, and where those are among the uses and then the nodes.
+        self._calls: list[tuple[Node, list[int | None]]] = []
+        nodes = [x for x in nodes_below(result) if x.address is None]
+        nodes.sort(key=attrgetter("depth"))
+        places: dict[object, int] = {}
+        for x in [x for node in nodes for x in node.operands]:
+            if node_of(x) in arguments:
+                use = arguments.index(node_of(x)), x.layout, x.offset if type(x) is View else 0  # type: ignore[arg-type]
+                self._uses += [use] * (use not in self._uses)
+                places[x] = self._uses.index(use)
+        for number, node in enumerate(nodes, len(self._uses)):
+            own = [
+                None if node_of(x) is None else places.get(x, places.get(node_of(x)))
+                for x in node.operands
+            ]
+            self._calls.append((node, own))
+            places[node] = number
 
-    def _operands(self, arrays: list[Handle]) -> dict[Any, Any]:
-        return {
-            operand: operand_of(
-                new_handle(Handle, layout, owner_of(arrays[n]), arrays[n]._offset + at)
+    def _operands(self, arrays: list[Handle]) -> list[Any]:
+        found = []
+        for number, layout, offset in self._uses:
+            array: Handle = arrays[number]
+            found.append(
+                operand_of(new_handle(Handle, layout, owner_of(array), array._offset + offset))
             )
-            for operand, n, layout, at in self._uses
-        }
+        return found
 
     def repeat(self, arrays: list[Handle]) -> Array:
         batch = engine.batch
-        twins = self._operands(arrays)
+        made = self._operands(arrays)
         if batch != engine.batch:  # writes have run, since the first operands were found
-            twins = self._operands(arrays)
+            made = self._operands(arrays)
+        uses = len(made)
         node: Node
-        for node in self._nodes:
-            operands = []
-            for x in node.operands:
-                if type(x) is View and x not in twins:
-                    x = View(twins[x.node], x.layout, x.offset)
-                elif type(x) is View or type(x) is Node:
-                    x = twins[x]
-                operands.append(x)
-            if node is self._nodes[-1]:
-                break
-            twins[node] = Node(node.layout, node.step, tuple(operands), None)
+        for node, places in self._calls:
+            operands = list(node.operands)
+            for at, place in enumerate(places):
+                if place is not None:
+                    x = operands[at]
+                    is_view = place >= uses and type(x) is View
+                    operands[at] = View(made[place], x.layout, x.offset) if is_view else made[place]
+            if len(made) + 1 < uses + len(self._calls):
+                made.append(Node(node.layout, node.step, tuple(operands), None))
         return record(array_type(), node.step, node.layout, tuple(operands))
 
 

@@ -11,7 +11,7 @@ from ..._lazy.node import Handle
 from ..array.array import Array
 from ..exchange.foreign import is_foreign
 from ..types import ArrayLike
-from .shortcuts import take_shortcut
+from .shortcuts import NO_INPUT, take_shortcut
 from .ufunc import UFUNCS
 
 Operator = Callable[[Array, ArrayLike], Array]
@@ -40,7 +40,7 @@ def unary(twin: np.ufunc) -> Callable[[Array], Array]:
     shortcuts = ufunc._shortcuts
 
     def operator(self: Array) -> Array:
-        result = take_shortcut(shortcuts, (self,), None)
+        result = take_shortcut(shortcuts, self, NO_INPUT, None)
         return ufunc._call(self) if result is None else result
 
     return operator
@@ -51,7 +51,7 @@ def forward(twin: np.ufunc) -> Operator:
     shortcuts = ufunc._shortcuts
 
     def operator(self: Array, other: Any) -> Array:
-        result = take_shortcut(shortcuts, (self, other), None)
+        result = take_shortcut(shortcuts, self, other, None)
         if result is not None:
             return result
         if defers_to(other) or _repeats(twin, self, other):
@@ -66,7 +66,7 @@ def reflected(twin: np.ufunc) -> Operator:
     shortcuts = ufunc._shortcuts
 
     def operator(self: Array, other: Any) -> Array:
-        result = take_shortcut(shortcuts, (other, self), None)
+        result = take_shortcut(shortcuts, other, self, None)
         if result is not None:
             return result
         return _DECLINED if _repeats(twin, self, other) else ufunc._call(other, self)
@@ -83,7 +83,7 @@ def in_place(twin: np.ufunc) -> Operator:
             return (
                 _DECLINED  # it is immutable: Python tries the plain operator and rebinds the name
             )
-        result = take_shortcut(shortcuts, (self, other), self)
+        result = take_shortcut(shortcuts, self, other, self)
         return ufunc._call(self, other, out=self) if result is None else result
 
     return operator

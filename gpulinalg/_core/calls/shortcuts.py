@@ -7,86 +7,97 @@ from typing import Any
 import numpy as np
 
 from ..._ir.dtypes import DType, to_argument
-from ..._ir.layout import Layout, broadcasts_to, result_layout
+from ..._ir.layout import Layout, broadcasts_to, pair_layout
 from ..._ir.step import Step
 from ..._lazy.node import Handle
 from ..._lazy.record import record
 from ..._lazy.write import write
 from ..array.array import Array
+from ..array.results import array_type
 
+
+class _NoInput:
+    """Stands for the second input of a ufunc that has one."""
+
+
+NO_INPUT = _NoInput()
 _FLOAT64, _GENERIC = np.float64, np.generic
 
 
 class Shortcut:
     """A step, its result's dtype, and the range in which a real scalar needs no conversion."""
 
-    __slots__ = ("dtype", "high", "low", "step")
+    __slots__ = ("dtype", "high", "is_complex", "low", "step")
 
     def __init__(self, step: Step, dtype: DType, low: Any, high: Any) -> None:
         self.step = step
         self.dtype = dtype
+        self.is_complex = step.dtypes[0].kind == "c"
         self.low = low
         self.high = high
 
 
-def _arguments(shortcut: Shortcut, args: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """Return the arrays, and the scalars as a kernel takes them; or None if one is out of range."""
-    found = []
-    for number, x in enumerate(args):
-        if not isinstance(x, Handle):
-            dtype = shortcut.step.dtypes[number]
-            kind = type(x)
-            if dtype.kind == "c":
-                x = to_argument(x, dtype)
-            else:
-                if kind is not float and kind is not int and isinstance(x, _GENERIC):
-                    x = float(x) if kind is _FLOAT64 else x.item()
-                if not shortcut.low <= x <= shortcut.high:
-                    return None
-        found.append(x)
-    return tuple(found)
+def _argument(shortcut: Shortcut, item: Any, number: int) -> Any:
+    """Return an array as it is, or a scalar as a kernel takes it, or None if that is out of range."""
+    if isinstance(item, Handle):
+        return item
+    if shortcut.is_complex:
+        return to_argument(item, shortcut.step.dtypes[number])
+    if type(item) is not float and type(item) is not int and isinstance(item, _GENERIC):
+        item = float(item) if type(item) is _FLOAT64 else item.item()
+    return item if shortcut.low <= item <= shortcut.high else None
+
+
+def _layout_of(item: object) -> Layout | None:
+    if not isinstance(item, Handle):
+        return None
+    array: Handle = item
+    return array._known
+
+
+def _fits(layout: Layout | None, target: Layout) -> bool:
+    return layout is None or layout is target or broadcasts_to(layout.shape, target.shape)
 
 
 def take_shortcut(
-    shortcuts: dict[Any, Shortcut], args: tuple[Any, ...], out: Handle | None
+    shortcuts: dict[Any, Shortcut], x: Any, y: Any, out: Handle | None
 ) -> Array | None:
-    """Do the call, or return None. `shortcuts` has each array's dtype and each scalar's type as key."""
-    key: list[Any] = []
-    layouts = []
-    kind: Any = None
-    array: Handle
-    for x in args:
-        if isinstance(x, Handle):
-            array, kind = x, type(x)
-            if array._known is None:
-                return None
-            key.append(array._known.dtype)
-            layouts.append(array._known)
-        else:
-            key.append(type(x))
-    shortcut: Shortcut | None = shortcuts.get(tuple(key))
+    """Do the call on `x`, and on `y` unless that is NO_INPUT; or return None.
+
+    The key of `shortcuts` has each array's dtype and each scalar's type.
+    """
+    first: Layout | None = _layout_of(x)
+    second: Layout | None = _layout_of(y)
+    key = type(x) if first is None else first.dtype, type(y) if second is None else second.dtype
+    shortcut: Shortcut | None = shortcuts.get(key)
     if shortcut is None:
         return None
-    inputs = args if len(layouts) == len(args) else _arguments(shortcut, args)
-    if inputs is None:
+    if first is None and (x := _argument(shortcut, x, 0)) is None:
         return None
+    if second is None and y is not NO_INPUT and (y := _argument(shortcut, y, 1)) is None:
+        return None
+    inputs = (x,) if y is NO_INPUT else (x, y)
     if out is None:
-        return record(kind, shortcut.step, result_layout(layouts, shortcut.dtype), inputs)  # type: ignore[no-any-return]
+        layout: Layout = pair_layout(first, second, shortcut.dtype)
+        return record(array_type(), shortcut.step, layout, inputs)
     target: Layout | None = out._known
-    if target is None or target.scalar or not target.writeable or target.dtype != shortcut.dtype:
+    if (
+        target is None
+        or target.scalar
+        or not target.writeable
+        or target.dtype is not shortcut.dtype
+    ):
         return None
-    layout: Layout
-    for layout in layouts:
-        if layout is not target and not broadcasts_to(layout.shape, target.shape):
-            return None
+    if not (_fits(first, target) and _fits(second, target)):
+        return None
     write(out, shortcut.step, shortcut.dtype, inputs)
     return out  # type: ignore[return-value]
 
 
 def call_ufunc(ufunc: Any, /, *args: Any, **kwargs: Any) -> Array:
-    result = None
-    if not kwargs:
-        result = take_shortcut(ufunc._shortcuts, args, None)
-    elif len(kwargs) == 1 and isinstance(out := kwargs.get("out"), Handle):
-        result = take_shortcut(ufunc._shortcuts, args, out)
+    out, result = kwargs.get("out"), None
+    has_only_out = len(kwargs) == ("out" in kwargs) and (out is None or isinstance(out, Handle))
+    if has_only_out and 0 < len(args) <= 2:
+        y = args[1] if len(args) > 1 else NO_INPUT
+        result = take_shortcut(ufunc._shortcuts, args[0], y, out)
     return ufunc._call(*args, **kwargs) if result is None else result

@@ -27,7 +27,7 @@ from ..exchange.inputs import PYTHON_NUMBERS, as_operand
 from .masked import all_values, common_mask, masked_part, on_all_values
 from .outputs import as_mask, deliver, deliver_together, single_out
 from .reduce import reduce
-from .shortcuts import Shortcut, call_ufunc
+from .shortcuts import NO_INPUT, Shortcut, call_ufunc
 
 if TYPE_CHECKING:
     from ...numpy import _ufunc_methods as ufunc_methods
@@ -182,7 +182,7 @@ class Ufunc:
     def _remember(self, given: tuple[Any, ...], inputs: list[Any], call: Call) -> None:
         """Let the next call on these dtypes skip all the checks that cannot come out differently."""
         step = call.step
-        if len(step.dtypes) != len(given) or False not in step.scalars:
+        if len(given) > 2 or len(step.dtypes) != len(given) or False not in step.scalars:
             return
         key: list[Any] = []
         low, high = -math.inf, math.inf
@@ -205,7 +205,7 @@ class Ufunc:
                 above = min((x for x in _SIMPLE_POWERS if x > exponent), default=math.inf)
                 low = max(low, math.nextafter(below, above))
                 high = min(high, math.nextafter(above, below))
-        self._shortcuts[tuple(key)] = Shortcut(step, call.layout.dtype, low, high)
+        self._shortcuts[(*key, type(NO_INPUT))[:2]] = Shortcut(step, call.layout.dtype, low, high)
 
     def _on_masked(self, args: tuple[Any, ...], out: Any) -> Array | None:
         """Do a call on ``x[m]`` without finding its length, if no element could raise an error."""

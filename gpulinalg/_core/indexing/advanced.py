@@ -252,7 +252,7 @@ def locate(array: Array, items: list[Any]) -> Selection:
                 key.append(index._layout if count else frozenset([index._layout]))
         axis += array.ndim - sum(counts) if item is ... else count
     geometry = _geometry(array._layout, tuple(key))
-    view, offset, _ = geometry.view
+    view, offset = geometry.view.layout, geometry.view.offset
     indices = []
     for (index, original), (at, own_axis) in zip(found, geometry.axes, strict=True):
         if original is not None and (geometry.picks_any or not index.ndim):
@@ -291,7 +291,8 @@ def masked_view(array: Array, items: list[Any]) -> MaskedView | None:
             key.append(int(item))
         else:
             return None
-    layout, offset, _ = views.select(array._layout, tuple(key))
+    selection = views.select(array._layout, tuple(key))
+    layout, offset = selection.layout, selection.offset
     if any(x is ... for x in key[:place]):
         axis = len(layout.shape) - sum(type(x) is not int for x in key[place:])
     else:

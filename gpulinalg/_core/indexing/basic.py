@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._ir import views
 from ..._ir.dtypes import DType
 from ..._ir.layout import Layout, Shape, broadcasts_to
-from ..._lazy.node import Handle, owner_of, replace_contents
+from ..._ir.views import Selection, select
+from ..._lazy.node import Handle, layout_of_array, owner_of, replace_contents
 from ..._options import settings
 from ..array.array import Array
 from ..array.bounds import known_bounds
@@ -19,7 +19,7 @@ from ..array.reinterpret import field
 from ..array.results import check_writeable, computed, converted, copy_into, new_view
 from ..calls import masked
 from ..calls.outputs import deliver
-from ..calls.select import select
+from ..calls.select import select as select_where
 from ..exchange.inputs import as_array, ours
 from ..exchange.transfer import is_on_host, upload
 from . import advanced
@@ -54,8 +54,8 @@ def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
     return True
 
 
-def _select(array: Handle, key: Any) -> views.Selection | None:
-    layout: Layout = array._layout
+def _select(array: Handle, key: Any) -> Selection | None:
+    layout: Layout = layout_of_array(array)
     items = tuple(key) if isinstance(key, tuple) else (key,)
     for item in items:
         if not (type(item) is int or type(item) is slice or item is None or item is ...):
@@ -65,16 +65,16 @@ def _select(array: Handle, key: Any) -> views.Selection | None:
             if any([x is _ADVANCED for x in items]):
                 return None
             break
-    return views.select(layout, items)
+    return select(layout, items)
 
 
 def get_item(array: Array, key: Any) -> Array:
-    selection = _select(array, key)
+    selection: Selection | None = _select(array, key)
     if selection is None:
         return field(array, key) if isinstance(key, str) else _get_advanced(array, key)
-    layout, offset, is_element = selection
-    view = new_view(array, layout, offset)
-    return converted(view, layout.like(layout.dtype)) if is_element else view
+    layout: Layout = selection.layout
+    view = new_view(array, layout, selection.offset)
+    return converted(view, layout.like(layout.dtype)) if selection.is_element else view
 
 
 def _get_advanced(array: Array, key: Any) -> Array:
@@ -88,22 +88,27 @@ def _get_advanced(array: Array, key: Any) -> Array:
 
 
 def set_item(array: Array, key: Any, value: Any) -> None:
-    if array._layout.scalar and isinstance(key, Array) and key.dtype == bool and not key.ndim:
+    if (
+        layout_of_array(array).scalar
+        and isinstance(key, Array)
+        and key.dtype == bool
+        and not key.ndim
+    ):
         # Dask's nanvar does ``n[n < 0] = nan`` to any sum that is not a ``numbers.Number``.
-        changed = select(key, assignable(value, (), array.dtype), array)
-        replace_contents(array, computed(converted(changed, array._layout))._contents)
+        changed = select_where(key, assignable(value, (), array.dtype), array)
+        replace_contents(array, computed(converted(changed, layout_of_array(array)))._contents)
         return
     check_writeable(array)
     if not isinstance(value, (Handle, int, float)):
         value = ours(value)
-    selection = _select(array, key)
+    selection: Selection | None = _select(array, key)
     if selection is None:
         if isinstance(key, str):
             assign(field(array, key), value)
         else:
             _set_advanced(array, advanced.as_items(key), value)
         return
-    layout, offset, is_element = selection
+    layout, offset, is_element = selection.layout, selection.offset, selection.is_element
     if is_element and not isinstance(value, (Handle, int, float)):
         # NumPy has rules of its own for what may go in a single element.
         holder = np.empty(1, layout.dtype)
@@ -182,9 +187,9 @@ def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
 
 def assign(target: Handle, value: Any) -> None:
     """Do ``target[...] = value``."""
-    layout: Layout = target._layout
+    layout: Layout = layout_of_array(target)
     if isinstance(value, Handle):
-        source: Layout = value._layout
+        source: Layout = layout_of_array(value)
         is_alike = source.dtype == layout.dtype
         if not (is_alike and broadcasts_to(source.shape, layout.shape)):
             value = assignable(value, layout.shape, layout.dtype)

@@ -9,16 +9,15 @@ from functools import lru_cache
 from ..._backends import backend
 from ..._backends.blas import Matrices, Product
 from ..._ir import views
-from ..._ir.dtypes import FLOAT16, FLOAT32
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, dense
 from ..._ir.linalg import Job
-from ..._ir.reductions import SUM
-from ..._ir.step import SHORT, copying, reducing
+from ..._ir.step import SHORT
 from ..._lazy.submit import submit
 from ..._lazy.write import overlap
 from ..._options import fusing, settings
 from ..array.array import Array
-from ..array.results import converted, copy_into, new_empty, new_result, new_view
+from ..array.results import converted, copy_into, new_empty, new_view
+from ..calls import products
 from ..calls.select import select
 from ..indexing.gather import positions
 
@@ -29,19 +28,10 @@ _OWN_SIDE = 40
 _REPACKED_SIDE, _REPACKED_COUNT = 12, 4096
 # Below this, one triangle has too few tiles to fill the device.
 _GRAM_SIDE = 1024
-# cuBLAS fills little of its tiles when only one side of a product is long. From this many
-# multiplications, a fused sum is faster.
-_SKINNY_WORK = 1 << 23
-# From this many rows so is our own kernel, if a row, the matrix and a result fit in these bytes.
+# From this many rows our own kernel is faster, if a row, the matrix and a result fit in these bytes.
 _TALL_ROWS, _TALL_BYTES = 1 << 17, 400
 # On Hopper, cuBLAS 12.6.2 to 13.1 goes outside a matrix whose rows are this many bytes apart.
 _FAR_ROWS = 1 << 31
-
-
-# Products of up to this many multiplications take less time than the call of cuBLAS.
-_SMALL_WORK = 1 << 17
-# With a vector, up to this many take less than any BLAS's.
-_TINY_WORK = 1 << 12
 
 
 def _as_matrices(layout: Layout, stack: Shape) -> Matrices | None:
@@ -70,7 +60,7 @@ def _as_stacks(a: Layout, b: Layout, out: Layout) -> list[Layout]:
 def _suits_blas(a: Layout, b: Layout, out: Layout) -> bool:
     (m, k), n = a.shape[-2:], b.shape[-1]
     is_small_stack = out.size > m * n and max(m, n, k) <= SHORT
-    is_skinny = m * n > 1 and sorted((m, n, k))[1] <= SHORT and m * n * k >= _SKINNY_WORK
+    is_skinny = m * n > 1 and sorted((m, n, k))[1] <= SHORT and m * n * k >= products.SKINNY_WORK
     is_far = any(max(x.strides_over(x.shape)[-2:]) >= _FAR_ROWS for x in (a, b, out))
     return a.dtype.kind in "fc" and not (is_small_stack or is_skinny or is_far)
 
@@ -196,7 +186,7 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
     if not out.size or not a.size:
         copy_into(out, 0)
     elif not _suits_blas(*layouts):
-        copy_into(out, fused_product(a, b, out._layout.like(a.dtype)))
+        copy_into(out, products.fused_product(a, b, out._layout.like(a.dtype)))
     else:
         stack, is_repacked = out.shape[:-2], _is_repacked(*layouts)
         fits = layouts[2].c_contiguous if is_repacked else _as_matrices(layouts[2], stack)
@@ -206,36 +196,3 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
         multiply_stacks(_readable(a, stack, reads), _readable(b, stack, reads), result)
         if result is not out:
             copy_into(out, result)
-
-
-def is_better_fused(a: Layout, b: Layout, out: Layout) -> bool:
-    """Whether a product is small, a dot, or bound by memory, so that it gains by staying pending."""
-    if not (a.size and b.size):
-        return False
-    k, work = a.shape[-1], out.size * a.shape[-1]
-    has_vector, most = min(len(a.shape), len(b.shape)) == 1, backend().fused_matrix_size
-    if work <= min(most, _SMALL_WORK) or (has_vector and (out.size == 1 or work <= _TINY_WORK)):
-        return True
-    if len(a.shape) > 2 or len(b.shape) > 2:
-        return False
-    if work == max(a.size, b.size):
-        return work <= most
-    is_transform = k <= SHORT and min(a.size, b.size) <= k * SHORT
-    return (work > _SMALL_WORK and is_transform) or (
-        max(out.shape) <= SHORT and work >= _SKINNY_WORK
-    )
-
-
-def fused_product(a: Array, b: Array, layout: Layout) -> Array:
-    """Return ``a @ b`` as a pending sum of products. The inputs have the dtype of `layout`."""
-    axis = -1
-    if b.ndim > 1:
-        a, b, axis = a[..., None], b[..., None, :, :] if a.ndim > 1 else b, -2
-    with fusing():
-        if layout.dtype == FLOAT16:
-            a, b = a.astype(FLOAT32), b.astype(FLOAT32)
-        terms = a * b
-        step, own = reducing(SUM, terms._layout, terms.dtype, (terms.ndim + axis,), False)
-        if own.dtype != layout.dtype or own.shape != layout.shape:
-            terms, step = new_result(step, own, (terms,)), copying(layout.dtype)
-    return new_result(step, layout, (terms,))

@@ -8,14 +8,19 @@ from typing import SupportsIndex
 import numpy as np
 
 from ..._backends.base import Device
-from ..._core.array.array import Array, as_shape
-from ..._core.array.results import computed, new_empty, new_view
+from ..._core.array.array import Array, as_shape, new_layout
+from ..._core.array.results import computed, converted, new_empty, new_view
+from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.basic import assign
+from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Order, ShapeLike
 from ..._ir.dtypes import DType, device_dtype
-from ..._ir.layout import copy_axes, dense, order_letter, plain_axes
+from ..._ir.layout import Shape, copy_axes, dense, order_letter, plain_axes
 from .._arguments import check_device
+
+# The elements of an identity matrix that is computed wherever it is used.
+_SMALL_MATRIX = 256
 
 
 def empty(
@@ -53,8 +58,8 @@ def zeros(
     >>> gl.zeros_cuda(2, int)
     array([0, 0])
     """
-    array = empty(shape, dtype, order, device=device)
-    return _filled(array, np.zeros((), array.dtype))
+    check_device(device)
+    return computed(converted(0, new_layout(shape, dtype, order)), "")
 
 
 def ones(
@@ -180,6 +185,13 @@ def full_like(
     return _filled(array, _fill_value(fill_value, array.dtype))
 
 
+@template
+def _small_eye(shape: Shape, dtype: DType, order: Order, k: int) -> Array:
+    """Pending, it costs a loop that makes one in each round no launch."""
+    is_one = positions(shape[0])[:, None] + k == positions(shape[1])
+    return converted(is_one, new_layout(shape, dtype, order))
+
+
 def eye(
     N: SupportsIndex,
     M: SupportsIndex | None = None,
@@ -196,7 +208,16 @@ def eye(
     array([[0., 1., 0.],
            [0., 0., 1.]])
     """
-    matrix = zeros((N, N if M is None else M), dtype, order, device=device)
+    check_device(device)
+    layout = new_layout((N, N if M is None else M), dtype, order)
+    if 0 < layout.size <= _SMALL_MATRIX and layout.dtype.kind != "V":
+        return _small_eye(
+            layout.shape,
+            layout.dtype,
+            order,
+            max(min(operator.index(k), layout.size), -layout.size),
+        )
+    matrix = computed(converted(0, layout), "")
     assign(diagonal_view(matrix, operator.index(k), 0, 1), 1)
     return matrix
 

@@ -15,9 +15,10 @@ from ..._core.array.array import Array
 from ..._core.array.results import new_empty, relayout
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
+from ..._core.calls.products import fused_product, is_better_fused
 from ..._core.calls.ufunc import loop_dtypes
 from ..._core.exchange.inputs import as_array
-from ..._core.primitives.matmul import fused_product, is_better_fused, multiply_stacks
+from ..._core.primitives.matmul import multiply_stacks
 from ..._core.types import ArrayLike, Casting, DTypeLike, HostArray, Order, Out
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import (
@@ -176,9 +177,8 @@ def matmul(
     if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
     if is_better_fused(x, y, layout):
-        return deliver(
-            fused_product(a, b, layout if layout.shape else layout.like(layout.dtype)), out
-        )
+        result = fused_product(a, b, layout if layout.shape else layout.like(layout.dtype))
+        return result if out is None else deliver(result, out)
     result = out if isinstance(out, Array) else new_empty(layout)
     multiply_stacks(a, b, result, result is not out)
     if result is not out and not layout.shape:

@@ -112,6 +112,11 @@ def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     return _summed_over(x, y, [-1], [-1]) if x.ndim and y.ndim else ufuncs.multiply(x, y)
 
 
+def _flat(a: ArrayLike) -> Array:
+    array = as_array(a)
+    return array if array.ndim == 1 else array.reshape(-1)
+
+
 def outer(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     """Return the matrix of products of each element of `a` with each element of `b`.
 
@@ -119,7 +124,7 @@ def outer(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     array([[ 1, 10],
            [ 2, 20]])
     """
-    return ufuncs.multiply(as_array(a).reshape(-1, 1), as_array(b).reshape(1, -1), out=out)
+    return ufuncs.multiply(_flat(a)[:, None], _flat(b), out=out)
 
 
 def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from ..._core.array.results import new_view
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, AxisLike, Order, ShapeLike
 from ..._ir import views
-from ..._ir.layout import Shape, copy_axes, order_letter, result_axes
+from ..._ir.layout import CACHE_SIZE, Shape, copy_axes, order_letter, result_axes
 from .._arguments import normalize_axis_tuple
 
 
@@ -65,7 +67,12 @@ def transpose(a: ArrayLike, axes: AxisLike = None) -> Array:
 
 def _resolved(wanted: ShapeLike, size: int) -> Shape:
     """Return the shape with its one negative length worked out."""
-    lengths = [operator.index(n) for n in (wanted if np.iterable(wanted) else (wanted,))]
+    items: Any = wanted if type(wanted) is not int and np.iterable(wanted) else (wanted,)
+    return _with_unknown_found(tuple(map(operator.index, items)), size)
+
+
+@lru_cache(CACHE_SIZE)
+def _with_unknown_found(lengths: Shape, size: int) -> Shape:
     unknown = [axis for axis, n in enumerate(lengths) if n < 0]
     if len(unknown) > 1:
         raise ValueError("can only specify one unknown dimension")

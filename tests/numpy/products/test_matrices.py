@@ -89,7 +89,7 @@ def test_every_pair_of_stacks(count, m, k, n):
 @pytest.mark.parametrize("dtype", ["f4", "c16"])
 def test_products_with_one_long_side(dtype, monkeypatch):
     monkeypatch.setattr("gpulinalg._core.primitives.matmul._TALL_ROWS", 1000)
-    monkeypatch.setattr("gpulinalg._core.primitives.matmul._SKINNY_WORK", 1000)
+    monkeypatch.setattr("gpulinalg._core.calls.products.SKINNY_WORK", 1000)
     compare_lines(
         f"""
         p, r = (np.round(sample(s, '{dtype}')) for s in [(1003, 3), (3, 3)]); p @ r, p @ r.T, p @ r[1], p @ r[:, 1]
