@@ -7,7 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 sources = sorted(path.with_suffix(".py") for path in Path("gpulinalg").rglob("*.pxd"))
-flags = ["-O2", "-g0"] if os.name == "posix" else []
+flags = ["-O2", "-g0", "-fno-plt"] if os.name == "posix" else []
 extensions = cythonize(
     [
         Extension(".".join(x.with_suffix("").parts), [str(x)], extra_compile_args=flags)

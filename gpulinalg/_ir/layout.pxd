@@ -33,4 +33,4 @@ cpdef dense_view(address, shape, dtype)
 @cython.locals(period=Py_ssize_t, low=Py_ssize_t, high=Py_ssize_t, other_low=Py_ssize_t, other_high=Py_ssize_t, start=Py_ssize_t, gap=Py_ssize_t)
 cpdef bint may_overlap(Layout a, Layout b, distance) except -1
 @cython.locals(low=Py_ssize_t, high=Py_ssize_t, axis=Py_ssize_t, reach=Py_ssize_t, step=Py_ssize_t)
-cdef tuple _span_within(Layout layout, period)
+cdef tuple _span_within(Layout layout, Py_ssize_t period)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import sys
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +21,7 @@ class Selection:
         self.is_element = is_element
 
 
+_PLAIN_BOUND = 1 << 29
 _PLAIN = frozenset([int, type(None)])
 
 
@@ -51,18 +51,26 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
     offset = axis = 0
     for item in key:
         if item is None:
-            axes += (1, 0)
+            axes.append(1)
+            axes.append(0)
         elif item is ...:
             for _ in range(ndim - indexed):
-                axes += (layout.shape[axis], layout.strides[axis])
+                axes.append(layout.shape[axis])
+                axes.append(layout.strides[axis])
                 axis += 1
         else:
             n, stride = layout.shape[axis], layout.strides[axis]
             if type(item) is not int:
-                start, stop, step = _indices(item if type(item) is slice else slice(*item), n)
-                count = max(-((start - stop) // step), 0)
+                bounds = item if type(item) is slice else slice(*item)
+                if bounds.step is None:
+                    start, step = _bound(bounds.start, 0, n), 1
+                    count = max(_bound(bounds.stop, n, n) - start, 0)
+                else:
+                    chosen = range(n)[bounds]
+                    count = len(chosen)
+                    start, step = chosen.start, chosen.step if count > 1 else 1
                 axes.append(count)
-                axes.append(stride * step if count > 1 else stride)
+                axes.append(stride * step)
                 offset += stride * start if count else 0
             elif -n <= item < n:
                 place = item
@@ -71,14 +79,20 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
                 raise IndexError(f"index {item} is out of bounds for axis {axis} with size {n}")
             axis += 1
     while axis < ndim:
-        axes += (layout.shape[axis], layout.strides[axis])
+        axes.append(layout.shape[axis])
+        axes.append(layout.strides[axis])
         axis += 1
     return Selection(layout.sliced(tuple(axes)), offset, not axes and not ellipses)
 
 
-def _indices(item: slice, n: int) -> tuple[int, int, int]:
-    start, stop, step = item.indices(n)
-    return start, stop, max(min(step, sys.maxsize), -sys.maxsize) if step != 1 else step
+def _bound(value: Any, otherwise: int, n: int) -> int:
+    """Return where one end of a slice falls on an axis of length `n`."""
+    if value is None:
+        return otherwise
+    if type(value) is not int or not -_PLAIN_BOUND < value < _PLAIN_BOUND:
+        return slice(value).indices(n)[1]
+    place = value
+    return min(place, n) if place >= 0 else max(place + n, 0)
 
 
 @lru_cache(CACHE_SIZE)

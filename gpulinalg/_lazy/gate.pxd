@@ -9,13 +9,13 @@ from .state cimport Engine
 
 cdef Engine engine
 cdef Py_ssize_t PIN_RATIO
-cdef object backend, partial
+cdef object backend
 
 
 cpdef bint is_whole(Node node, Write write) except -1
-@cython.locals(node=Node)
+@cython.locals(node=Node, reader=Node, write=Write)
 cpdef bint clear_way(Handle owner, tuple writes, bint may_move) except -1
-cpdef uninterrupted(action)
+cpdef uninterrupted(action, tuple arguments)
 @cython.locals(write=Write, owner=Handle)
 cpdef flush()
 @cython.locals(node=Node)

@@ -6,7 +6,6 @@ Callers hold the lock.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 
 from .._backends import backend
 from .._backends.block import Block
@@ -37,11 +36,15 @@ def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
     or if it `may_move`, is left for the caller to write somewhere new.
     """
     node: Node = owner._node
-    readers = [
-        reader
-        for reader in pending_readers(node)
-        if any([reads_bytes(reader, node, write.layout, write.offset) for write in writes])
-    ]
+    readers = []
+    reader: Node
+    write: Write
+    for reader in pending_readers(node):
+        if not is_waiting_write(reader.holder()):
+            for write in writes:
+                if reads_bytes(reader, node, write.layout, write.offset):
+                    readers.append(reader)
+                    break
     if not readers:
         return True
     most_bytes = node.layout.nbytes // (PIN_RATIO if may_move else 1)
@@ -59,15 +62,15 @@ def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
     return True
 
 
-def uninterrupted(action: Callable[[], None]) -> None:
+def uninterrupted(action: Callable[..., None], arguments: tuple[object, ...]) -> None:
     """Finish an action that changes memory, even if Ctrl-C comes first. It must be safe to repeat."""
     try:
-        action()
+        action(*arguments)
     except BaseException:
         # A signal handler can raise anything. A failure of the action itself comes again here.
         while True:
             try:
-                action()
+                action(*arguments)
                 break
             except KeyboardInterrupt:
                 pass
@@ -79,17 +82,15 @@ def flush() -> None:
     outputs: list[Output] = []
     #: Each write with its array, and with the memory that its value becomes if it is a whole one.
     done: list[tuple[Write, Handle, Block | None]] = []
-    owners: list[Handle] = []
     write: Write | None
     owner: Handle
     for reference in engine.writes:
         write = reference()
-        if write is not None and is_waiting_write(write):
-            owner = write.owner()  # type: ignore[assignment]
-            if not any([owner is x for x in owners]):
-                owners.append(owner)
-    for owner in owners:
-        write = owner._writes[0]
+        if write is None or not is_waiting_write(write):
+            continue
+        owner = write.owner()  # type: ignore[assignment]
+        if write is not owner._writes[0]:
+            continue
         whole = is_whole(owner._node, write)
         block = None
         if whole and write.value.block is not None:
@@ -103,7 +104,7 @@ def flush() -> None:
         for write in owner._writes:
             outputs.append(Output(write.value, write.layout, start + write.offset))  # type: ignore[operator]
             done.append((write, owner, block))
-    uninterrupted(partial(_commit, prepare(outputs, WRITTEN, False), done))
+    uninterrupted(_commit, (prepare(outputs, WRITTEN, False), done))
 
 
 def _commit(launch: Launch | None, done: list[tuple[Write, Handle, Block | None]]) -> None:

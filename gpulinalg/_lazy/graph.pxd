@@ -9,17 +9,17 @@ cdef Py_ssize_t COSTLY, LOAD_COST
 cdef object RECOMPUTED
 
 
-@cython.locals(node=Node, below=Node)
+@cython.locals(node=Node, below=Node, visit=Py_ssize_t)
 cpdef list nodes_below(Node root)
 @cython.locals(node=Node)
 cpdef stored_bytes(list nodes)
 @cython.locals(node=Node)
 cpdef bint expands(Node root, list nodes) except -1
-@cython.locals(node=Node, below=Node)
+@cython.locals(node=Node, below=Node, cost=Py_ssize_t)
 cpdef bint is_worth_storing(Node root, list nodes) except -1
 @cython.locals(last=Node, reader=Node)
 cpdef list pending_readers(Node node)
 @cython.locals(view=View)
 cpdef bint reads_bytes(Node reader, Node node, Layout layout, offset) except -1
-@cython.locals(node=Node, reader=Node)
+@cython.locals(node=Node, reader=Node, visit=Py_ssize_t)
 cpdef list results_above(list readers, most_bytes, bint with_writes)

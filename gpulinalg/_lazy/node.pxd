@@ -71,6 +71,7 @@ cpdef Handle owner_of(Handle array)
 cpdef new_handle(type kind, Layout layout, Handle base, offset)
 @cython.locals(view=View)
 cpdef Node node_of(operand)
+cpdef bint has_elements(Write write, Layout layout) except -1
 @cython.locals(write=Write, owner=Handle)
 cpdef bint is_waiting_write(holder) except -1
 @cython.locals(node=Node)

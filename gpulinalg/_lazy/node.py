@@ -280,12 +280,23 @@ def node_of(operand: object) -> Node | None:
     return None
 
 
+def has_elements(write: Write, layout: Layout) -> bool:
+    """Whether a layout, from the write's offset, is just the elements that are written."""
+    return layout is write.layout or (
+        layout.dtype == write.layout.dtype and layout.same_elements(write.layout)
+    )
+
+
 def is_waiting_write(holder: object) -> bool:
     if type(holder) is not Write:
         return False
     write: Write = holder
     owner: Handle | None = write.owner()
-    return owner is not None and write in owner._writes
+    if owner is not None:
+        for other in owner._writes:
+            if other is write:
+                return True
+    return False
 
 
 def still_pending(references: list[ref[Node]]) -> list[ref[Node]]:

@@ -97,7 +97,7 @@ def _fuse(expression: Expression) -> Fused:
             lowering.store(*outputs[-1])
             slots.append(None)
             also_stored.append(term.number)
-        elif is_needed:
+        elif is_needed and term.cost >= policy.COSTLY:
             raise CannotFuseError(term, "it is used again")
 
     program = lowering.program(slots)

@@ -5,7 +5,7 @@ from .._ir.layout cimport Layout, may_overlap
 from .._ir.step cimport Step, copying
 from .gate cimport compute, flush
 from .loops cimport cut_before_stencil, cut_if_too_long
-from .node cimport Handle, Node, View, Write, layout_of_array, new_handle, node_of, owner_of, still_pending
+from .node cimport Handle, Node, View, Write, has_elements, layout_of_array, new_handle, node_of, owner_of, still_pending
 from .orphans cimport relieve
 from .siblings cimport await_siblings
 from .state cimport Engine
@@ -15,12 +15,13 @@ cdef Py_ssize_t LOOP_WINDOW, SOFT_DEPTH
 cdef object COUNTING, FIRST_PRUNE, RECOMPUTED, backend, lock, settings
 
 
-@cython.locals(layout=Layout, write=Write)
-cdef Write _write_into(Handle array, Handle owner)
-@cython.locals(owner=Handle, node=Node, write=Write)
+@cython.locals(write=Write, node=Node)
+cpdef operand_at(Handle owner, Layout layout, offset)
+@cython.locals(layout=Layout)
 cpdef operand_of(Handle array)
 cdef _operand(item)
 cdef tuple _operands(tuple inputs)
+@cython.locals(batch=Py_ssize_t)
 cpdef Node new_node(Step step, Layout layout, tuple inputs, holder)
 @cython.locals(below=Node)
 cdef _note_shifted_read(operand, Step step)
@@ -30,6 +31,8 @@ cdef bint _keep_shared_values(Node node) except -1
 cpdef leave_pending(Node node)
 @cython.locals(array=Handle)
 cpdef record(type kind, Step step, Layout layout, tuple inputs)
+@cython.locals(own=Layout, element=Handle)
+cpdef record_element(type kind, Handle array, Layout layout, offset)
 cpdef allocate(type kind, Layout layout)
 @cython.locals(array=Handle)
 cpdef adopt(type kind, Layout layout, Block block)

@@ -19,6 +19,7 @@ from .node import (
     Node,
     View,
     Write,
+    has_elements,
     layout_of_array,
     new_handle,
     node_of,
@@ -33,33 +34,25 @@ from .state import engine
 SHARED = "it reads memory that other code can write"
 
 
-def _write_into(array: Handle, owner: Handle) -> Write | None:
-    """Return the waiting write to just this array's elements. Any other to part of them is run."""
-    layout: Layout = layout_of_array(array)
+def operand_at(owner: Handle, layout: Layout, offset: int) -> Node | View:
+    """Return what stands for the present values of a view of `owner`.
+
+    If a write to just those elements is waiting, that is its value. One to part of them is run.
+    """
     write: Write
     for write in owner._writes:
-        if may_overlap(layout, write.layout, write.offset - array._offset):
-            is_same = write.offset == array._offset and write.layout.dtype == layout.dtype
-            if is_same and layout.same_elements(write.layout):
-                return write
+        if write.offset == offset and has_elements(write, layout):
+            return write.value
+        if may_overlap(layout, write.layout, write.offset - offset):
             flush()
             break
-    return None
+    node: Node = owner._node
+    return node if layout is node.layout and not offset else View(node, layout, offset)
 
 
 def operand_of(array: Handle) -> Node | View:
-    """Return what stands for an array's present values."""
-    owner: Handle = array if array._base is None else array._base
-    if array._known is None:
-        owner_of(array)
-    if owner._writes:
-        write: Write | None = _write_into(array, owner)
-        if write is not None:
-            return write.value
-    node: Node = owner._node
-    if array._known is node.layout and not array._offset:
-        return node
-    return View(node, layout_of_array(array), array._offset)
+    layout: Layout = layout_of_array(array)
+    return operand_at(array if array._base is None else array._base, layout, array._offset)
 
 
 def _operand(item: object) -> object:
@@ -162,6 +155,17 @@ def record(kind: type[H], step: Step, layout: Layout, inputs: tuple[Any, ...]) -
         array._node = new_node(step, layout, inputs, array)
         leave_pending(array._node)
     return array  # type: ignore[return-value]
+
+
+def record_element(kind: type[H], array: Handle, layout: Layout, offset: int) -> H:
+    """Return a copy of the element that is `offset` bytes on from an array's first."""
+    own: Layout = layout.like(layout.dtype)
+    element: Handle = new_handle(kind, own, None, 0)
+    with lock:
+        source = operand_at(owner_of(array), layout, array._offset + offset)
+        element._node = new_node(copying(layout.dtype), own, (source,), element)
+        leave_pending(element._node)
+    return element  # type: ignore[return-value]
 
 
 def allocate(kind: type[H], layout: Layout) -> H:

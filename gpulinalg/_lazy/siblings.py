@@ -9,7 +9,7 @@ from .evaluate import waiting_reductions
 from .gate import compute
 from .graph import is_worth_storing, nodes_below, pending_readers, stored_bytes
 from .node import Handle, Node, node_of, still_pending
-from .policy import LOOP_WINDOW, MAX_RESULTS, may_wait
+from .policy import LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS, may_wait
 from .state import engine
 
 
@@ -36,7 +36,10 @@ def group_with(nodes: list[Node], candidates: list[Node], only_costly: bool) -> 
 
 def with_recent_siblings(nodes: list[Node]) -> list[Node]:
     """Add the costly arrays that nothing has used yet, such as the other fields of a time step."""
-    shape = nodes[0].layout.shape
+    first: Node = nodes[0]
+    if first.layout.nbytes < LARGE_BYTES:  # looking for them would take longer than their launches
+        return nodes
+    shape = first.layout.shape
     recent = []
     for reference in engine.recorded[-LOOP_WINDOW:]:
         node: Node | None = reference()

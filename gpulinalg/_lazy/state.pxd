@@ -11,4 +11,4 @@ cdef class Engine:
     cdef public object batch_origin, budget
     cdef public bint is_tracing, is_peeking
 
-    cpdef new_visit(self)
+    cpdef Py_ssize_t new_visit(self) except -1

@@ -10,7 +10,7 @@ from .state cimport Engine
 from .write cimport open_for_writing
 
 cdef Engine engine
-cdef Py_ssize_t LARGE_BYTES, LOOP_WINDOW
+cdef Py_ssize_t LOOP_WINDOW
 cdef object backend, counters, lock
 
 
@@ -18,7 +18,6 @@ cdef object backend, counters, lock
 cdef Node _up_to_date(Handle owner)
 @cython.locals(owner=Handle, node=Node)
 cpdef Node store(Handle array, str why=*)
-cdef _compute_with_siblings(Node node, str why)
 @cython.locals(node=Node)
 cpdef store_all(arrays, str why)
 cdef _address_of(Handle array)

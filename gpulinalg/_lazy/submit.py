@@ -13,7 +13,7 @@ from .gate import compute, flush
 from .loops import cut_before_reading
 from .node import Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans import relieve
-from .policy import LARGE_BYTES, LOOP_WINDOW
+from .policy import LOOP_WINDOW
 from .siblings import group_with, with_recent_siblings
 from .state import engine
 from .write import open_for_writing
@@ -37,20 +37,15 @@ def store(array: Handle, why: str = NEEDED) -> Node:
     with lock:
         node: Node = _up_to_date(owner)
         if node.address is None:
-            if node.layout.nbytes < LARGE_BYTES:
+            group = with_recent_siblings([node])
+            try:
+                compute(group, why)
+            except MemoryError:
+                if len(group) == 1:
+                    raise
                 compute([node], why)
-            else:
-                _compute_with_siblings(node, why)
             relieve(node.layout.nbytes)
         return owner._node
-
-
-def _compute_with_siblings(node: Node, why: str) -> None:
-    group = with_recent_siblings([node])
-    try:
-        compute(group, why)
-    except MemoryError:
-        compute([node], why)
 
 
 def store_all(arrays: Sequence[Handle] | None, why: str) -> None:

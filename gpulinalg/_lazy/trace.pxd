@@ -6,7 +6,7 @@ from .node cimport Node, View, Write
 from .state cimport Engine
 
 cdef Engine engine
-cdef Py_ssize_t USES_BEFORE_STORING
+cdef Py_ssize_t LARGE_BYTES, USES_BEFORE_STORING
 
 
 @cython.final
@@ -20,8 +20,9 @@ cdef class Trace:
 
     cpdef add(self, Node root, Layout target)
     cpdef bint holds(self, Node node) except -1
-    @cython.locals(node=Node, other=View)
+    @cython.locals(node=Node, other=View, number=Py_ssize_t)
     cdef bint _visit_view(self, View view) except -1
+    @cython.locals(number=Py_ssize_t, is_again=bint, repeats=bint)
     cdef bint _visit_node(self, Node node) except -1
     @cython.locals(node=Node)
     cpdef tuple finish(self)

@@ -10,7 +10,7 @@ from typing import Any
 from .._ir.layout import Layout
 from .graph import pending_readers
 from .node import Node, View, Write
-from .policy import USES_BEFORE_STORING
+from .policy import LARGE_BYTES, USES_BEFORE_STORING
 from .state import engine
 
 ROOT, STORED, VIEW = "root", "stored", "view"
@@ -92,9 +92,12 @@ class Trace:
             else:
                 self.structure.append(None)
                 self.slots.append(operand)
-        # A long reduction takes a whole pass, so it is never to be computed twice.
-        is_again = node.uses + node.step.long > self._spared
-        self.has_reduction |= node.step.long
+        is_again = node.uses > self._spared
+        if node.step.long:
+            self.has_reduction = True
+            # A pass over a large array is not to be made twice.
+            is_kept = node.holder() is not None or node.operands[0].layout.nbytes >= LARGE_BYTES
+            is_again = is_again or (is_kept and not self._spared)
         if not (is_again or repeats or self._cut):
             return False
         holder = node.holder()

@@ -7,7 +7,6 @@ exactly the elements of a waiting write gives its value; reading some of them ru
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 from weakref import ref
 
@@ -25,6 +24,7 @@ from .node import (
     Node,
     View,
     Write,
+    has_elements,
     is_waiting_write,
     layout_of_array,
     owner_of,
@@ -39,34 +39,23 @@ from .state import engine
 class _Reads:
     """What a write's value loads."""
 
-    __slots__ = (
-        "_mark",
-        "_size",
-        "loads",
-        "may_wait",
-        "needs_flush",
-        "readers",
-        "sources",
-        "terms",
-    )
+    __slots__ = ("_mark", "_size", "loads", "may_wait", "needs_flush", "terms")
 
     def __init__(self, value: Node) -> None:
-        #: For each load, the stored node that it reads and the node that has it as an operand.
-        self.loads: list[Load] = []
-        self.sources: list[Node] = []
-        self.readers: list[Node] = []
+        #: Each with the stored node that it reads, and the node that has it as an operand.
+        self.loads: list[tuple[Load, Node, Node]] = []
         self.terms = 0
         #: Whether it uses the value of a waiting write at other indices than that is stored at.
         self.needs_flush = False
         #: If it may need more memory than its target has, failing must be this line's error.
         self.may_wait = True
-        self._size = value.layout.size
+        self._size = SHORT * value.layout.size
         self._mark = engine.new_visit()
         if value.address is None:
             self._follow(value, True)
 
     def _follow(self, node: Node, is_pointwise: bool) -> None:
-        if node.step.long or node.layout.size > SHORT * self._size:
+        if node.step.long or node.layout.size > self._size:
             self.may_wait = False
         is_pointwise = is_pointwise and node.step.is_pointwise
         self.terms += 1 + len(node.operands)
@@ -82,9 +71,7 @@ class _Reads:
             else:
                 continue
             if below.address is not None:
-                self.loads.append(Load(layout, offset, is_pointwise))
-                self.sources.append(below)
-                self.readers.append(node)
+                self.loads.append((Load(layout, offset, is_pointwise), below, node))
                 self.may_wait &= not below.shared
                 continue
             keeps_index = is_pointwise and (
@@ -108,12 +95,12 @@ def _races(load: Load, write: Write, distance: int) -> bool:
 def _racing_readers(reads: _Reads, write: Write, target: Node) -> list[Node]:
     found = []
     source: Node
-    for number, source in enumerate(reads.sources):
+    for load, source, reader in reads.loads:
         # Memory that has left or come from outside may be here twice.
         if source is target or (source.shared and target.shared):
             distance = source.address - target.address  # type: ignore[operator]
-            if _races(reads.loads[number], write, distance):
-                found.append(reads.readers[number])
+            if _races(load, write, distance):
+                found.append(reader)
     return found
 
 
@@ -138,34 +125,31 @@ def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
             return False
     target: Node = owner._node
     if target.loads_batch == engine.batch:
-        for load in target.loads or ():
-            if _races(load, write, 0):
+        for earlier in target.loads or ():
+            if _races(earlier, write, 0):
                 return False
     source: Node
-    for number, source in enumerate(reads.sources):
+    for load, source, _ in reads.loads:
         holder = source.holder()
         if isinstance(holder, Handle):
-            for other in holder._writes:
-                if _races(reads.loads[number], other, 0):
+            array: Handle = holder
+            for other in array._writes:
+                if _races(load, other, 0):
                     return False
     return True
 
 
 def _has_same_target(write: Write, other: Write) -> bool:
-    return (
-        write.offset == other.offset
-        and write.layout.dtype == other.layout.dtype
-        and write.layout.same_elements(other.layout)
-    )
+    return write.offset == other.offset and has_elements(write, other.layout)
 
 
 def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
     """The last line is the one at which the write happens."""
     source: Node
-    for number, source in enumerate(reads.sources):
+    for load, source, _ in reads.loads:
         if source.loads is None or source.loads_batch != engine.batch:
             source.loads, source.loads_batch = [], engine.batch
-        source.loads.append(reads.loads[number])
+        source.loads.append(load)
     if not engine.writes:
         engine.batch_origin = write.value.step
     engine.writes.append(ref(write))
@@ -173,7 +157,9 @@ def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
     # A chain starts afresh here, as it would after a launch. `batch_terms` bounds the whole.
     value: Node = write.value
     value.batch, value.depth, value.origin, value.loops = engine.batch, 1, value.step, False
-    owner._writes = (*[x for x in owner._writes if not _has_same_target(write, x)], write)
+    kept = [x for x in owner._writes if not _has_same_target(write, x)]
+    kept.append(write)
+    owner._writes = tuple(kept)
 
 
 def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> Write:
@@ -182,7 +168,7 @@ def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...
     write = Write(owner, layout, target._offset)
     node: Node = owner._node
     result = node.layout if is_whole(node, write) else layout.like(layout.dtype)
-    if dtype == layout.dtype:
+    if dtype is layout.dtype or dtype == layout.dtype:
         write.value = new_node(step, result, inputs, write)
     else:
         inner = new_node(step, layout.like(dtype), inputs, write)  # type: ignore[arg-type]
@@ -250,7 +236,7 @@ def write_together(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
             compute([array._contents], WRITTEN)
         for target in targets:
             open_for_writing(target)
-        uninterrupted(partial(_copy_each, targets, values))
+        uninterrupted(_copy_each, (targets, values))
 
 
 def _copy_each(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
@@ -283,7 +269,7 @@ def scatter(target: Handle, step: Step, layout: Layout, inputs: tuple[Any, ...])
             outputs = [Output(node, layout, open_for_writing(target))]
             launch = prepare(outputs, WRITTEN, False, False, SCATTERED_USES)
             assert launch is not None
-            uninterrupted(launch.run)
+            uninterrupted(launch.run, ())
 
 
 def overlap(a: Handle, b: Handle) -> bool:

@@ -3,8 +3,8 @@ cimport cython
 from ..._backends.block cimport Block
 from ..._ir.layout cimport Layout
 from ..._lazy.graph cimport nodes_below
-from ..._lazy.node cimport Handle, Node, View, new_handle, node_of, owner_of
-from ..._lazy.record cimport operand_of, record
+from ..._lazy.node cimport Handle, Node, View, node_of, owner_of
+from ..._lazy.record cimport operand_at, record
 from ..._lazy.state cimport Engine
 from .results cimport array_type, new_on_block
 

@@ -11,8 +11,8 @@ from ..._backends.base import lock
 from ..._backends.block import Block
 from ..._ir.layout import CACHE_SIZE, Layout
 from ..._lazy.graph import nodes_below
-from ..._lazy.node import Handle, Node, View, new_handle, node_of, owner_of
-from ..._lazy.record import operand_of, record
+from ..._lazy.node import Handle, Node, View, node_of, owner_of
+from ..._lazy.record import operand_at, record
 from ..._lazy.state import engine
 from .array import Array
 from .results import array_type, new_on_block
@@ -48,9 +48,7 @@ class _Template:
         found = []
         for number, layout, offset in self._uses:
             array: Handle = arrays[number]
-            found.append(
-                operand_of(new_handle(Handle, layout, owner_of(array), array._offset + offset))
-            )
+            found.append(operand_at(owner_of(array), layout, array._offset + offset))
         return found
 
     def repeat(self, arrays: list[Handle]) -> Array:

@@ -1,6 +1,6 @@
 cimport cython
 
-from ..._ir.layout cimport Layout, pair_layout
+from ..._ir.layout cimport Layout, pair_layout, result_layout
 from ..._ir.step cimport Step
 from ..._lazy.node cimport Handle
 from ..._lazy.record cimport record
@@ -24,3 +24,5 @@ cdef Layout _layout_of(item)
 cdef bint _fits(Layout layout, Layout target) except -1
 @cython.locals(first=Layout, second=Layout, shortcut=Shortcut, target=Layout, layout=Layout)
 cpdef take_shortcut(dict shortcuts, x, y, Handle out)
+@cython.locals(shortcut=Shortcut)
+cdef _take_for_three(dict shortcuts, tuple args)

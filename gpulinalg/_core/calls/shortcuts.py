@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._ir.dtypes import DType, to_argument
-from ..._ir.layout import Layout, broadcasts_to, pair_layout
+from ..._ir.layout import Layout, broadcasts_to, pair_layout, result_layout
 from ..._ir.step import Step
 from ..._lazy.node import Handle
 from ..._lazy.record import record
@@ -94,10 +94,25 @@ def take_shortcut(
     return out  # type: ignore[return-value]
 
 
+def _take_for_three(shortcuts: dict[Any, Shortcut], args: tuple[Any, ...]) -> Array | None:
+    layouts = [_layout_of(x) for x in args]
+    key = tuple([type(args[n]) if x is None else x.dtype for n, x in enumerate(layouts)])
+    shortcut: Shortcut | None = shortcuts.get(key)
+    if shortcut is None:
+        return None
+    inputs = tuple([_argument(shortcut, x, n) for n, x in enumerate(args)])
+    if any([x is None for x in inputs]):
+        return None
+    layout = result_layout([x for x in layouts if x is not None], shortcut.dtype)
+    return record(array_type(), shortcut.step, layout, inputs)
+
+
 def call_ufunc(ufunc: Any, /, *args: Any, **kwargs: Any) -> Array:
     out, result = kwargs.get("out"), None
     has_only_out = len(kwargs) == ("out" in kwargs) and (out is None or isinstance(out, Handle))
     if has_only_out and 0 < len(args) <= 2:
         y = args[1] if len(args) > 1 else NO_INPUT
         result = take_shortcut(ufunc._shortcuts, args[0], y, out)
+    elif has_only_out and out is None and len(args) == 3:
+        result = _take_for_three(ufunc._shortcuts, args)
     return ufunc._call(*args, **kwargs) if result is None else result

@@ -182,7 +182,7 @@ class Ufunc:
     def _remember(self, given: tuple[Any, ...], inputs: list[Any], call: Call) -> None:
         """Let the next call on these dtypes skip all the checks that cannot come out differently."""
         step = call.step
-        if len(given) > 2 or len(step.dtypes) != len(given) or False not in step.scalars:
+        if len(step.dtypes) != len(given) or False not in step.scalars:
             return
         key: list[Any] = []
         low, high = -math.inf, math.inf
@@ -205,7 +205,8 @@ class Ufunc:
                 above = min((x for x in _SIMPLE_POWERS if x > exponent), default=math.inf)
                 low = max(low, math.nextafter(below, above))
                 high = min(high, math.nextafter(above, below))
-        self._shortcuts[(*key, type(NO_INPUT))[:2]] = Shortcut(step, call.layout.dtype, low, high)
+        key += [type(NO_INPUT)] * (self.nin == 1)
+        self._shortcuts[tuple(key)] = Shortcut(step, call.layout.dtype, low, high)
 
     def _on_masked(self, args: tuple[Any, ...], out: Any) -> Array | None:
         """Do a call on ``x[m]`` without finding its length, if no element could raise an error."""

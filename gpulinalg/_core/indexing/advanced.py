@@ -17,7 +17,7 @@ from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, re
 from ..._options import fusing
 from ..array.array import Array
 from ..array.bounds import bounded
-from ..array.results import computed, new_view
+from ..array.results import computed, converted, new_view
 from ..array.templates import template
 from ..calls import ufuncs
 from ..exchange.inputs import as_array, ours
@@ -25,6 +25,8 @@ from .gather import gather, in_bounds, offsets_in, positions, remembered, weight
 from .scatter import compact, last_of_each, scatter
 
 _WHOLE = (None, None, None)
+# The most indices that the host searches for repeats.
+_CHECKED_ON_HOST = 1 << 10
 INVALID_INDEX = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or "
     "boolean arrays are valid indices"
@@ -197,6 +199,8 @@ class Selection:
     indices: list[Array]
     #: Whether no element can be picked twice.
     is_unique: bool
+    #: What each of the indices was made from.
+    originals: list[Any]
 
     @property
     def layout(self) -> Layout:
@@ -212,6 +216,21 @@ class Selection:
         weights = [math.prod(lengths[place + 1 :]) for place in range(len(lengths))]
         return weighted_sum(self.geometry.spread(self.indices), weights), math.prod(lengths)
 
+    def _may_repeat(self) -> bool:
+        """Indices that came from the host are looked at there, if that is quicker than on the device."""
+        if self.is_unique:
+            return False
+        if not all(
+            isinstance(x, np.ndarray) and x.size <= _CHECKED_ON_HOST for x in self.originals
+        ):
+            return True
+        if math.prod(broadcast_shapes(*(x.shape for x in self.originals))) > _CHECKED_ON_HOST:
+            return True
+        ids: Any = 0
+        for index, (at, _) in zip(self.originals, self.geometry.axes, strict=True):
+            ids = ids * self.view.shape[at] + index.astype(INDEX) % self.view.shape[at]
+        return len(set(np.ravel(ids).tolist())) < np.size(ids)
+
     def read(self) -> Array:
         return _gather(self.geometry, computed(self.view, "it is indexed"), *self.indices)
 
@@ -219,9 +238,15 @@ class Selection:
         """Assign a host scalar or an array that broadcasts. Among repeats, the last wins."""
         if self.layout.size:
             mask: Any = True
-            if not self.is_unique and values.size > 1 and (ids := self.ids())[0].size > 1:
+            if values.size > 1 and self._may_repeat() and (ids := self.ids())[0].size > 1:
                 mask = last_of_each(*ids)
             scatter(self.view, self.offsets(), values, mask)
+
+
+def _on_device(index: Any) -> Array:
+    if isinstance(index, np.ndarray) and not index.ndim:  # as an argument, it needs no upload
+        return converted(index.astype(INDEX), dense((), INDEX))
+    return as_array(index)
 
 
 def locate(array: Array, items: list[Any]) -> Selection:
@@ -240,7 +265,9 @@ def locate(array: Array, items: list[Any]) -> Selection:
         if not is_array(item):
             key.append(views.slice_bounds(item) if type(item) is slice else item)
         elif item.dtype != BOOL:
-            found.append((item.array, None) if type(item) is KnownIndex else (as_array(item), item))
+            found.append(
+                (item.array, None) if type(item) is KnownIndex else (_on_device(item), item)
+            )
             key.append(found[-1][0]._layout)
         else:
             _check_mask(item, array, axis)
@@ -258,8 +285,9 @@ def locate(array: Array, items: list[Any]) -> Selection:
         if original is not None and (geometry.picks_any or not index.ndim):
             index = in_bounds(index, view.shape[at], own_axis, original)
         indices.append(index if index.dtype == INDEX else index.astype(INDEX))
+    originals = [original for _, original in found]
     is_unique = masks == 1 == sum(map(is_array, items))
-    return Selection(new_view(array, view, offset), geometry, indices, is_unique)
+    return Selection(new_view(array, view, offset), geometry, indices, is_unique, originals)
 
 
 class MaskedView(NamedTuple):

@@ -3,16 +3,17 @@ cimport cython
 from ..._ir.layout cimport Layout
 from ..._ir.views cimport Selection, select
 from ..._lazy.node cimport Handle, layout_of_array, owner_of, replace_contents
-from ..array.results cimport check_writeable, computed, converted, copy_into, new_view
+from ..._lazy.record cimport record_element
+from ..array.results cimport array_type, check_writeable, computed, converted, copy_into, new_view
 
-cdef object Array, _ADVANCED, _NOT_INTEGERS, _PLAIN_NUMBERS, as_array, broadcasts_to, check_cast, deliver, field, is_on_host, known_bounds, masked, ours, select_where, settings, upload
+cdef object Array, FLOAT64, _ADVANCED, _FLOAT64, _NOT_INTEGERS, _PLAIN_NUMBERS, as_array, broadcasts_to, check_cast, deliver, field, is_on_host, known_bounds, masked, ours, select_where, settings, upload
 
 
 cdef _basic_item(item)
 cdef bint _picks_with_no_wait(Layout layout, tuple items) except -1
 @cython.locals(layout=Layout)
 cdef Selection _select(Handle array, key)
-@cython.locals(selection=Selection, layout=Layout)
+@cython.locals(selection=Selection)
 cpdef get_item(array, key)
 cdef _get_advanced(array, key)
 @cython.locals(selection=Selection)

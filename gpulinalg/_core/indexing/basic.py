@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._ir.dtypes import DType
+from ..._ir.dtypes import FLOAT64, DType
 from ..._ir.layout import Layout, Shape, broadcasts_to
 from ..._ir.views import Selection, select
 from ..._lazy.node import Handle, layout_of_array, owner_of, replace_contents
+from ..._lazy.record import record_element
 from ..._options import settings
 from ..array.array import Array
 from ..array.bounds import known_bounds
 from ..array.casts import check_cast
 from ..array.reinterpret import field
-from ..array.results import check_writeable, computed, converted, copy_into, new_view
+from ..array.results import array_type, check_writeable, computed, converted, copy_into, new_view
 from ..calls import masked
 from ..calls.outputs import deliver
 from ..calls.select import select as select_where
@@ -26,7 +27,7 @@ from . import advanced
 
 _ADVANCED = object()
 _NOT_INTEGERS = (bool, np.bool_, np.ndarray)
-_PLAIN_NUMBERS = (int, float)
+_PLAIN_NUMBERS, _FLOAT64 = (int, float), np.float64
 
 
 def _basic_item(item: Any) -> Any:
@@ -56,7 +57,7 @@ def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
 
 def _select(array: Handle, key: Any) -> Selection | None:
     layout: Layout = layout_of_array(array)
-    items = tuple(key) if isinstance(key, tuple) else (key,)
+    items = key if type(key) is tuple else tuple(key) if isinstance(key, tuple) else (key,)
     for item in items:
         if not (type(item) is int or type(item) is slice or item is None or item is ...):
             if _picks_with_no_wait(layout, items):
@@ -72,9 +73,9 @@ def get_item(array: Array, key: Any) -> Array:
     selection: Selection | None = _select(array, key)
     if selection is None:
         return field(array, key) if isinstance(key, str) else _get_advanced(array, key)
-    layout: Layout = selection.layout
-    view = new_view(array, layout, selection.offset)
-    return converted(view, layout.like(layout.dtype)) if selection.is_element else view
+    if selection.is_element:
+        return record_element(array_type(), array, selection.layout, selection.offset)
+    return new_view(array, selection.layout, selection.offset)
 
 
 def _get_advanced(array: Array, key: Any) -> Array:
@@ -114,7 +115,7 @@ def set_item(array: Array, key: Any, value: Any) -> None:
         holder = np.empty(1, layout.dtype)
         holder[0] = value
         value = holder[0]
-    elif is_element and isinstance(value, Handle) and value.ndim:
+    elif is_element and isinstance(value, Handle) and layout_of_array(value).shape:
         raise ValueError("setting an array element with a sequence.")
     assign(new_view(array, layout, offset), value)
 
@@ -190,7 +191,7 @@ def assign(target: Handle, value: Any) -> None:
     layout: Layout = layout_of_array(target)
     if isinstance(value, Handle):
         source: Layout = layout_of_array(value)
-        is_alike = source.dtype == layout.dtype
+        is_alike = source.dtype is layout.dtype or source.dtype == layout.dtype
         if not (is_alike and broadcasts_to(source.shape, layout.shape)):
             value = assignable(value, layout.shape, layout.dtype)
         # ``a[i] += 1`` ends by assigning a view to itself.
@@ -200,6 +201,8 @@ def assign(target: Handle, value: Any) -> None:
             and layout.same_elements(source)
         ):
             return
+    elif type(value) is _FLOAT64 and layout.dtype is FLOAT64:
+        value = float(value)
     elif type(value) not in _PLAIN_NUMBERS or layout.dtype.kind not in "iuf":
         value = assignable(value, layout.shape, layout.dtype)
     copy_into(target, value)

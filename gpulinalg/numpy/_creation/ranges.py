@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._backends.base import Device
 from ..._core.array.array import Array
-from ..._core.array.bounds import known_bounds
+from ..._core.array.bounds import bounded, known_bounds
 from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
@@ -24,6 +24,8 @@ from .._shapes.moving import expand_dims, moveaxis
 from .converting import array
 
 #: The reason that `explain` gives for computing these results at once.
+# Sums and products of integers below this cannot overflow on the way to a range's values.
+_PLAIN_INTEGER = 1 << 62
 _MADE = "creation functions store their result"
 
 
@@ -51,6 +53,11 @@ def arange(
         1 if step is None else host_number(step),
     )
     stop = host_number(stop)
+    if dtype is None and type(start) is type(stop) is type(step) is int and step:
+        whole = range(start, stop, step)
+        if max(abs(start), abs(stop), abs(step)) < _PLAIN_INTEGER and len(whole) > 2:
+            values = bounded(positions(len(whole)) * step + start, *sorted((start, whole[-1])))
+            return computed(values, _MADE)
     if dtype is None:
         dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in (start, stop, step)))
     dtype = device_dtype(dtype)

@@ -11,7 +11,7 @@ from ..._core.array.array import Array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray
 from .._creation.ranges import arange
-from .._shapes.reshaping import ndim
+from .._shapes.reshaping import ndim, shape
 from .taking import put
 
 
@@ -57,7 +57,8 @@ class FlatIterator:
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
         """Values that run out start over, as in ``put``."""
-        if self.base.flags.c_contiguous and not ndim(value):
+        chosen = (len(range(len(self))[key]),) if isinstance(key, slice) else ()
+        if self.base.flags.c_contiguous and shape(value) in ((), chosen):
             self.base.reshape(-1)[key] = value
         else:
             is_basic = isinstance(key, (int, slice)) or key is ...

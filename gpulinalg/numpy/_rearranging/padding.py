@@ -72,6 +72,8 @@ class _Side(NamedTuple):
 
 def _pairs(given: ArrayLike, ndim: int, name: str) -> list[tuple[Any, Any]]:
     """Return a value for each end of each axis."""
+    if type(given) in (int, float):
+        return [(np.asarray(given)[()],) * 2] * ndim
     values = left_in_place(given)
     if values.size == 1:
         return [(values.reshape(())[()],) * 2] * ndim
@@ -90,7 +92,19 @@ def _lengths(given: ArrayLike, ndim: int, name: str) -> Widths:
     return pairs
 
 
+def _is_plain(given: object, ndim: int) -> bool:
+    """Whether it is a pair of natural numbers for each axis already."""
+    if not isinstance(given, list | tuple) or len(given) != ndim:
+        return False
+    pairs = all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in given)
+    return pairs and all(type(n) is int and n >= 0 for pair in given for n in pair)
+
+
 def _widths(pad_width: _PadWidth, ndim: int) -> Widths:
+    if type(pad_width) is int and pad_width >= 0:
+        return [(pad_width, pad_width)] * ndim
+    if _is_plain(pad_width, ndim):
+        return pad_width  # type: ignore[return-value]
     if isinstance(pad_width, dict):
         named, pad_width = pad_width, np.zeros((ndim, 2), int)
         for axis, width in named.items():

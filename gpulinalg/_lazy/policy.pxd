@@ -1,0 +1,9 @@
+from .._ir.layout cimport Layout
+from .._ir.step cimport Step
+
+cdef object _MIN_FUSED_ROWS, counters
+
+
+cpdef bint may_wait(Step step, Layout operand, Layout result, input_bytes) except -1
+cpdef orphan_allowance(other_bytes, request)
+cpdef batch_terms(ndim)
