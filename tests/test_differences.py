@@ -108,9 +108,9 @@ def test_a_device_scalar_is_assigned_to_integers_unchecked():
 
 
 def test_device_indices_are_looked_at_on_that_line():
-    a, inside, outside = gl.arange_cuda(4), gl.give_cuda([0, 3] * 99), gl.give_cuda([0, 4] * 99)
+    a, inside, outside = gl.arange_cuda(4), gl.give_cuda([0.0, 3]), gl.give_cuda([0, 4])
     with counted() as change:
-        a[inside]
+        a[inside.astype(int)]
     assert change.bytes_to_host > 0
     with pytest.raises(IndexError):
         a[outside]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import warnings
+from functools import cache
 
 from .base import Backend, GpuUnavailableError
 
@@ -12,11 +13,11 @@ _chosen: Backend | None = None
 _choosing = threading.Lock()
 
 
+@cache
 def backend() -> Backend:
     global _chosen
-    if _chosen is None:
-        with _choosing:
-            _chosen = _chosen or _choose()
+    with _choosing:  # the cache alone would let two threads choose
+        _chosen = _chosen or _choose()
     return _chosen
 
 

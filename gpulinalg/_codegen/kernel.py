@@ -32,7 +32,7 @@ class Unit(NamedTuple):
     options: tuple[str, ...] = ("--std=c++17", "--fmad=false")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kernel:
     """The entry point is named ``kernel``. Its arguments are `constants`, then the slots."""
 

@@ -212,10 +212,9 @@ def result_axes(shape: Shape, operands: Sequence[Layout], order: str = "K") -> S
 
 
 def pair_layout(a: Layout | None, b: Layout | None, dtype: DType) -> Layout:
-    """Do `result_layout` for one array or two."""
+    """Do `result_layout` for up to two arrays."""
     if a is None or (b is not None and not a.shape):
-        assert b is not None
-        return b.like(dtype)
+        return dense((), dtype, None, True) if b is None else b.like(dtype)
     if b is None or b is a or not b.shape or (a.c_ordered and b.c_ordered and a.shape == b.shape):
         return a.like(dtype)
     return _broadcast_layout((a, b), dtype, "K")

@@ -8,7 +8,7 @@ from .state cimport Engine
 from .trace cimport Trace
 
 cdef Engine engine
-cdef object CACHE_SIZE, Ready, SINGLY, backend, find
+cdef object CACHE_SIZE, SINGLY, backend, find
 
 
 @cython.final
@@ -22,7 +22,8 @@ cdef class Output:
 @cython.final
 @cython.no_gc
 cdef class Launch:
-    cdef list _arguments, _passing, _progress, _results
+    cdef list _arguments, _items, _progress, _results
+    cdef tuple _passing
     cdef object _runner
 
     @cython.locals(block=Block)

@@ -13,7 +13,7 @@ from .._backends.block import Block
 from .._ir.layout import CACHE_SIZE, Layout
 from .graph import pending_readers
 from .node import Node, Write, node_of
-from .plans import SINGLY, Ready, find
+from .plans import SINGLY, find
 from .state import engine
 from .trace import Trace
 
@@ -32,14 +32,14 @@ class Output:
 class Launch:
     """A kernel with its arguments and memory. Running it again does only what Ctrl-C prevented."""
 
-    __slots__ = ("_arguments", "_passing", "_progress", "_results", "_runner")
+    __slots__ = ("_arguments", "_items", "_passing", "_progress", "_results", "_runner")
 
     def __init__(self, trace: Trace, ready: Any, outputs: list[Output], why: str) -> None:
         self._runner, also_stored, passing = ready
         self._arguments = trace.slots
         self._progress: list[Any] = []
         self._results: list[tuple[Node, Block, str]] = []
-        self._passing = [] if engine.is_peeking else [trace.items[n] for n in passing]
+        self._items, self._passing = trace.items, () if engine.is_peeking else passing
         output: Output
         for output in outputs:
             if output.address is None:
@@ -59,7 +59,8 @@ class Launch:
         node: Node
         for node, block, why in self._results:
             node.store(block, why)
-        for node in self._passing:
+        for number in self._passing:
+            node = self._items[number]
             node.uses += 1
 
 
@@ -111,10 +112,7 @@ def prepare(
     """
     assert not engine.is_tracing, "a template cannot compute anything"
     output: Output
-    while True:
-        outputs = [x for x in outputs if x.address is not None or x.node.address is None]
-        if not outputs:
-            return None
+    while outputs:
         trace = Trace(sys.maxsize if engine.is_peeking else spared, cut)
         for output in outputs:
             trace.add(output.node, output.layout)
@@ -127,7 +125,7 @@ def prepare(
             if len(engine.launchers) >= CACHE_SIZE:
                 engine.launchers.clear()
             engine.launchers[key] = found
-        if type(found) is Ready:
+        if type(found) is tuple:
             return Launch(trace, found, roots, why)
         first = None if found is SINGLY else trace.items[found.number]
         del trace  # so that the parts below `first` are freed as they are used
@@ -136,6 +134,8 @@ def prepare(
         else:
             evaluate([first], found.reason, all([x.node is not first for x in roots]))
         del first, roots
+        outputs = [x for x in outputs if x.address is not None or x.node.address is None]
+    return None
 
 
 def _evaluate_singly(roots: list[Node], why: str) -> None:
@@ -155,9 +155,11 @@ def evaluate(nodes: list[Node], why: str, with_siblings: bool = True, cut: bool 
     outputs = []
     node: Node
     for node in nodes:
+        if node.address is not None:
+            continue
         if node.layout.size:
             outputs.append(Output(node, node.layout, None))
-        elif node.address is None:
+        else:
             node.store(backend().allocate(0), why)
     launch: Launch | None = prepare(outputs, why, with_siblings, cut)
     if launch is not None:

@@ -84,7 +84,7 @@ def _rehearse(roots: list[tuple[Node, Layout]], reason: str, kernels: list[Kerne
         for root in roots:
             trace.add(*root)
         trace.finish()
-        expression = decode(trace, trace.sources)
+        expression = decode(trace, trace.split()[1])
         planned = plan(expression)
         if not isinstance(planned, Split):
             break

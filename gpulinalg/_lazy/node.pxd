@@ -21,7 +21,7 @@ cdef class Node:
     cdef public list readers, loads
     cdef public dict facts
     cdef public object reference, owner, address, why, shifted
-    cdef public Py_ssize_t prune_at, uses, group, loads_batch, batch, depth, visit, number
+    cdef public Py_ssize_t prune_at, uses, group, loads_batch, batch, depth, visit, number, viewed
     cdef public bint shared, loops
 
     cpdef continue_chain(self, Node below)
@@ -29,6 +29,7 @@ cdef class Node:
     cpdef holder(self)
     cpdef learn(self, key, fact)
     cpdef store(self, Block block, str why)
+    cdef _watch(self)
 
 
 @cython.final

@@ -52,7 +52,7 @@ class Node:
         "shifted",
         "step",
         "uses",
-        "visit",
+        "viewed", "visit",
         "why",
     )  # fmt: skip
 
@@ -80,8 +80,8 @@ class Node:
         self.uses = 0
         #: How many of its elements have been read through slices and shifts.
         self.shifted = 0
-        #: The last walk that saw it, and what that walk noted.
-        self.visit = self.number = 0
+        #: The last walk that saw it, what that walk noted, and the last that saw a view of it.
+        self.visit = self.number = self.viewed = 0
         #: The engine's `group` if a waiting reduction reads it.
         self.group = 0
         #: What the writes of `loads_batch` read of it.
@@ -107,6 +107,8 @@ class Node:
     def add_reader(self, reader: Node) -> None:
         if not self.readers:
             self.readers = [reader.reference]
+            if self.address is not None:
+                self._watch()
             return
         self.readers.append(reader.reference)
         if len(self.readers) > self.prune_at:
@@ -125,7 +127,12 @@ class Node:
         """Give it its memory, and let go of what it was made from."""
         self.block, self.why, self.address = block, why, block.address
         self.operands, self.depth, self.batch = (), 0, 0
-        if block.nbytes >= WATCHED_BYTES and type(self.owner) is not Watch:
+        if self.readers:
+            self._watch()
+
+    def _watch(self) -> None:
+        """Have the engine told when the array dies, since readers will then keep the memory alive."""
+        if type(self.owner) is not Watch and self.layout.nbytes >= WATCHED_BYTES:
             # With no array, the stand-in dies here and the node is an orphan from the start.
             holder = self.holder()
             holder = Handle() if holder is None else holder

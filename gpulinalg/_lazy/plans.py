@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from .._backends import backend
 from .._backends.base import Prepared, Runner
@@ -21,13 +21,9 @@ from .trace import Trace
 SINGLY = Split(-1, "too many new expressions have been compiled")
 
 
-class Ready(NamedTuple):
-    """A kernel in the launch shape for one trace, whose items it names by number."""
-
-    runner: Runner
-    also_stored: tuple[int, ...]
-    #: The nodes that it computes and does not store.
-    passing: tuple[int, ...]
+#: A kernel in the launch shape for one trace, then the numbers of the trace's items that it also
+#: stores, and of those that it computes and does not store. A plain tuple is unpacked quickest.
+Ready: TypeAlias = tuple[Runner, tuple[int, ...], tuple[int, ...]]
 
 
 class _Kernel(NamedTuple):
@@ -49,13 +45,13 @@ class _Plan:
         if isinstance(self.outcome, Split):
             return self.outcome
         prepared, also_stored, passing = self.outcome
-        return Ready(prepared.bind(numbers), also_stored, passing)
+        return prepared.bind(numbers), also_stored, passing
 
 
-def _new_plan(trace: Trace, key: tuple[Any, ...]) -> _Plan | None:
+def _new_plan(trace: Trace, key: tuple[Any, ...], sources: list[Layout | int]) -> _Plan | None:
     """Return None if the expression is not worth compiling yet."""
     tape, budget = Tape(), engine.budget
-    expression = decode(trace, as_symbols(tape, trace.sources))
+    expression = decode(trace, as_symbols(tape, sources))
     nodes = separable_nodes(expression)
     budgeted = budget.covers(len(nodes))
     if budgeted and not budget.allows(key) and not any(term.expands for term in nodes):
@@ -72,12 +68,11 @@ def _new_plan(trace: Trace, key: tuple[Any, ...]) -> _Plan | None:
 
 
 def find(trace: Trace) -> Ready | Split:
-    forms = [source.form for source in trace.sources if type(source) is Layout]
-    key = (*trace.structure, *forms, *trace.wanted)
+    key, sources = trace.split()
     for known in engine.plans.get(key, ()):
-        if (numbers := known.replay(trace.sources)) is not None:
+        if (numbers := known.replay(sources)) is not None:
             return known.bind(numbers)  # type: ignore[no-any-return]
-    made = _new_plan(trace, key)
+    made = _new_plan(trace, key, sources)
     if made is None:
         return SINGLY
     if len(engine.plans) >= CACHE_SIZE // 4:

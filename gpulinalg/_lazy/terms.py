@@ -14,7 +14,7 @@ from .._ir.reductions import Reduction
 from .._ir.step import Step
 from .._ir.symbols import Tape
 from . import policy
-from .trace import STORED, VIEW, Trace
+from .trace import REPEAT, STORED, VIEW, Trace
 
 
 @dataclass(eq=False)
@@ -103,27 +103,31 @@ def as_symbols(tape: Tape, sources: Sequence[Layout | int]) -> list[Layout | int
 
 
 def decode(trace: Trace, sources: Sequence[Any]) -> Expression:
-    """`sources` are the trace's, or symbols for them."""
-    entries, rest = iter(trace.structure), iter(sources)
+    """`sources` are the trace's layouts and offsets, or symbols for them."""
+    entries, rest = iter(trace.entries), iter(sources)
     items: list[Term] = []
     ordered: list[Term] = []
     slots: list[DType | None] = []
 
+    def source() -> Any:
+        next(entries)
+        return next(rest)
+
     def read(loop_dtype: DType) -> Term:
         entry = next(entries)
-        if isinstance(entry, int):
-            return items[entry]
+        if entry is REPEAT:
+            return items[next(entries)]  # type: ignore[no-any-return]
         if entry is None:
             term = Term(-1, None, loop_dtype, slot=len(slots))
             slots.append(loop_dtype)
         else:
-            layout = next(rest)
+            layout = source()
             items.append(term := Term(len(items), layout, layout.dtype))
             if entry is STORED:
                 term.slot = len(slots)
                 slots.append(None)
             elif entry is VIEW:
-                term.offset = next(rest)
+                term.offset = source()
                 term.operands = [read(term.dtype)]
             else:
                 term.step, term.operands = entry, [read(dtype) for dtype in entry.dtypes]
@@ -132,7 +136,7 @@ def decode(trace: Trace, sources: Sequence[Any]) -> Expression:
 
     roots = []
     for _ in entries:
-        target = next(rest)
+        target = source()
         roots.append((read(target.dtype), target))
     wanted = [(items[max(n, ~n)], n >= 0) for n in trace.wanted]
     return Expression(ordered[::-1], slots, roots, wanted)

@@ -13,7 +13,11 @@ from .node import Node, View, Write
 from .policy import LARGE_BYTES, USES_BEFORE_STORING
 from .state import engine
 
-ROOT, STORED, VIEW = "root", "stored", "view"
+ROOT, STORED, VIEW, REPEAT = "root", "stored", "view", "repeat"
+
+
+def _is_same(a: View, b: View) -> bool:
+    return a.node is b.node and a.layout is b.layout and a.offset == b.offset
 
 
 class Trace:
@@ -23,66 +27,64 @@ class Trace:
     """
 
     def __init__(self, spared: int, cut: bool) -> None:
-        #: Depth first: ROOT before each result, a Step for a pending node, STORED for memory, VIEW
-        #: before a pending node that is viewed, None for a scalar, and a number for a repeat.
-        self.structure: list[Any] = []
-        #: In the same order, the layout of each target, node and view, and each VIEW's offset.
-        self.sources: list[Any] = []
+        #: Depth first: ROOT and the target before each result; a Step and a layout for a pending
+        #: node; STORED and a layout for memory; VIEW, a layout and an offset before a pending node
+        #: that is viewed; None for a scalar; and REPEAT and a number for what has come before.
+        self.entries: list[Any] = []
         #: The scalars and addresses.
         self.slots: list[Any] = []
         #: The nodes and views, by number.
         self.items: list[Any] = []
         #: The numbers of the nodes to store as well, inverted for those that are worth no launch.
-        self.wanted: list[int] = []
+        self.wanted: tuple[int, ...] = ()
         self.has_reduction = False
         self._visit = engine.new_visit()
-        self._views: list[int] = []
-        self._roots: list[Node] = []
-        self._shared: list[tuple[int, Node]] = []
+        self._roots: tuple[Node, ...] = ()
+        self._shared: tuple[tuple[int, Node], ...] = ()
         self._spared = spared
         self._cut = cut
 
     def add(self, root: Node, target: Layout) -> None:
-        self.structure.append(ROOT)
-        self.sources.append(target)
+        self._note(ROOT, target)
         self._visit_node(root)
-        self._roots.append(root)
+        self._roots += (root,)
 
     def holds(self, node: Node) -> bool:
         return node.visit == self._visit
 
+    def _note(self, kind: object, detail: object) -> None:
+        self.entries.append(kind)
+        self.entries.append(detail)
+
     def _visit_view(self, view: View) -> bool:
         node: Node = view.node
-        other: View
-        for number in self._views:
-            other = self.items[number]
-            if other.node is node and other.layout is view.layout and other.offset == view.offset:
-                self.structure.append(number)
-                return False
-        self._views.append(len(self.items))
+        if node.viewed == self._visit:
+            for number, item in enumerate(self.items):
+                if type(item) is View and _is_same(item, view):
+                    self._note(REPEAT, number)
+                    return False
+        node.viewed = self._visit
         self.items.append(view)
-        self.sources.append(view.layout)
         if node.address is not None:
-            self.structure.append(STORED)
+            self._note(STORED, view.layout)
             self.slots.append(node.address + view.offset)
             return False
-        self.structure.append(VIEW)
-        self.sources.append(view.offset)
+        self._note(VIEW, view.layout)
+        self.entries.append(view.offset)
         return self._visit_node(node)
 
     def _visit_node(self, node: Node) -> bool:
         """Return whether work is being repeated here that no stored node will put an end to."""
         if node.visit == self._visit:
-            self.structure.append(node.number)
+            self._note(REPEAT, node.number)
             return False
         node.visit, node.number = self._visit, (number := len(self.items))
         self.items.append(node)
-        self.sources.append(node.layout)
         if node.address is not None:
-            self.structure.append(STORED)
+            self._note(STORED, node.layout)
             self.slots.append(node.address)
             return False
-        self.structure.append(node.step)
+        self._note(node.step, node.layout)
         repeats = False
         for operand in node.operands:
             if type(operand) is Node:
@@ -90,7 +92,7 @@ class Trace:
             elif type(operand) is View:
                 repeats |= self._visit_view(operand)
             else:
-                self.structure.append(None)
+                self.entries.append(None)
                 self.slots.append(operand)
         is_again = node.uses > self._spared
         if node.step.long:
@@ -104,13 +106,13 @@ class Trace:
         if type(holder) is Write:
             return False
         if holder is not None:
-            self.wanted.append(number if is_again or self._cut else ~number)
+            self.wanted += (number if is_again or self._cut else ~number,)
             return False
         if is_again and node.uses >= USES_BEFORE_STORING - 1:
-            self.wanted.append(number)
+            self.wanted += (number,)
             return False
         if len(node.readers) > 1:
-            self._shared.append((number if node.step.long else ~number, node))
+            self._shared += ((number if node.step.long else ~number, node),)
         return is_again or repeats
 
     def finish(self) -> tuple[Any, ...]:
@@ -119,7 +121,25 @@ class Trace:
         for number, node in self._shared:
             # With no array, it is still used again if something outside this kernel reads it.
             if any([not self.holds(reader) for reader in pending_readers(node)]):
-                self.wanted.append(number)
+                self.wanted += (number,)
         if self.wanted:
-            self.wanted = [n for n in self.wanted if self.items[max(n, ~n)] not in self._roots]
-        return (*self.structure, *self.sources, *self.wanted)
+            self.wanted = tuple(
+                [n for n in self.wanted if self.items[max(n, ~n)] not in self._roots]
+            )
+        return tuple(self.entries) + self.wanted
+
+    def split(self) -> tuple[tuple[Any, ...], list[Layout | int]]:
+        """Return the key of the plan, with each layout's form, and the layouts and offsets."""
+        key: list[Any] = []
+        sources: list[Layout | int] = []
+        previous = None
+        for entry in self.entries:
+            if type(entry) is Layout:
+                sources.append(entry)
+                key.append(entry.form)
+            elif isinstance(entry, int) and previous is not REPEAT:
+                sources.append(entry)
+            else:
+                key.append(entry)
+            previous = entry
+        return tuple(key) + self.wanted, sources

@@ -82,7 +82,8 @@ class CudaBackend:
         self._modules = Modules(context, self._pool.make_room)
         self.load = self._modules.load
         transfers = Transfers(context)
-        self._small_launcher = lru_cache(1024)(lambda *key: self._launcher(small_kernel(*key)))
+        self._launcher = lru_cache(1024)(self._new_launcher)
+        self._small_launcher = lru_cache(1024)(lambda *key: self._new_launcher(small_kernel(*key)))
         self.allocate = self._pool.allocate
         self.upload, self.download = transfers.upload, transfers.download
 
@@ -137,7 +138,7 @@ class CudaBackend:
         tail = [self._scratch] if kernel.needs_scratch else []
         return LoadedKernel(self.context, kernel, self._functions[kernel.source], tail)
 
-    def _launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
+    def _new_launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
         loaded = self._load(kernel)
         run = loaded.bind(loaded.numbers).run
         return lambda arguments: run(arguments, [])

@@ -33,6 +33,6 @@ cpdef launch(bytes call, bytes arguments, list statuses)
 
 @cython.final
 cdef class Launcher:
-    cdef bytes _call
-    cdef list _constants, _tail
+    cdef bytes _call, _constants
+    cdef list _tail
     cdef object _context, _pack, _thread

@@ -71,7 +71,7 @@ class Launcher:
         width, height, block, *constants = numbers
         text = kernel.kernel
         self._call = call_of(kernel.function, (width, height, 1), (block, 1, 1), text.shared_bytes)
-        self._constants = [text.constant_packing.pack(*constants)]
+        self._constants = text.constant_packing.pack(*constants)
         self._pack = text.packing.pack
         self._tail = kernel.tail
         self._context = kernel.context
@@ -80,7 +80,7 @@ class Launcher:
     def run(self, arguments: list[Any], progress: list[Any]) -> None:
         if not self._thread.bound:
             self._context.bind()
-        launch(self._call, self._pack(*(self._constants + arguments + self._tail)), progress)
+        launch(self._call, self._pack(self._constants, *arguments, *self._tail), progress)
 
 
 class LoadedKernel:

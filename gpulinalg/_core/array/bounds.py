@@ -1,4 +1,4 @@
-"""What is known of an integer array's range with no wait, which spares an index its check."""
+"""What is known of an integer array with no wait, which spares an index its checks."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Bounds = tuple[int, int]
 
 #: The fact that holds the bytes of a small upload, so that reading a number of it needs no wait.
 HOST_COPY = "host copy"
-_BOUNDS = "bounds"
+_BOUNDS, _DISTINCT = "bounds", "distinct"
 # With either operand fixed these only rise or only fall, so their extremes are at the corners.
 _MONOTONIC: dict[str, Callable[..., int]] = {
     "add": operator.add,
@@ -38,13 +38,26 @@ _MONOTONIC: dict[str, Callable[..., int]] = {
 }
 
 
-def bounded(array: Array, low: int, high: int) -> Array:
-    """Note that all of an array's memory holds integers in a range, until it is next written."""
+def bounded(array: Array, low: int, high: int, distinct: bool = False) -> Array:
+    """Note that all of an array's memory holds integers in a range, until it is next written.
+
+    With `distinct`, no two of them are equal.
+    """
     with lock:
         node = array._contents
         if not node.shared and node.layout.dtype == array.dtype:
             node.learn(_BOUNDS, (low, high))
+            node.learn(_DISTINCT, distinct)
     return array
+
+
+def is_distinct(array: Array) -> bool:
+    """Whether a vector is known to hold no value twice."""
+    with lock:
+        operand = operand_of(array)
+        node = operand.node if isinstance(operand, View) else operand
+        is_plain = array.ndim == 1 and array.strides != (0,) and array.dtype == node.layout.dtype
+        return is_plain and bool(node.facts and node.facts.get(_DISTINCT))
 
 
 def known_bounds(array: Array) -> Bounds | None:

@@ -8,7 +8,7 @@ from ..._lazy.record cimport adopt, allocate, record
 from ..._lazy.submit cimport store
 from ..._lazy.write cimport write
 
-cdef object Array, COPY, _types, backend, step_of, to_argument
+cdef object Array, COPY, _types, backend, index, step_of, to_argument
 
 
 cpdef type array_type()

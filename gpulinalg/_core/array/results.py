@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import index
 from typing import Any, NamedTuple
 
 from ..._backends import backend
@@ -59,7 +60,9 @@ def new_view(array: Handle, layout: Layout, offset: int = 0) -> Array:
     if own.scalar:
         array = converted(array, own.view((), ()))
     base = array if array._base is None else array._base
-    return new_handle(array_type(), layout, base, array._offset + offset if layout.size else 0)
+    return new_handle(
+        array_type(), layout, base, array._offset + index(offset) if layout.size else 0
+    )
 
 
 def relayout(array: Handle, layout: Layout) -> None:

@@ -7,7 +7,7 @@ from ..._lazy.record cimport record
 from ..._lazy.write cimport write
 from ..array.results cimport array_type
 
-cdef object _FLOAT64, _GENERIC, broadcasts_to, to_argument
+cdef object _FLOAT64, _GENERIC, broadcasts_to, isfinite, to_argument
 
 
 @cython.final

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,9 @@ def _argument(shortcut: Shortcut, item: Any, number: int) -> Any:
         return to_argument(item, shortcut.step.dtypes[number])
     if type(item) is not float and type(item) is not int and isinstance(item, _GENERIC):
         item = float(item) if type(item) is _FLOAT64 else item.item()
-    return item if shortcut.low <= item <= shortcut.high else None
+    if shortcut.low <= item <= shortcut.high:
+        return item
+    return item if type(item) is float and not isfinite(item) else None
 
 
 def _layout_of(item: object) -> Layout | None:

@@ -182,7 +182,7 @@ class Ufunc:
     def _remember(self, given: tuple[Any, ...], inputs: list[Any], call: Call) -> None:
         """Let the next call on these dtypes skip all the checks that cannot come out differently."""
         step = call.step
-        if len(step.dtypes) != len(given) or False not in step.scalars:
+        if len(step.dtypes) != len(given):
             return
         key: list[Any] = []
         low, high = -math.inf, math.inf

@@ -15,12 +15,14 @@ from ..._lazy.node import View
 from ..._lazy.record import operand_of, source_of
 from ..._lazy.submit import read_element, submit
 from ..array.array import Array
-from ..array.bounds import HOST_COPY
+from ..array.bounds import HOST_COPY, bounded
 from ..array.results import computed, converted, new_empty
 from ..types import HostArray
 
 # Uploads up to this size keep a copy on the host.
 _REMEMBERED_BYTES = 1 << 10
+# The range of up to this many integers is found on the host, in less time than a wait would take.
+_BOUNDED_SIZE = 1 << 15
 
 
 def _bytes_of(host: HostArray) -> HostArray:
@@ -43,7 +45,9 @@ def upload(host: HostArray) -> Array:
         data = _bytes_of(host)
         submit(backend().upload, data, writes=[array])
         if host.nbytes <= _REMEMBERED_BYTES:
-            array._contents.facts = {HOST_COPY: data.tobytes()}
+            array._contents.learn(HOST_COPY, data.tobytes())
+        elif dtype.kind in "iu" and host.size <= _BOUNDED_SIZE:
+            bounded(array, int(host.min()), int(host.max()))
         counters.bytes_to_device += host.nbytes
     return array
 

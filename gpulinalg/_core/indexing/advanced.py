@@ -16,7 +16,7 @@ from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
 from ..._options import fusing
 from ..array.array import Array
-from ..array.bounds import bounded
+from ..array.bounds import bounded, is_distinct
 from ..array.results import computed, converted, new_view
 from ..array.templates import template
 from ..calls import ufuncs
@@ -89,7 +89,7 @@ def nonzero(mask: Array) -> tuple[Array, ...]:
 def _true_places(mask: Array) -> Array:
     with fusing():
         flat = positions(mask.size).reshape(mask.shape)
-    return bounded(compact(flat, mask), 0, mask.size - 1)
+    return bounded(compact(flat, mask), 0, mask.size - 1, True)
 
 
 def _indices_of(mask: Array) -> tuple[Array, ...]:
@@ -218,13 +218,14 @@ class Selection:
 
     def _may_repeat(self) -> bool:
         """Indices that came from the host are looked at there, if that is quicker than on the device."""
-        if self.is_unique:
+        picked = broadcast_shapes(*(index.shape for index in self.indices))
+        if self.is_unique or any(x.shape == picked and is_distinct(x) for x in self.indices):
             return False
         if not all(
             isinstance(x, np.ndarray) and x.size <= _CHECKED_ON_HOST for x in self.originals
         ):
             return True
-        if math.prod(broadcast_shapes(*(x.shape for x in self.originals))) > _CHECKED_ON_HOST:
+        if math.prod(picked) > _CHECKED_ON_HOST:
             return True
         ids: Any = 0
         for index, (at, _) in zip(self.originals, self.geometry.axes, strict=True):

@@ -46,7 +46,7 @@ def _sort_real_rows(rows: Array, want_order: bool) -> Array:
         how = rows.dtype, (rows.size // length, length)
         targets = [None, result] if want_order else [result, None]
         submit(backend().sort, *how, reads=[rows], writes=targets, why="it is sorted")
-    return bounded(result, 0, length - 1) if want_order else result
+    return bounded(result, 0, length - 1, result.size == length) if want_order else result
 
 
 def _in_order(rows: Array, order: Array) -> Array:
