@@ -53,12 +53,13 @@ def clear_way(owner: Handle, writes: tuple[Write, ...], may_move: bool) -> bool:
     if results is not None:
         for result in results:
             evaluate([result], WRITTEN)
-    elif may_move:
+        return True
+    engine.moved_bytes = max(engine.moved_bytes, node.layout.nbytes)
+    if may_move:
         return False
-    else:
-        copy = Node(node.layout, copying(node.layout.dtype), (node,), None)
-        evaluate([copy], WRITTEN)
-        replace_contents(owner, copy)
+    copy = Node(node.layout, copying(node.layout.dtype), (node,), None)
+    evaluate([copy], WRITTEN)
+    replace_contents(owner, copy)
     return True
 
 

@@ -56,6 +56,7 @@ def relieve(request: int) -> None:
     """Compute pending work that keeps too much alive, given an allocation of `request` bytes."""
     if engine.is_tracing or engine.is_peeking:
         return
+    request, engine.moved_bytes = max(request, engine.moved_bytes), 0
     try:
         while engine.lost:
             _take_in(engine.lost.pop().node())

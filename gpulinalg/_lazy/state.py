@@ -35,6 +35,8 @@ class Engine:
         #: Those that pending work still keeps alive, and the bytes added since they were last summed.
         self.orphans: list[ref[Node]] = []
         self.unsummed_bytes = 0
+        #: The largest array that a write has since moved to new memory.
+        self.moved_bytes = 0
 
         #: The arrays whose length may not be known yet, oldest first.
         self.unsized: list[ref[Handle]] = []

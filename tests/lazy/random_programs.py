@@ -22,6 +22,11 @@ def namespace(library):
     return {"np": library, "numpy": np, "sample": sample}
 
 
+def whole(x):
+    """Small whole numbers add exactly in any order."""
+    return f"np.where(abs({x}.real) < 9, np.rint({x}.real), 1).astype('f8')"
+
+
 class Writer:
     def __init__(self, seed):
         self.rng = random.Random(seed)
@@ -109,8 +114,13 @@ class Writer:
             return f"{x}.astype({dtype.str!r})"
         if kind < 0.3:
             return f"np.where({self.operand()}.real > 0, {x}, {y})"
-        if kind < 0.48:
+        if kind < 0.44:
             return self.reduction(x)
+        if kind < 0.56:
+            return self.rearranged(x)
+        if kind < 0.6:
+            product = rng.choice(("{} @ {}.T", "{} @ {}", "np.dot({}, {})", "np.vdot({}, {})"))
+            return product.format(whole(x), whole(rng.choice((x, self.operand()))))
         is_real = not np.iscomplexobj(self.value(x)) and not np.iscomplexobj(self.value(y))
         return rng.choice(BINARY + REAL_BINARY * 2 * is_real).format(*rng.sample((x, y), 2))
 
@@ -119,15 +129,88 @@ class Writer:
         axis = rng.choice((None, -1, -1, *range(array.ndim)))
         name = rng.choice(("sum", "sum", "max", "min", "argmax", "any", "cumsum"))
         if name in ("sum", "cumsum") and array.dtype.kind in "fc":
-            # Small whole numbers add exactly in any order.
-            x = f"np.where(abs({x}.real) < 9, np.rint({x}.real), 1).astype('f8')"
+            x = whole(x)
         if name == "cumsum":
             return f"({x}).cumsum({axis})"
         return f"({x}).real.{name}({axis}, keepdims={rng.random() < 0.6})"
 
+    def rearranged(self, x):
+        rng, ndim = self.rng, self.value(x).ndim
+        axis, shift = rng.randrange(-1, ndim), rng.randint(-5, 5)
+        widths = [(rng.randrange(3), rng.randrange(3)) for _ in range(ndim)]
+        mode = rng.choice(("constant", "constant", "edge", "wrap", "reflect", "symmetric"))
+        pieces = ", ".join(rng.choices((x, x, f"{x} - 1", self.operand()), k=rng.randint(1, 4)))
+        return rng.choice(
+            (
+                f"np.pad({x}, {rng.choice((1, widths))}, {mode!r})",
+                f"np.roll({x}, {shift}, {rng.choice((None, axis, axis))})",
+                f"np.concatenate([{pieces}], {axis})",
+                f"np.stack([{pieces}], {axis})",
+                f"np.diff({x}, {rng.choice((1, 1, 2))}, {axis})",
+                f"np.tile({x}, {rng.choice((2, (2, 1), (1, 3)))})",
+            )
+        )
+
+    def through_mask(self, new):
+        rng, x, y = self.rng, self.pick(), self.pick()
+        mask = rng.choice((f"{x}.real > 0", f"{y}.real < 1", f"{x}[..., 0].real > 0"))
+        between = rng.choice(("", "", "", "m[...] = ~m[::-1]; ", f"{x}[...] = {x}[::-1].copy(); "))
+        body = rng.choice(
+            (
+                f"{x}[m] = -{x}[m]",
+                f"{x}[m] += {x}[m] - True",
+                f"{x}[m] = {y}[m] < {x}[m]",
+                f"{x}[m] = {x}[m[::-1]] == 0",
+                f"{new} = {x}[m] - {y}[m]",
+                f"{new} = {x}[m] + True; {x}[m] = True",
+                f"{new} = {whole(x)}[m].sum({rng.choice(('', '0', '-1'))})",
+                f"{new} = ({x}[m].real > 1).any()",
+            )
+        )
+        kept = rng.choice(("", f"{new}_ = {x}[m]; "))
+        return self.rehearsed(f"m = {mask}; {kept}{between}{body}")
+
+    def over_slices(self):
+        rng, x, y = self.rng, self.pick(), self.pick()
+        parts = ("k:", ":k", "k : k + 2", "k::2", "k::-1", "k : 2 * k", "k : k + 1")
+        here, there = rng.choice(parts), rng.choice(parts)
+        dots = rng.choice(("", "..., "))
+        body = rng.choice(
+            (
+                f"{x}[{dots}{here}] += True",
+                f"{x}[{dots}{here}] = {x}[{dots}{here}][::-1] < {y}[{dots}{here}]",
+                f"{x}[{dots}{here}] -= ({x} + {x})[{dots}{here}]",
+                f"{x}[{dots}{here}] += ({y}[{there}].real > 0).sum() > k",
+                f"{x}[{dots}{here}] = np.roll({x}[{dots}{here}], k, -1)",
+                f"{x}[k:, k:] -= {x}[k:, :1] - {x}[:1, k:]",
+            )
+        )
+        return self.rehearsed(f"for k in range({rng.choice((4, 9))}): {body}")
+
+    def consecutive_writes(self):
+        """Write to several arrays of one shape, each from the others."""
+        rng, x = self.rng, self.pick()
+        alike = [y for y in self.arrays() if self.names[y].shape == self.names[x].shape]
+        views = rng.choice((("[...]", "[...]", "[::-1]"), ("[1:]", "[:-1]"), ("[0, ...]", "[-1]")))
+        forms = ("{} += {}", "{} -= {}", "{} = {} < 1", "{} = first({}) == 0")
+        writes = [
+            rng.choice(forms).format(*[rng.choice(alike) + rng.choice(views) for _ in range(2)])
+            for _ in range(rng.randint(2, 6))
+        ]
+        return self.rehearsed("; ".join(writes))
+
+    def rehearsed(self, line):
+        """Raise what a line of several statements would, before it changes any array."""
+        copies = {name: self.names[name].copy() for name in self.arrays()}
+        exec(line, {**self.names, **copies})
+        return line
+
     def statement(self):
         rng, kind = self.rng, self.rng.random()
         new = f"a{len(self.lines)}"
+        if len(self.arrays()) > 1 and rng.random() < 0.35:
+            writers = (lambda: self.through_mask(new), self.over_slices, self.consecutive_writes)
+            return rng.choice(writers)()
         if len(self.arrays()) < 2 or kind < 0.05:
             return f"{new} = np.array({self.new_data()}, order={rng.choice('CCF')!r})"
         if kind < 0.1:

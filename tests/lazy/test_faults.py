@@ -160,7 +160,9 @@ ENDINGS = {
     "a busy daemon thread": """
         def spin(x=gl.ones_cuda((1000, 1000))):
             while True:
-                gl.give_cuda((x @ x * 0 + 1).get())
+                # NumPy's own BLAS hangs or crashes if it is at work when the process ends.
+                square = x * x if gl.device_cuda().backend == "cpu" else x @ x
+                gl.give_cuda((square * 0 + 1).get())
                 is_busy.set()
         is_busy = threading.Event()
         run(spin, daemon=True)
@@ -178,8 +180,7 @@ def test_a_process_ends_quietly(name):
             (thread := threading.Thread(target=target, **how)).start()
             return thread
     """
-    # OpenBLAS can hang at exit, joining its own threads, if a daemon thread is in a product.
-    assert run_python(start + ENDINGS[name], OPENBLAS_NUM_THREADS="1").stderr == ""
+    assert run_python(start + ENDINGS[name]).stderr == ""
 
 
 @in_a_process

@@ -1,6 +1,8 @@
 """What fuses, counted through gl.stats(), and that waiting changes no result."""
 
+import cProfile
 import gc
+import pstats
 import threading
 
 import numpy as np
@@ -216,11 +218,11 @@ def test_a_loop_that_is_read_now_and_then_settles_too(step, period, read):
     engine.plans.clear()
     engine.launchers.clear()
     state, log = [gl.give_cuda(sample(41, seed=n)) for n in range(3)], gl.empty_cuda((2, 41))
-    for n in range(2000):
+    for n in range(3000):
         state = step(xp, *state)
         if n % period == 0:
             read(state[0], log)
-        if n == 1000:
+        if n == 1500:
             halfway = kernels()
     assert kernels() == halfway <= 16
 
@@ -261,9 +263,10 @@ def test_a_costly_node_that_is_broadcast_is_stored_first():
 
 def test_a_recurrence_that_feeds_writes_is_not_recomputed_for_long():
     x, v, force = gl.zeros_cuda(50), gl.zeros_cuda(50), gl.ones_cuda(50)
+    most_ops = 2 * policy.SOFT_WRITES * policy.USES_BEFORE_STORING
     for _ in range(50):
         v = 0.5 * v + force
-        assert len(gl.explain(v).kernels[-1].ops) <= 5 * policy.SOFT_WRITES
+        assert len(gl.explain(v).kernels[-1].ops) <= most_ops
         x += v
     assert x[0] == sum(2 - 0.5**n for n in range(50))
 
@@ -485,3 +488,29 @@ def test_values_that_are_scattered_twice_are_not_stored():
         np.add.at(forces, start, pull)
         np.subtract.at(forces, end, pull)
     assert forces[1:-1].tolist() == [2] * 8998
+
+
+@pytest.mark.only("cpu")
+def test_many_readers_of_a_dead_array_take_linear_work():
+    def calls(n):
+        x = gl.give_cuda(np.ones(9000))
+        results = [x * i for i in range(n)]
+        del x
+        with cProfile.Profile() as profile:
+            assert [y.get()[0] for y in results] == [*range(n)]
+        return pstats.Stats(profile).total_calls
+
+    calls(10)
+    assert calls(1000) < 11 * calls(100)
+
+
+@pytest.mark.only("cpu")
+@pytest.mark.parametrize("keep", ["x[0]", "x[:3] * 2", "x.max()"])
+@pytest.mark.parametrize("step", ["x += 1", "x = x + 1", "x[1:] = x[:-1]"])
+def test_small_results_that_are_kept_hold_no_copy_of_their_array(keep, step):
+    names, hosts = {"x": gl.ones_cuda(8000), "kept": []}, {"x": np.ones(8000), "kept": []}
+    with counted() as change:
+        for scope in (names, hosts):
+            exec(f"for _ in range(500): {step}; kept.append({keep})", scope)
+    assert change.bytes_in_use < 2 << 20
+    assert np.array_equal([x.get() for x in names["kept"]], hosts["kept"])

@@ -1,0 +1,134 @@
+"""A write that Ctrl-C or a full device stops has happened whole or not at all, and harms nothing."""
+
+import itertools
+import signal
+import sys
+
+import numpy as np
+import pytest
+
+import gpulinalg as gl
+from tests.support import memory_within
+
+WRITES = [
+    "x += 1",
+    "x[1:] = 7",
+    "x[1:] += x[:-1]",
+    "x[...] = x[::-1] * 2",
+    "x[3] = w[4]",
+    "x[:2] = [8, 9]",
+    "x[w > 12] = -x[w > 12]",
+    "x[m] += 5",
+    "x[[0, 2]] = 9",
+    "np.add.at(x, [0, 0, 2], 3)",
+    "np.divmod(w, 3, out=(x, w))",
+    "np.add(x, w, out=x, where=m)",
+    "np.cumsum(w, out=x)",
+    "x[::-1].sort()",
+]
+# What is pending when the write comes.
+READERS = [
+    "y = x * 2 + 1",
+    "y = x[:, None] * w",
+    "y = (x * w).sum()",
+    "w += x; y = w - x",
+]
+# The interrupts that land in a finalizer.
+pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+
+
+def start(library, readers):
+    names = {"np": library, "x": library.array([*range(8)]), "w": library.array([*range(10, 18)])}
+    names["m"] = library.array([True, False] * 4)
+    exec(readers, names)
+    return names
+
+
+def ending(names):
+    """Return every array's values, after a further write that must not reach the pending ones."""
+    written = names["x"].tolist()
+    names["x"][1:] = 0
+    return written, *[names[name].tolist() for name in "xwmy"]
+
+
+def endings(write, readers):
+    """Return NumPy's values without the write, and with it."""
+    without, with_it = start(np, readers), start(np, readers)
+    exec(write, with_it)
+    return ending(without), ending(with_it)
+
+
+def interrupt_at(point, code, names):
+    """Run code with Ctrl-C at the nth place where Python could raise it. Say whether it got there."""
+    events = itertools.count()
+
+    def profile(frame, event, _):
+        if event in ("call", "c_return") and next(events) == point:
+            raise KeyboardInterrupt
+
+    try:
+        sys.setprofile(profile)
+        exec(code, names)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        sys.setprofile(None)
+    return next(events) > point
+
+
+@pytest.mark.only("cpu")
+@pytest.mark.parametrize("readers", READERS)
+@pytest.mark.parametrize("write", WRITES)
+def test_ctrl_c_at_every_point_of_a_write(write, readers):
+    without, with_it = endings(write, readers)
+    code = compile(f"{write}; x.get()", "<write>", "exec")
+    for _ in range(2):  # so that planning, which changes no array, is not among the points
+        exec(code, start(gl.numpy, readers))
+    for point in itertools.count():
+        names = start(gl.numpy, readers)
+        if not interrupt_at(point, code, names):
+            break
+        assert ending(names) in (without, with_it), point
+    assert point > 3
+    assert ending(names) == with_it
+
+
+@pytest.mark.only("cpu", "cuda")
+@pytest.mark.parametrize("write", WRITES)
+def test_a_signal_at_any_moment_of_a_write(write):
+    code = compile(f"{write}; x.get()", "<write>", "exec")
+    handler, stopped = signal.signal(signal.SIGALRM, signal.default_int_handler), 0
+    try:
+        for readers in READERS:
+            allowed = endings(write, readers)
+            exec(code, start(gl.numpy, readers))
+            for delay in np.geomspace(2e-6, 2e-3, 100):
+                names = start(gl.numpy, readers)
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, delay)
+                    exec(code, names)
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                except KeyboardInterrupt:
+                    stopped += 1
+                assert ending(names) in allowed
+    finally:
+        signal.signal(signal.SIGALRM, handler)
+    assert stopped
+
+
+@pytest.mark.parametrize("room", range(0, 400_000, 50_000))
+@pytest.mark.parametrize("name", ["divmod", "modf", "frexp"])
+def test_two_outputs_are_written_together_or_not_at_all(name, room):
+    host = np.arange(9000) / 4
+    before = [host, host.astype("i4" if name == "frexp" else "f8")]
+    x, w = map(gl.give_cuda, before)
+    pending = [x * j + w for j in range(3)]
+    inputs = (3,) * (name == "divmod")
+    try:
+        with memory_within(room):
+            getattr(gl.numpy, name)(x, *inputs, out=(x, w))
+        expected = getattr(np, name)(host, *inputs)
+    except MemoryError:
+        expected = before
+    assert np.array_equal([x.get(), w.get()], expected)
+    assert np.array_equal(pending[2].get(), 2 * before[0] + before[1])
