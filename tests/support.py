@@ -206,6 +206,7 @@ class Batch:
     def run(self, code, raises=None, **options):
         """Compare statements that use ``np`` and end in an expression."""
         *statements, last = ast.parse(code).body
+        assert isinstance(last, ast.Expr), f"{code} must end in an expression"
 
         def function(library):
             names = {"np": library, "numpy": np}

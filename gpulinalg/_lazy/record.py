@@ -184,7 +184,10 @@ def adopt(kind: type[H], layout: Layout, block: Block) -> H:
 
 
 def source_of(copy: H) -> H:
-    """Return an array for reading only, with the values of a pending copy, that needs no copying."""
+    """Return an array for reading only, with the values of a pending copy, that needs no copying.
+
+    It holds them only until the next write runs.
+    """
     with lock:
         node: Node = copy._contents
         is_whole = copy._known is node.layout and not copy._offset

@@ -8,7 +8,7 @@ from .policy cimport may_wait
 from .state cimport Engine
 
 cdef Engine engine
-cdef Py_ssize_t LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS
+cdef Py_ssize_t LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS, MAX_STATE
 
 
 @cython.locals(first=Node, node=Node)

@@ -9,7 +9,7 @@ from .evaluate import waiting_reductions
 from .gate import compute
 from .graph import is_worth_storing, nodes_below, pending_readers, stored_bytes
 from .node import Handle, Node, node_of, still_pending
-from .policy import LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS, may_wait
+from .policy import LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS, MAX_STATE, may_wait
 from .state import engine
 
 
@@ -51,7 +51,7 @@ def with_recent_siblings(nodes: list[Node]) -> list[Node]:
             and not pending_readers(node)
         ):
             recent.append(node)
-    return group_with(nodes, recent, True)
+    return group_with(nodes, recent[-MAX_STATE:], True)
 
 
 def _joins_the_waiting(reduction: Node, first: Node) -> bool:

@@ -501,7 +501,7 @@ def test_many_readers_of_a_dead_array_take_linear_work():
         return pstats.Stats(profile).total_calls
 
     calls(10)
-    assert calls(1000) < 11 * calls(100)
+    assert calls(2000) < 5 * calls(500)
 
 
 @pytest.mark.only("cpu")

@@ -85,7 +85,7 @@ def test_an_index_that_must_be_in_range_takes_no_wait(statements):
     [
         "x[:k] = x[:k] * 0.5 + 1",
         "x[k : k + 500] += y[k + 1 : k + 501]",
-        "x[k:] -= (y[k:] * 2).max()",
+        "x[k:] -= (y[k : 9 * k] * 2).max()",
         "grid[k:, k:] -= grid[k:, k - 1 : k] - grid[k - 1, k:]",
     ],
 )

@@ -16,6 +16,7 @@ import numpy as np
 from ..._backends.base import lock
 from ..._ir.dtypes import DType
 from ..._lazy import policy
+from ..._lazy.gate import flush
 from ..._lazy.node import Handle, View, new_handle, take_over
 from ..._lazy.record import operand_of, source_of
 from ..._lazy.state import engine
@@ -51,6 +52,7 @@ class Masked:
     def resolve(self, array: Handle) -> None:
         with lock:
             if array._unsized is self:
+                flush()  # a write that ran later could change the sources
                 result = self.compact(source_of(self.values), source_of(self.mask), self.axis)
                 if self.is_ufunc_result:  # only the strides of axes of length 1 can differ
                     relayout(result, result._layout.like(result.dtype))

@@ -44,8 +44,11 @@ def _argument(shortcut: Shortcut, item: Any, number: int) -> Any:
         return item
     if shortcut.is_complex:
         return to_argument(item, shortcut.step.dtypes[number])
-    if type(item) is not float and type(item) is not int and isinstance(item, _GENERIC):
-        item = float(item) if type(item) is _FLOAT64 else item.item()
+    if type(item) is not float and type(item) is not int:
+        if isinstance(item, _GENERIC):
+            item = float(item) if type(item) is _FLOAT64 else item.item()
+        if isinstance(item, complex):  # a logical function takes one as a bool
+            return None
     if shortcut.low <= item <= shortcut.high:
         return item
     return item if type(item) is float and not isfinite(item) else None

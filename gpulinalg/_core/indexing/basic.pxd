@@ -18,6 +18,7 @@ cpdef get_item(array, key)
 cdef _get_advanced(array, key)
 @cython.locals(selection=Selection)
 cpdef set_item(array, key, value)
+cdef _as_element(value, dtype)
 cdef bint _is_integer(item) except -1
 cdef _set_advanced(array, list items, value)
 cdef bint _set_with_no_count(found, value) except -1

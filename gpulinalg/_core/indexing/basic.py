@@ -111,13 +111,17 @@ def set_item(array: Array, key: Any, value: Any) -> None:
         return
     layout, offset, is_element = selection.layout, selection.offset, selection.is_element
     if is_element and not isinstance(value, (Handle, int, float)):
-        # NumPy has rules of its own for what may go in a single element.
-        holder = np.empty(1, layout.dtype)
-        holder[0] = value
-        value = holder[0]
+        value = _as_element(value, layout.dtype)
     elif is_element and isinstance(value, Handle) and layout_of_array(value).shape:
         raise ValueError("setting an array element with a sequence.")
     assign(new_view(array, layout, offset), value)
+
+
+def _as_element(value: object, dtype: DType) -> object:
+    """NumPy has rules of its own for what may go in a single element."""
+    holder = np.empty(1, dtype)
+    holder[0] = value
+    return holder[0]
 
 
 def _is_integer(item: Any) -> bool:
@@ -125,11 +129,13 @@ def _is_integer(item: Any) -> bool:
 
 
 def _set_advanced(array: Array, items: list[Any], value: Any) -> None:
+    is_element = len(items) == array.ndim and all(map(_is_integer, items))
+    if is_element and not isinstance(value, Array):
+        value = _as_element(value, array.dtype)
     if not isinstance(value, (Array, np.ndarray)):
         value = (
             as_array(value, array.dtype) if np.iterable(value) else np.asarray(value, array.dtype)
         )
-    is_element = len(items) == array.ndim and all(map(_is_integer, items))
     if is_element and value.ndim:
         raise ValueError("setting an array element with a sequence.")
     found = advanced.masked_view(array, items)
@@ -139,7 +145,10 @@ def _set_advanced(array: Array, items: list[Any], value: Any) -> None:
         if _set_with_no_count(found, value):
             return
     selection = advanced.locate(array, items)
-    selection.write(assignable(value, selection.layout.shape, array.dtype))
+    shape = selection.layout.shape
+    if value.ndim > len(shape) > 0 and 0 in value.shape[-len(shape) :]:
+        value = value.reshape(value.shape[-len(shape) :])  # NumPy drops any spare axes of these
+    selection.write(assignable(value, shape, array.dtype))
 
 
 def _set_with_no_count(found: advanced.MaskedView, value: Any) -> bool:

@@ -83,7 +83,9 @@ def fold(
     ufunc: Any = reduction.host
     if array._unsized is not None and where is True and initial is MISSING and not keepdims:
         masked = masked_part(array)
-        if masked and ufunc.identity is not None and axis is None:
+        # No complex number is neutral in a product with an infinite one.
+        is_complex = ufunc is np.multiply and "c" in (array.dtype.kind, np.dtype(dtype).kind)
+        if masked and ufunc.identity is not None and axis is None and not is_complex:
             array, where = masked.values, masked.spread_mask
     axes, dtype = ufunc_axes(axis, array), dtype_for(ufunc, array, dtype, out)
     mask = mask_for(where, array)

@@ -194,3 +194,10 @@ def test_very_many_narrow_rows():
         a = sample((65_539, 5, 6), 'i1'); a[:, :, :5] += a[:, :, 1:].mT; a
         """
     )
+
+
+@pytest.mark.parametrize("name", ["logical_and", "logical_or", "logical_xor", "equal", "add"])
+@pytest.mark.parametrize("scalar", ["1j", "numpy.complex64(2j)", "True", "numpy.float16(2)"])
+def test_a_repeated_call_takes_the_same_scalars(name, scalar):
+    calls = f"np.{name}(x, {scalar}), np.{name}({scalar}, x)"
+    compare_lines(f"x = np.array([1., 0]); {calls}, {calls}")
