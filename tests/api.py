@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 from types import ModuleType
 
+import gpulinalg.numpy.random  # noqa: F401  (it adds its functions)
 from gpulinalg.numpy._namespace import FUNCTIONS
 
 #: The public modules that have a file. Those that only mirror NumPy's are found through these.

@@ -12,6 +12,7 @@ from types import ModuleType
 import pytest
 
 import gpulinalg as gl
+import gpulinalg.numpy.random  # noqa: F401  # which adds its functions
 from gpulinalg.numpy._namespace import FUNCTIONS
 
 UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")

@@ -57,7 +57,11 @@ def test_importing_loads_no_gpu_stack_and_no_scipy():
 
 @once
 def test_importing_loads_none_of_numpys_slow_modules():
-    code = "import sys, gpulinalg.numpy; print({'numpy.testing', 'numpy.ma'} & set(sys.modules))"
+    code = """
+        import sys, gpulinalg.numpy as np
+        np.array([1.0]).sum().item()
+        print({"numpy.testing", "numpy.ma", "numpy.random"} & set(sys.modules))
+    """
     assert run_python(code).stdout == "set()\n"
 
 

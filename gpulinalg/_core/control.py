@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from .._backends import backend
 from .._backends.base import Device, lock
@@ -96,15 +97,13 @@ class Timing:
 
     @property
     def median(self) -> float:
-        return statistics.median(self.times)
+        return float(np.median(self.times))
 
     @property
     def spread(self) -> float:
         """The interquartile range."""
-        if len(self.times) < 2:
-            return 0.0
-        low, _, high = statistics.quantiles(self.times, method="inclusive")
-        return high - low
+        low, high = np.quantile(self.times, [0.25, 0.75])
+        return float(high - low)
 
     def __repr__(self) -> str:
         return (

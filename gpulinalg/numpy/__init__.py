@@ -3,12 +3,14 @@
 A NumPy function with no device version is here too, and runs through the host.
 """
 
+import typing as _typing
+
 import numpy as _numpy
 
 from .._core.array.array import Array as ndarray
 from .._core.calls.ufunc import Ufunc as ufunc
 from .._core.calls.ufuncs import *
-from . import _namespace, fft, linalg, random
+from . import _namespace, fft, linalg
 from ._calculus.convolution import convolve, correlate
 from ._calculus.differences import (
     cumulative_prod,
@@ -214,6 +216,9 @@ from ._statistics.quantiles import (
     ptp,
     quantile,
 )
+
+if _typing.TYPE_CHECKING:  # it is imported at first use
+    from . import random
 
 amax, amin, around, concat, permute_dims = max, min, round, concatenate, transpose
 __array_api_version__ = _numpy.__array_api_version__

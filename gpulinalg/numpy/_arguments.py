@@ -10,7 +10,7 @@ import numpy as np
 from .._backends import backend
 from .._core.array.array import Array
 from .._core.calls.outputs import deliver
-from .._core.exchange.inputs import as_array, holds_arrays, ours
+from .._core.exchange.inputs import as_array, holds_arrays, is_masked_array, ours
 from .._core.types import DTypeLike, HostArray, Out
 from .._ir.dtypes import FLOAT64
 from .._ir.layout import Shape
@@ -59,7 +59,7 @@ def left_in_place(item: object) -> Array | HostArray:
     """Like `on_either_side`, but a list of device arrays is stacked on the device."""
     if isinstance(item := ours(item), Array):
         return item
-    if isinstance(item, np.ma.MaskedArray) or (type(item) in (list, tuple) and holds_arrays(item)):
+    if is_masked_array(item) or (type(item) in (list, tuple) and holds_arrays(item)):
         return as_array(item)
     return np.asarray(item)
 

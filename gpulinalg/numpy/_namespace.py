@@ -138,6 +138,8 @@ def _mirror(path: str) -> dict[str, Any]:
     def find(name: str) -> Any:
         if name == "__all__":
             return names()
+        if prefix + name == "random":  # it takes as long to import as several chapters
+            return importlib.import_module("gpulinalg.numpy.random")
         if name.startswith("__") and (path or name != "__version__"):
             raise AttributeError(f"module {own_name!r} has no attribute {name!r}")
         item = getattr(original(path), name)

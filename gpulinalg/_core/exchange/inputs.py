@@ -19,6 +19,12 @@ from .transfer import packed_layout, upload
 PYTHON_NUMBERS = (int, float, complex)
 
 
+def is_masked_array(item: object) -> bool:
+    """Plain arrays and other objects are answered without the slow import of ``numpy.ma``."""
+    is_subclass = isinstance(item, np.ndarray) and type(item) is not np.ndarray
+    return is_subclass and isinstance(item, np.ma.MaskedArray)
+
+
 def holds_arrays(items: Any) -> bool:
     """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
     while items:
@@ -35,7 +41,7 @@ def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
     """Each item is cast on its own, since a common dtype on the way could change its value."""
     pieces = [
         as_array(item, dtype)
-        if holds_arrays([item]) or isinstance(item, np.ma.MaskedArray)
+        if holds_arrays([item]) or is_masked_array(item)
         else np.asarray(item, dtype)
         for item in items
     ]
@@ -52,7 +58,7 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
     if not isinstance(a, Array):
         if is_foreign(a):
             return as_array(adopt(a), dtype)
-        if isinstance(a, np.ma.MaskedArray) and np.ma.is_masked(a):
+        if is_masked_array(a) and np.ma.is_masked(a):
             raise TypeError("a device array has no mask: pass a.filled(value)")
         if type(a) in (list, tuple) and holds_arrays(a):
             return _stacked(cast("Sequence[object]", a), dtype)
