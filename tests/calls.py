@@ -12,7 +12,7 @@ from types import ModuleType
 import pytest
 
 import gpulinalg as gl
-import gpulinalg.numpy.random  # noqa: F401  # which adds its functions
+import gpulinalg.numpy.random  # which adds its functions
 from gpulinalg.numpy._namespace import FUNCTIONS
 
 UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")
