@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -41,7 +41,7 @@ def _vector(code: str, count: int) -> DType:
     dtype: DType = reduced[0](*reduced[1])
     state = reduced[2]
     aligned = plain.alignment if count == 3 else min(plain.itemsize, 16)
-    dtype.__setstate__((*state[:6], aligned, *state[7:]))
+    cast(Any, dtype).__setstate__((*state[:6], aligned, *state[7:]))
     return dtype
 
 

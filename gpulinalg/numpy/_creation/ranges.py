@@ -56,9 +56,10 @@ def arange(
     if dtype is None and type(start) is type(stop) is type(step) is int and step:
         whole = range(start, stop, step)
         if max(abs(start), abs(stop), abs(step)) < _PLAIN_INTEGER and len(whole) > 2:
-            values, ends = positions(len(whole)), (start, whole[-1])
-            values = values if ends == (0, len(whole) - 1) else values * step + start
-            return computed(bounded(values, min(ends), max(ends), True), _MADE)
+            values = positions(len(whole))
+            values = values if (start, step) == (0, 1) else values * step + start
+            low, high = sorted((start, whole[-1]))
+            return computed(bounded(values, low, high, True), _MADE)
     if dtype is None:
         dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in (start, stop, step)))
     dtype = device_dtype(dtype)
