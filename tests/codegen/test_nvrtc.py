@@ -54,11 +54,11 @@ def test_reduction(row):
     dtypes = {"any": ["?"], "all": ["?"], "deviation": ["f8"]}.get(
         row.name, ["?", "i1", "u8", "f2", "f4", "c16"]
     )
-    results = [
+    results = (  # one at a time, since each reduction starts the one before
         reduce(row, gl.empty_cuda((50, 60), dtype), np.dtype(dtype), (axis,), False)
         for dtype in dtypes
         for axis in (0, 1)
-    ]
+    )
     assert_compiles(gl.explain(result).source for result in results)
 
 
@@ -68,6 +68,10 @@ def test_fused_kernels_casts_and_scans(architecture):
     results = [FUSED[name](gl.numpy, a) for name in FUSED] + [a.T.copy()]
     results += [a.astype(dtype).astype("f2") for dtype in DTYPES if dtype.kind != "c"]
     results.append(gl.empty_cuda(9, "u4,u1").copy())
+    results += [
+        gl.pad_cuda(a, 2, mode) for mode in ("constant", "edge", "wrap", "reflect", "symmetric")
+    ]
+    results += [gl.roll_cuda(a, 3, 1), gl.vstack_cuda([a, a[1:]]), gl.stack_cuda([a, -a], axis=-1)]
     sources = [kernel.source for result in results for kernel in gl.explain(result).kernels]
     for dtype in map(np.dtype, ("u1", "f2", "c16")):
         for row, shape in [

@@ -97,7 +97,13 @@ def test_ctrl_c_at_every_point_of_a_write(write, readers):
 @pytest.mark.parametrize("write", WRITES)
 def test_a_signal_at_any_moment_of_a_write(write):
     code = compile(f"{write}; x.get()", "<write>", "exec")
-    handler, stopped = signal.signal(signal.SIGALRM, signal.default_int_handler), 0
+    is_armed, stopped = False, 0
+
+    def interrupt(*_):
+        if is_armed:  # a signal may reach Python after its timer was stopped
+            raise KeyboardInterrupt
+
+    handler = signal.signal(signal.SIGALRM, interrupt)
     try:
         for readers in READERS:
             allowed = endings(write, readers)
@@ -105,11 +111,13 @@ def test_a_signal_at_any_moment_of_a_write(write):
             for delay in np.geomspace(2e-6, 2e-3, 100):
                 names = start(gl.numpy, readers)
                 try:
+                    is_armed = True
                     signal.setitimer(signal.ITIMER_REAL, delay)
                     exec(code, names)
-                    signal.setitimer(signal.ITIMER_REAL, 0)
+                    is_armed = False
                 except KeyboardInterrupt:
-                    stopped += 1
+                    is_armed, stopped = False, stopped + 1
+                signal.setitimer(signal.ITIMER_REAL, 0)
                 assert ending(names) in allowed
     finally:
         signal.signal(signal.SIGALRM, handler)

@@ -95,8 +95,8 @@ def test_out_where_dtype_and_casting():
         a = sample(6) * 5; np.modf(a, out=(a, None))
         a = sample(6); np.frexp(a, a, np.zeros(6, 'i8'))
         np.modf(sample(6), out=np.zeros(6))  # raises TypeError
-        a = sample(4, 'i4'); a /= 2; a
-        a = sample(4); a += sample((2, 4))
+        a = sample(4, 'i4'); a /= 2; a  # raises TypeError
+        a = sample(4); a += sample((2, 4)); a  # raises ValueError
         -sample(4, '?')  # raises TypeError
         np.array([1], 'u1') + 300  # raises OverflowError
         """

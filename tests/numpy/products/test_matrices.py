@@ -190,7 +190,7 @@ def test_out_and_keywords():
         a = sample((5, 6)); np.dot(a, a.T, out=np.zeros((5, 5), 'f4'))  # raises ValueError
         a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 5), int))  # raises TypeError
         a = sample((5, 6)); np.matmul(a, a.T, out=np.zeros((5, 4)))  # raises ValueError
-        a = sample((5, 6)); a @= a.T; a
+        a = sample((5, 6)); a @= a.T; a  # raises ValueError
         a = sample((5, 6), 'i1') * 14; a @ a.T, np.matmul(a, a.T, dtype='f4'), a @ a.T.astype('f2').round(-9)
         a = sample((5, 6), int) * 1.0; np.matmul(a, a.T, order='F'), [[1, 2, 3, 4, 5]] @ a
         a = np.asfortranarray(sample((2, 3, 5, 5), int) * 1.0); a @ a, a @ a[0, 0]

@@ -241,6 +241,15 @@ def test_kron_and_trace():
     """)
 
 
+def test_cross_of_two_components():
+    lines = """
+        np.cross([1, 2], [3, 4]), np.cross(sample((4, 2)), sample(2, seed=1))
+        np.cross([1, 2], [3, 4, 5]), np.cross([1, 2, 3], [4, 5])
+    """
+    is_refused = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+    compare_lines(lines, raises=ValueError if is_refused else None)
+
+
 def test_cross():
     compare_lines("""
         np.cross(sample((7, 3)), sample((7, 3), seed=1)), np.cross(sample((3, 7)).T, [1, 2, 3])
@@ -249,8 +258,6 @@ def test_cross():
         np.cross([numpy.inf, 0, 1], [1, 2, -0.0]), np.cross([numpy.nan, 0, 1], [1, 2, 3])
         np.cross(sample((3, 5)), sample((3, 5), seed=1), axis=0)
         np.cross(sample((3, 5)), sample((2, 5, 3))[..., ::-1], axisa=0, axisc=1)
-        np.cross([1, 2], [3, 4]), np.cross(sample((4, 2)), sample(2, seed=1))
-        np.cross([1, 2], [3, 4, 5]), np.cross([1, 2, 3], [4, 5])
         np.cross([True] * 3, [True] * 3)  # raises TypeError
         np.cross(sample(4), sample(4))  # raises ValueError
         np.cross(1, sample(3))  # raises ValueError
