@@ -10,6 +10,7 @@ from tests import compiled
 
 compiled.choose()  # before the package is imported
 import gpulinalg as gl  # noqa: E402
+from gpulinalg._lazy.state import engine  # noqa: E402
 
 pytest_plugins = ["tests.calls"]
 
@@ -61,3 +62,9 @@ def no_silent_fallback(doctest_namespace):
     doctest_namespace.update(gl=gl, np=np)
     with gl.options(host_fallback="raise"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def whole_compile_budget():
+    """What fuses in one test must not depend on how much earlier ones have compiled."""
+    engine.budget.spent = 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import cast
 
 from nvmath.bindings import cusparse
 
@@ -38,7 +39,7 @@ class DeviceSparse:
                 else:
                     made = cusparse.create_dn_mat(rows, k, k, address, kind, cusparse.Order.ROW)
                     descriptors.callback(cusparse.destroy_dn_mat, made)
-                return int(made)
+                return cast(int, made)
 
             terms = one_of(a.dtype), matrix, dense(a.n, x), zero_of(a.dtype), dense(a.m, out), kind
             arguments: tuple[int, ...]

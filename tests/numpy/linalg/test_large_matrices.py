@@ -310,7 +310,7 @@ def test_nothing_comes_to_the_host_without_the_check(routine, variant):
 
 @pytest.mark.only("simulator")
 def test_sizes_past_32_bits_avoid_the_routines_that_count_in_them(monkeypatch):
-    for module in ("_backends.cuda.lapack", "_core.linalg.orthogonal"):
+    for module in ("_backends.cuda.lapack", "numpy.linalg._routines.orthogonal"):
         monkeypatch.setattr(f"gpulinalg.{module}.INT_MAX", N * N)
     for name in ("cusolverDn.dorgqr", "cublas.dtrsm_batched"):
         monkeypatch.setattr(f"nvmath.bindings.{name}", None)
