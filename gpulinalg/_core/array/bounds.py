@@ -102,13 +102,15 @@ def _of_step(node: Node) -> Bounds | None:
     op = node.step.op
     if isinstance(op, Count):
         return 0, node.layout.size - 1
+    if op is COPY and node.step.dtypes[0].kind in "biu":  # every element that is read is a copy
+        return _fitting(_of_operand(node.operands[0]), node.step.dtypes[0])
     pairs = list(zip(node.operands, node.step.dtypes, strict=True))
     if op is GATHER or isinstance(op, Shift):
         pairs = pairs[:1]
     if any(dtype.kind not in "biu" for _, dtype in pairs):
         return None
     inputs = [_fitting(_of_operand(operand), dtype) for operand, dtype in pairs]
-    if op in (COPY, GATHER, WHERE) or isinstance(op, Shift | Join):
+    if op in (GATHER, WHERE) or isinstance(op, Shift | Join):
         chosen = inputs[1:] if op is WHERE else inputs
         return min(low for low, _ in chosen), max(high for _, high in chosen)
     if not isinstance(getattr(op, "host", None), np.ufunc) or not node.step.is_pointwise:
