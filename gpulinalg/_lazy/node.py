@@ -132,6 +132,8 @@ class Node:
 
     def _watch(self) -> None:
         """Have the engine told when the array dies, since readers will then keep the memory alive."""
+        if engine.is_tracing:  # a template's stand-ins have no memory
+            return
         if type(self.owner) is not Watch and self.layout.nbytes >= WATCHED_BYTES:
             # With no array, the stand-in dies here and the node is an orphan from the start.
             holder = self.holder()

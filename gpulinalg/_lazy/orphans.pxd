@@ -8,7 +8,7 @@ from .siblings cimport group_with
 from .state cimport Engine
 
 cdef Engine engine
-cdef Py_ssize_t LARGE_BYTES, MAX_RESULTS, PIN_RATIO, SPARE_BYTES
+cdef Py_ssize_t LARGE_BYTES, MAX_RESULTS, PIN_RATIO, SPARE_BYTES, TRIVIAL_BYTES
 cdef object counters
 
 
@@ -16,6 +16,7 @@ cdef object counters
 cdef _release(Node orphan, most_bytes, bint with_writes)
 cdef _take_in(Node node)
 cdef _bytes_of(Node node)
+cdef bint _are_too_many(nbytes, request, trivial) except -1
 @cython.locals(place=Py_ssize_t)
-cdef Py_ssize_t _bound(request, largest) except -1
+cdef Py_ssize_t _bound(request, largest, trivial) except -1
 cpdef relieve(request)

@@ -8,7 +8,14 @@ from .._counters import counters
 from .gate import compute, flush
 from .graph import pending_readers, results_above
 from .node import Node
-from .policy import LARGE_BYTES, MAX_RESULTS, PIN_RATIO, SPARE_BYTES, orphan_allowance
+from .policy import (
+    LARGE_BYTES,
+    MAX_RESULTS,
+    PIN_RATIO,
+    SPARE_BYTES,
+    TRIVIAL_BYTES,
+    orphan_allowance,
+)
 from .siblings import group_with
 from .state import engine
 
@@ -31,6 +38,7 @@ def _release(orphan: Node | None, most_bytes: int, with_writes: bool) -> None:
 def _take_in(node: Node | None) -> None:
     if node is not None and node.holder() is None:
         engine.orphans.append(node.reference)
+        engine.orphan_bytes += node.layout.nbytes
         if node.layout.nbytes < LARGE_BYTES:
             engine.unsummed_bytes += node.layout.nbytes
         else:
@@ -41,13 +49,18 @@ def _bytes_of(node: Node | None) -> int:
     return 0 if node is None else node.layout.nbytes
 
 
-def _bound(request: int, largest: int) -> None:
+def _are_too_many(nbytes: int, request: int, trivial: int) -> bool:
+    return nbytes > orphan_allowance(counters.bytes_in_use - nbytes, request, trivial)
+
+
+def _bound(request: int, largest: int, trivial: int) -> None:
     """Keep the orphans of up to `largest` bytes within their allowance."""
     engine.unsummed_bytes = 0
     engine.orphans = [x for x in engine.orphans if x() is not None]
+    engine.orphan_bytes = sum([_bytes_of(x()) for x in engine.orphans])
     orphans = [x for x in engine.orphans if _bytes_of(x()) <= largest]
     pinned = sum([_bytes_of(x()) for x in orphans])
-    if pinned > orphan_allowance(counters.bytes_in_use - pinned, request):
+    if _are_too_many(pinned, request, trivial):
         for reference in orphans[::-1]:
             _release(reference(), pinned, True)
 
@@ -60,9 +73,9 @@ def relieve(request: int) -> None:
     try:
         while engine.lost:
             _take_in(engine.lost.pop().node())
-        if request >= LARGE_BYTES:
-            _bound(request, sys.maxsize)
+        if request >= LARGE_BYTES and _are_too_many(engine.orphan_bytes, request, TRIVIAL_BYTES):
+            _bound(request, sys.maxsize, TRIVIAL_BYTES)
         elif engine.unsummed_bytes >= SPARE_BYTES:
-            _bound(SPARE_BYTES, LARGE_BYTES)
+            _bound(SPARE_BYTES, LARGE_BYTES, 0)
     except MemoryError:
         pass  # the call that this follows has succeeded, and must not seem to have failed

@@ -60,6 +60,16 @@ def separable_nodes(expression: Expression) -> list[Term]:
     return [term for term in expression.terms if term.step and {term} != roots]
 
 
+def _is_interleaved(join: Term, target: Layout, axis: int) -> bool:
+    """Whether a result for each piece would write only a part of each cache line of a large join."""
+    if target.size < policy.INTERLEAVED_SIZE or target.strides[axis] != target.dtype.itemsize:
+        return False
+    if any(term.step and term.step.long for term in join.below):
+        return False
+    is_plain = not any(piece.work for piece in join.operands)
+    return target.shape[axis] <= (policy.INTERLEAVED_ROW if is_plain else SHORT)
+
+
 def _results(expression: Expression) -> tuple[Shape, list[tuple[Term, Layout, int, int]]]:
     """Return the index space, and each result with its layout, slot and offset.
 
@@ -68,7 +78,8 @@ def _results(expression: Expression) -> tuple[Shape, list[tuple[Term, Layout, in
     slot, (root, target) = len(expression.slots), expression.roots[0]
     if len(expression.roots) == 1 and root.step and isinstance(root.step.op, Join):
         (axis,), shape = root.step.axes, root.operands[0].shape
-        if all(piece.shape[axis] == shape[axis] for piece in root.operands):
+        are_alike = all(piece.shape[axis] == shape[axis] for piece in root.operands)
+        if are_alike and not _is_interleaved(root, target, axis):
             step = shape[axis] * target.strides[axis]
             return shape, [(piece, target, slot, n * step) for n, piece in enumerate(root.operands)]
     return target.shape, [(*pair, slot + n, 0) for n, pair in enumerate(expression.roots)]

@@ -5,5 +5,5 @@ cdef object _MIN_FUSED_ROWS, counters
 
 
 cpdef bint may_wait(Step step, Layout operand, Layout result, input_bytes) except -1
-cpdef orphan_allowance(other_bytes, request)
+cpdef orphan_allowance(other_bytes, request, trivial)
 cpdef batch_terms(ndim)

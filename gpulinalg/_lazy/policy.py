@@ -27,6 +27,8 @@ PIN_RATIO = 32
 WATCHED_BYTES = 1 << 10
 # What pending work may keep alive in small allocations.
 SPARE_BYTES = 1 << 18
+# Up to this, the memory that pending work keeps alive is not worth a launch, unless it is most of all.
+TRIVIAL_BYTES = 1 << 24
 # Rows must be this many to fill the device with one block each.
 _MIN_FUSED_ROWS = 128
 # The results that share a kernel because they share an input.
@@ -63,9 +65,9 @@ def may_wait(step: Step, operand: Layout, result: Layout, input_bytes: int) -> b
     return keeps_axes and may_read_again(operand, step.axes, result.size)
 
 
-def orphan_allowance(other_bytes: int, request: int) -> int:
+def orphan_allowance(other_bytes: int, request: int, trivial: int) -> int:
     """Return the bytes that only pending work may keep alive: it can at most double the memory."""
-    return min(max(other_bytes, 2 * request), 8 * request)
+    return min(max(other_bytes, 2 * request), max(8 * request, trivial))
 
 
 # --- When planning a kernel
@@ -78,6 +80,8 @@ MAX_VALUES = 512
 MAX_ARGUMENT_BYTES = 3500
 # Elements of the short axes that one thread unrolls: a 4x4 matrix.
 MAX_UNROLLED = 16
+# A join into rows this short is stored a row at a time, if it is large enough to repay a kernel.
+INTERLEAVED_ROW, INTERLEAVED_SIZE = 16, 1 << 21
 # A node is stored if it costs this much and would be computed this many times over.
 COSTLY = 24
 RECOMPUTED = 1.5

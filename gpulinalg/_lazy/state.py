@@ -32,8 +32,10 @@ class Engine:
 
         #: Stored nodes that may just have lost their array.
         self.lost: list[Watch] = []
-        #: Those that pending work still keeps alive, and the bytes added since they were last summed.
+        #: Those that pending work still keeps alive, and the most bytes that they can have.
         self.orphans: list[ref[Node]] = []
+        self.orphan_bytes = 0
+        #: The bytes of the small ones that have come since they were last summed.
         self.unsummed_bytes = 0
         #: The largest array that a write has since moved to new memory.
         self.moved_bytes = 0

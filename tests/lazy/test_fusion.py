@@ -514,3 +514,16 @@ def test_small_results_that_are_kept_hold_no_copy_of_their_array(keep, step):
             exec(f"for _ in range(500): {step}; kept.append({keep})", scope)
     assert change.bytes_in_use < 2 << 20
     assert np.array_equal([x.get() for x in names["kept"]], hosts["kept"])
+
+
+def test_a_template_keeps_no_memory_alive():
+    def kept():
+        gc.collect()
+        gl.stats()
+        return {node for reference in engine.orphans if (node := reference())}
+
+    before = kept()
+    x = gl.ones_cuda((LARGE + 7, 3))
+    gl.synchronize(gl.cross_cuda(x, x), x[gl.arange_cuda(9)])
+    del x
+    assert kept() <= before

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._lazy import policy
 from tests.support import BACKEND, assert_values, counted, sample
 
 xp = gl.numpy
@@ -102,3 +103,21 @@ def test_a_loop_over_a_thousand_slice_lengths_plans_nothing_in_its_second_half(s
     assert (change.plans, change.compiles) == (0, 0)
     for name, expected in hosts.items():
         assert_values(arrays[name].get(), expected)
+
+
+@pytest.mark.parametrize(
+    "join",
+    [
+        "np.hstack([a, a[::-1]])",
+        "np.column_stack([a[:, 0] * 2, a[:, 1] + a[:, 2], a[:, 2]])",
+        "np.hstack([a * 2, a + 1])",
+    ],
+)
+def test_a_large_join_of_narrow_pieces_is_one_launch(join, monkeypatch):
+    monkeypatch.setattr(policy, "INTERLEAVED_SIZE", 1 << 12)
+    assert cost_of(f"a = a[:9003].reshape(-1, 3); y = {join}").launches == 1
+
+
+def test_middling_temporaries_take_no_launch_to_set_free():
+    change = cost_of("y = 0\nfor n in range(12): y = y + np.cumsum(x[n : n + 9000])")
+    assert change.launches == 12 + 1
