@@ -37,6 +37,7 @@ from ._core.exchange.export import dlpack
 from ._core.exchange.printing import text_of
 from ._core.exchange.transfer import download, fetch_element
 from ._core.fallback import on_host
+from ._core.indexing.advanced import chosen_count
 from ._core.indexing.basic import assign, get_item, set_item
 from ._core.types import ArrayLike, AxisLike, Casting, DTypeLike, HostArray, Order, Out, ShapeLike
 from ._ir import views
@@ -511,6 +512,8 @@ class Array(Handle):
     # --- As a container
 
     def __len__(self) -> int:
+        if self._unsized is not None and (masked := masked_part(self)) and not masked.axis:
+            return chosen_count(masked)
         if not self.shape:
             raise TypeError("len() of unsized object")
         return self.shape[0]

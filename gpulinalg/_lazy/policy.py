@@ -38,6 +38,8 @@ MAX_PIECES = 16
 MAX_JOINED_AXES = 6
 # The arrays of unknown length that wait for one, each with the whole array that it is chosen from.
 MAX_UNSIZED = 8
+# To pass over all of an array this large takes less time than to pick out some of its rows.
+MASKED_PASS_BYTES = 1 << 27
 # The facts kept about one node's values.
 MAX_FACTS = 64
 

@@ -165,6 +165,8 @@ class Writer:
                 f"{new} = {x}[m] + True; {x}[m] = True",
                 f"{new} = {whole(x)}[m].sum({rng.choice(('', '0', '-1'))})",
                 f"{new} = ({x}[m].real > 1).any()",
+                f"{new} = {whole(x)}[m]; n = len({new}); m[...] = False; {new} = {new} * n",
+                f"{new} = {whole(x)}[m].mean({rng.choice(('', '0'))})",
             )
         )
         kept = rng.choice(("", f"{new}_ = {x}[m]; "))

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..._backends.base import lock
 from ..._ir.dtypes import DType
+from ..._ir.layout import Shape
 from ..._lazy import policy
 from ..._lazy.gate import flush
 from ..._lazy.node import Handle, View, new_handle, take_over
@@ -48,6 +49,17 @@ class Masked:
     @property
     def spread_mask(self) -> Array:
         return spread(self.mask, self.values.ndim - self.axis - self.mask.ndim)
+
+    def reduced_axes(self, axis: object) -> Shape | None:
+        """Return the axes of `values` to reduce under the mask, if that will do for this `axis`."""
+        if axis is None:
+            return tuple(range(self.values.ndim))
+        layout = self.values._layout
+        is_cheap = self.ndim == 1 or (
+            layout.c_ordered and layout.nbytes <= policy.MASKED_PASS_BYTES
+        )
+        is_first = type(axis) is int and axis == self.axis == 0
+        return tuple(range(self.mask.ndim)) if is_first and is_cheap else None
 
     def resolve(self, array: Handle) -> None:
         with lock:

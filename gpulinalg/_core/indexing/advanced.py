@@ -11,15 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._backends.base import lock
 from ..._ir import views
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
+from ..._ir.reductions import SUM
+from ..._lazy.gate import flush
+from ..._lazy.record import source_of
 from ..._options import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, is_distinct
 from ..array.results import computed, converted, new_view
 from ..array.templates import template
 from ..calls import ufuncs
+from ..calls.masked import Masked
+from ..calls.reduce import reduce
 from ..exchange.inputs import as_array, ours
 from .gather import gather, in_bounds, offsets_in, positions, remembered, weighted_sum
 from .scatter import compact, last_of_each, scatter
@@ -337,3 +343,13 @@ def compact_along(values: Array, mask: Array, axis: int) -> Array:
     if mask.ndim == values.ndim:
         return compact(values, mask)
     return locate(values, [*[slice(None)] * axis, mask]).read()
+
+
+def chosen_count(masked: Masked) -> int:
+    """Wait for the length of a masked axis, without picking out its elements."""
+    if not masked.mask.size:
+        return 0
+    with lock:
+        flush()  # a write that ran later could change the source
+        flat = source_of(masked.mask).ravel()
+        return remembered(flat, lambda: int(reduce(SUM, flat, INDEX, (0,), False)), "count")

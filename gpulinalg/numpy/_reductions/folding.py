@@ -85,8 +85,13 @@ def fold(
         masked = masked_part(array)
         # No complex number is neutral in a product with an infinite one.
         is_complex = ufunc is np.multiply and "c" in (array.dtype.kind, np.dtype(dtype).kind)
-        if masked and ufunc.identity is not None and axis is None and not is_complex:
-            array, where = masked.values, masked.spread_mask
+        if (
+            masked
+            and ufunc.identity is not None
+            and not is_complex
+            and (all_axes := masked.reduced_axes(axis))
+        ):
+            array, where, axis = masked.values, masked.spread_mask, all_axes
     axes, dtype = ufunc_axes(axis, array), dtype_for(ufunc, array, dtype, out)
     mask = mask_for(where, array)
     if initial is MISSING or initial is None:

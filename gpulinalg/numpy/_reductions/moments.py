@@ -9,9 +9,11 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast, warn_if_discarding
 from ..._core.calls import ufuncs
+from ..._core.calls.masked import masked_part
 from ..._core.calls.outputs import single_out
 from ..._core.calls.reduce import count_of, reduce, reduced_axes
 from ..._core.exchange.inputs import as_operand
+from ..._core.indexing.advanced import chosen_count
 from ..._core.types import ArrayLike, AxisLike, DTypeLike, Operand, Out
 from ..._ir import reductions as table
 from ..._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
@@ -55,14 +57,22 @@ def mean(
     array([1.5, 4. ])
     """
     array, out, keepdims = numeric_input(a, "mean"), single_out(out), as_flag(keepdims)
-    axes, mask = reduced_axes(axis, array.ndim), mask_for(where, array)
+    masked = masked_part(array) if where is True and not keepdims else None
+    count: Array | np.float64
+    if masked and (axes := masked.reduced_axes(axis)) and masked.values.size:
+        array, mask = masked.values, masked.spread_mask
+        count = np.float64(chosen_count(masked) * (count_of(array, axes) // mask.size))
+        is_empty = not count
+    else:
+        axes, mask = reduced_axes(axis, array.ndim), mask_for(where, array)
+        count, is_empty = _count(array, axes, keepdims, mask), not count_of(array, axes)
     result_dtype = work = _moment_dtype(array, dtype)
     if dtype is None:
         work = FLOAT32 if work == FLOAT16 else work
         work = work if out is None else np.promote_types(work, out.dtype)
-    if not count_of(array, axes):
+    if is_empty:
         warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
-    result = _total(array, work, axes, keepdims, mask) / _count(array, axes, keepdims, mask)
+    result = _total(array, work, axes, keepdims, mask) / count
     result = result.astype(result_dtype if out is None else work, copy=False)
     return finish_reduction(result, out)
 

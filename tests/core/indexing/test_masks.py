@@ -2,6 +2,7 @@
 
 import pytest
 
+import gpulinalg as gl
 from tests.support import compare_lines
 
 START = (
@@ -38,6 +39,16 @@ CASES = {
         x[1] = numpy.nan; a = x[m].sum(); b = x[m].prod(); c = x[m].astype(int)
         a = np.array([numpy.inf + 0j, 1])[m[:2]].prod()
     """,
+    "a length or a reduction, with nothing picked out": """
+        a = A[m]; n = len(a); m[0] = False; A[2] = 0; b = a.mean(axis=0) * n; c = a.sum(0)
+        a = A[m].mean(); b = A[m].mean(axis=1); c = A[m].prod(0)
+        a = A[A > 4].mean(0); b = A.T[:, m].mean(); c = A.T[:, m].mean(0) * len(A.T[:, m])
+        a = i[m].mean(dtype='f4'); b = A.astype('f2')[m].mean(0); c = A[m].mean(0, keepdims=True)
+        B = A.reshape(3, 2, 3); a = B[m.reshape(3, 2)].mean(0); b = B[m[:3]].mean(0); c = B.T[m[:3]].sum(0)
+        a = x[x > 9].mean(); b = A[x > 9].mean(0); c = A[:0][m[:0]].mean(0); x[0] = len(x[:0][m[:0]])
+        x[1] = numpy.inf; a = x[m].mean(); b = (A[m] > 0).all(0); c = A[m].mean(0, out=np.zeros(3))
+        a = x[m].mean(1)  # raises AxisError
+    """,
     "an index whose range was known": """
         j = np.arange(6); j[2] = 6; a = x[j]  # raises IndexError
         j = np.arange(6); a = x[j]; j += 1; b = x[j]  # raises IndexError
@@ -59,3 +70,9 @@ def test_masks_and_indices_behave_as_in_numpy(name):
     for line in CASES[name].strip().splitlines():
         code, mark, comment = line.strip().partition("  #")
         compare_lines(f"{START}{code}; a, b, c, x, i, m, A{mark}{comment}")
+
+
+def test_the_mean_of_nothing_warns_on_its_line():
+    x = gl.ones_cuda((5, 3))
+    with pytest.warns(RuntimeWarning, match="Mean of empty slice"):
+        x[x[:, 0] > 1].mean(axis=0)
