@@ -71,8 +71,13 @@ def to_argument(value: Any, dtype: DType) -> Any:
         return value
     if type(value) in (float, complex) and dtype.char == "D":
         return _COMPLEX128.pack(value.real, value.imag)
-    with np.errstate(all="ignore"):
-        converted = np.asarray(value, dtype)
+    if type(value) is bool and dtype.kind == "b":
+        return value
+    if isinstance(value, (np.generic, np.ndarray)) and value.dtype is dtype:
+        converted = value  # which spares the slow errstate
+    else:
+        with np.errstate(all="ignore"):
+            converted = np.asarray(value, dtype)
     return converted.tobytes() if dtype.kind in "cV" else converted.item()
 
 

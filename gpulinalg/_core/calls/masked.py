@@ -7,7 +7,7 @@ that were not chosen raise nothing, and ``y[m] = ...`` with the same mask is a s
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import ref
 
@@ -37,6 +37,8 @@ class Masked:
     #: Picks them out, which takes a wait.
     compact: Callable[[Array, Array, int], Array]
     is_ufunc_result: bool = False
+    #: Holds how many the mask chooses, once that is known.
+    count: list[int] = field(default_factory=list)
 
     @property
     def dtype(self) -> DType:

@@ -347,9 +347,11 @@ def compact_along(values: Array, mask: Array, axis: int) -> Array:
 
 def chosen_count(masked: Masked) -> int:
     """Wait for the length of a masked axis, without picking out its elements."""
-    if not masked.mask.size:
-        return 0
-    with lock:
-        flush()  # a write that ran later could change the source
-        flat = source_of(masked.mask).ravel()
-        return remembered(flat, lambda: int(reduce(SUM, flat, INDEX, (0,), False)), "count")
+    if masked.mask.size and not masked.count:
+        with lock:
+            flush()  # a write that ran later could change the source
+            mask = source_of(masked.mask)
+            flat = mask if mask.ndim == 1 else mask.ravel()
+            total = remembered(flat, lambda: int(reduce(SUM, flat, INDEX, (0,), False)), "count")
+            masked.count[:] = [total]
+    return sum(masked.count)
