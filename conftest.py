@@ -10,7 +10,6 @@ from tests import compiled
 
 compiled.choose()  # before the package is imported
 import gpulinalg as gl  # noqa: E402
-from gpulinalg._lazy.state import engine  # noqa: E402
 
 pytest_plugins = ["tests.calls"]
 
@@ -22,6 +21,9 @@ SIMULATOR = pytest.StashKey()
 def pytest_addoption(parser):
     default = os.environ.get("GPULINALG_BACKEND", "cpu")
     parser.addoption("--backend", choices=["cpu", "simulator", "cuda"], default=default)
+    parser.addoption(
+        "--own-kernels", action="store_true", help="run nothing on the general kernel or the queue"
+    )
 
 
 def pytest_configure(config):
@@ -31,10 +33,14 @@ def pytest_configure(config):
     if backend == "simulator":
         from tests import simulator
 
-        kernels = tempfile.TemporaryDirectory()
-        config.add_cleanup(kernels.cleanup)
-        os.environ["GPULINALG_CACHE_DIR"] = kernels.name
+        cache = tempfile.TemporaryDirectory()
+        config.add_cleanup(cache.cleanup)
+        os.environ["GPULINALG_CACHE_DIR"] = cache.name
         config.stash[SIMULATOR] = simulator.install(config.rootpath / ".simulator_cache")
+    if backend != "cpu":
+        from tests import kernel_choice
+
+        kernel_choice.prepare(config.getoption("own_kernels"))
 
 
 def pytest_runtest_setup(item):
@@ -62,9 +68,3 @@ def no_silent_fallback(doctest_namespace):
     doctest_namespace.update(gl=gl, np=np)
     with gl.options(host_fallback="raise"):
         yield
-
-
-@pytest.fixture(autouse=True)
-def whole_compile_budget():
-    """What fuses in one test must not depend on how much earlier ones have compiled."""
-    engine.budget.spent = 0

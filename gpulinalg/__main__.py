@@ -1,18 +1,28 @@
-"""``python -m gpulinalg``: shows the device, and checks and times a small job against NumPy."""
+"""``python -m gpulinalg``: shows the device, builds kernels ahead, and checks and times a small job."""
 
 from __future__ import annotations
 
 import sys
 import warnings
+from concurrent.futures import as_completed
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 import gpulinalg as gl
+from gpulinalg._backends import backend
 
 
 def _job(xp: Any, a: Any, b: Any) -> Any:
     return xp.sum(xp.sin(xp.transpose(xp.dot(a, b))), axis=1)
+
+
+def _build_ahead() -> None:
+    if futures := backend().build_ahead():
+        results = tqdm(as_completed(futures), "Building kernels", len(futures), unit="kernel")
+        if failures := sum(future.result() is None for future in results):
+            raise RuntimeError(f"{failures} of {len(futures)} kernels did not compile")
 
 
 def main() -> int:
@@ -29,6 +39,7 @@ def main() -> int:
         )
         for note in notes:
             print(note.message)
+        _build_ahead()
         print("sum(sin(transpose(dot(a, b))), axis=1), for a of (m, 3) and b of (3, n):")
         for m, n in ((200, 500), (2000, 2000)):
             a, b = rng.random((m, 3)), rng.random((3, n))

@@ -12,7 +12,8 @@ class Stats:
     Attributes
     ----------
     launches : int
-        Kernels and vendor routines started; on the CPU backend, primitives run.
+        Kernels and vendor routines started; on the CPU backend, primitives run. Small
+        statements share launches.
     compiles : int
         Kernels compiled, leaving out those found in the disk cache.
     bytes_to_device, bytes_to_host : int
@@ -25,6 +26,8 @@ class Stats:
         The highest `bytes_in_use` so far.
     plans : int
         Expressions planned. A plan serves other lengths, offsets and scalars too.
+    compile_waits : int
+        Times that a caller waited for the compiler.
     """
 
     launches: int = 0
@@ -35,6 +38,7 @@ class Stats:
     bytes_in_use: int = 0
     peak_bytes: int = 0
     plans: int = 0
+    compile_waits: int = 0
 
     def __setstate__(self, state: tuple[None, dict[str, int]]) -> None:
         """A counter that an earlier release did not store is 0."""

@@ -10,6 +10,7 @@ from typing import Any
 
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "lazy": (True, False),
+    "compile": ("background", "wait"),
     "host_fallback": ("warn", "allow", "raise"),
     "check_linalg": (True, False),
     "linalg_precision": ("double", "input"),
@@ -21,6 +22,7 @@ class _Settings(threading.local):
     """Class attributes hold the process's values; a thread's own shadow them."""
 
     lazy: bool = True
+    compile: str = "background"
     host_fallback: str = "warn"
     check_linalg: bool = True
     linalg_precision: str = "double"
@@ -64,6 +66,9 @@ def options(**values: Any) -> Iterator[None]:
     ----------
     lazy : bool
         Whether elementwise calls wait to be fused. Default True.
+    compile : {"background", "wait"}
+        Whether a new expression runs on the general kernel while its own compiles, or waits for
+        that. The results are the same.
     host_fallback : {"warn", "allow", "raise"}
         What happens when a NumPy function has no device version.
     check_linalg : bool

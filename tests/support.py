@@ -20,6 +20,7 @@ import gpulinalg as gl
 from gpulinalg._ir.dtypes import NUMBERS
 from gpulinalg.numpy.linalg._routines import elimination, orthogonal, runner, spectral
 from tests.calls import watching
+from tests.kernel_choice import one_launch_each
 
 ROOT = Path(__file__).parent.parent
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
@@ -249,11 +250,12 @@ def run(name, *args, **kwargs):
 
 
 @contextmanager
-def counted():
+def counted(kernels=one_launch_each):
     """Yield an object that, after the block, holds the change in each counter."""
     change = SimpleNamespace()
-    before = asdict(gl.stats())
-    yield change
+    with kernels():
+        before = asdict(gl.stats())
+        yield change
     vars(change).update({name: now - before[name] for name, now in asdict(gl.stats()).items()})
 
 

@@ -24,6 +24,8 @@ from .lapack import Lapack
 from .sparse import Sparse
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from .._codegen.kernel import Unit
 
 #: CUDA's legacy default stream, as the array protocols number it. All our work is on it.
@@ -80,8 +82,8 @@ def host_memory() -> int:
 
 
 class Runner(Protocol):
-    def run(self, arguments: list[Any], progress: list[Any]) -> None:
-        """Run a program on its slots' values. `progress` starts empty.
+    def run(self, arguments: list[Any], progress: list[Any], at_once: bool) -> None:
+        """Run a program on its slots' values, and `flush` if `at_once`. `progress` starts empty.
 
         After Ctrl-C, a second call with the same `progress` does what is left, and nothing twice.
         """
@@ -114,7 +116,11 @@ class UserFunction(Protocol):
 
 
 class Backend(Protocol):
-    """Callers hold `lock`. Work runs in the order given, and may finish later."""
+    """Callers hold `lock`. Work runs in the order given, and may finish later.
+
+    Programs, uploads, scans, sorts and small matrices may also be held back on the host. Any other
+    use of the device comes after a `flush`.
+    """
 
     device: Device
     #: Further base classes of the array type.
@@ -164,6 +170,12 @@ class Backend(Protocol):
 
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
         """Fill a contiguous host array of bytes, after all earlier work."""
+
+    def flush(self) -> None:
+        """Launch the work that is held back."""
+
+    def build_ahead(self) -> Sequence[Future[Any]]:
+        """Start on the kernels that depend on no expression. A result of None is a failure."""
 
     def prepare(self, program: Program) -> Prepared: ...
 

@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from .._ir.dtypes import FLOAT16, DType, alignment
+from .._ir.dtypes import DType, alignment
 from .._ir.layout import Shape
 from .._ir.ops import Op
 from .._ir.program import (
@@ -24,9 +24,9 @@ from .._ir.program import (
     Store,
     Table,
     inputs_of,
+    needed_by,
 )
-from .._ir.symbols import if_above
-from .kernel import Source, c_type, reduction_struct
+from .kernel import Source, c_type, op_call, reduction_struct
 from .tiling import Port, Ports, Tile
 
 #: For some tiled axes, which of the thread's elements is meant.
@@ -95,16 +95,10 @@ class Body:
             )
 
     def _alignment_test(self, tile: Tile) -> str:
-        ports = [port for port in self.ports.all if self._vector_axis(port) == tile.axis]
+        ports, rows_aligned = self.ports.vectorised(self.tiles, tile.axis)
         if not ports:
             return "false"
-        remainders = sum(
-            stride % tile.vector
-            for port in ports
-            for axis, stride in enumerate(port.strides)
-            if axis != tile.axis
-        )
-        flag = self.source.constant(f"rows_aligned{tile.axis}", if_above(remainders, 0, 0, 1))
+        flag = self.source.constant(f"rows_aligned{tile.axis}", rows_aligned)
         return " && ".join([flag, *(f"is_aligned<{tile.vector}>({port.name})" for port in ports)])
 
     def elements(self, axes: Iterable[int]) -> list[Element]:
@@ -127,11 +121,7 @@ class Body:
 
     def needed_by(self, numbers: Iterable[int]) -> list[int]:
         """Return the values not in scope that `numbers` are made from, themselves included."""
-        needed = set(numbers) - self._in_scope
-        for number in reversed(range(len(self.program.values))):
-            if number in needed:
-                needed.update(set(inputs_of(self.program.values[number])) - self._in_scope)
-        return sorted(needed)
+        return needed_by(self.program, numbers, self._in_scope)
 
     def compute(self, numbers: Iterable[int]) -> None:
         """Bring values into scope. All loads come first, so that they are in flight together."""
@@ -207,19 +197,11 @@ class Body:
         return self._call(value.op, [self.name(number, element) for number in value.inputs], dtypes)
 
     def _call(self, op: Op, names: list[str], dtypes: list[DType]) -> str:
-        templates = op.templates
-        self.source.headers.add(op.header or "ops.cuh")
+        text, headers = op_call(op, names, dtypes)
+        self.source.headers |= headers
         if op.declaration and op.declaration not in self.source.declarations:
             self.source.declarations.append(op.declaration)
-        if FLOAT16 in dtypes and "e" in templates:
-            return templates["e"].format(*names)
-        names = [
-            f"cast<f32>({n})" if d == FLOAT16 else n for n, d in zip(names, dtypes, strict=True)
-        ]
-        template = templates[dtypes[0].kind]
-        if "complex_" in template:
-            self.source.headers.add("complex_math.cuh")
-        return template.format(*names)
+        return text
 
     def struct(self, value: Reduce) -> str:
         """Return the name of the reduction's struct, declaring it if it is new."""
@@ -245,7 +227,7 @@ class Body:
         self._declare(ports)
         for store in stores:
             port, field = self.ports.of[store.target, True]
-            for element in self.elements(self._moving(port)):
+            for element in self.elements(port.moving(self.tiles)):
                 register = self._register(port, field, element)
                 self.source.line(f"{register} = {self.name(store.value, element)};")
         self._move(ports, "store")
@@ -271,21 +253,11 @@ class Body:
                 write = f"update({place}, [&]({kind} old) {{ return {result}; }})"
             self.source.line(f"if ({guard}) {write};")
 
-    def _moving(self, port: Port) -> list[int]:
-        """Return the tiled axes that a port moves along, with the one its arrays run along first."""
-        axes = [axis for axis in self.tiles if port.strides[axis]]
-        return sorted(axes, key=lambda axis: not port.is_contiguous(axis))
-
-    def _vector_axis(self, port: Port) -> int | None:
-        along = next(iter(self._moving(port)), None)
-        is_vector = along is not None and port.is_contiguous(along) and self.tiles[along].vector > 1
-        return along if is_vector else None
-
     def _array(self, port: Port, element: Element) -> str:
-        return f"{port.name}_data" + "".join(f"_{element[a]}" for a in self._moving(port)[1:])
+        return f"{port.name}_data" + "".join(f"_{element[a]}" for a in port.moving(self.tiles)[1:])
 
     def _register(self, port: Port, field: int, element: Element) -> str:
-        at = sum(element[axis] for axis in self._moving(port)[:1])
+        at = sum(element[axis] for axis in port.moving(self.tiles)[:1])
         return f"{self._array(port, element)}[{at * port.fields + field}]"
 
     def _position(
@@ -300,7 +272,7 @@ class Body:
 
     def _declare(self, ports: Sequence[Port]) -> None:
         for port in ports:
-            axes = self._moving(port)
+            axes = port.moving(self.tiles)
             length = port.fields * (self.tiles[axes[0]].size if axes else 1)
             arrays = [f"{self._array(port, e)}[{length}]" for e in self.elements(axes[1:])]
             self.source.line(f"{c_type(port.dtype)} {', '.join(arrays)};")
@@ -310,7 +282,7 @@ class Body:
         if verb == "load":
             self._declare(ports)
         for axis in (None, *self.tiles):
-            group = [port for port in ports if self._vector_axis(port) == axis]
+            group = [port for port in ports if port.vector_axis(self.tiles) == axis]
             if axis is None:
                 self._move_each(group, verb, False)
             elif group:
@@ -321,7 +293,7 @@ class Body:
 
     def _move_each(self, ports: Sequence[Port], verb: str, as_vectors: bool) -> None:
         for port in ports:
-            axes = self._moving(port)
+            axes = port.moving(self.tiles)
             along = axes[0] if axes else None
             for element in self.elements(axes[1:]):
                 position = self._position(port.name, port.strides, element, along)
@@ -352,7 +324,7 @@ class Body:
             count = self.program.shape[axis]
             if axis in self.tiles:
                 width = lanes.get(axis, 1)
-                groups = -(-count // (width * self.tiles[axis].size))
+                groups = self.tiles[axis].groups(count, width)
                 if axis != axes[-1]:
                     self.source.constant(f"groups{axis}", groups)
                 count = groups * width

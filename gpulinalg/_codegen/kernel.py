@@ -9,14 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from .._ir.dtypes import DType, alignment
+from .._ir.dtypes import FLOAT16, DType, alignment
+from .._ir.ops import Op
 from .._ir.reductions import Reduction
 from .._ir.symbols import most
 
 HEADERS = Path(__file__).parent / "device"
 WARP = 32
 BLOCK = 256
+# This is also in reduce.cuh.
+MAX_BLOCK = 512
 MAX_BLOCKS = 2**31 - 1
+#: A statement over no more elements than this joins the queue, which one block runs. More would keep
+#: that block at work for longer than a launch takes.
+SMALL_ELEMENTS = 2048
+#: The options for our own kernels. No multiply-add is contracted, so fusing changes no bit.
+EXACT = ("--std=c++17", "--fmad=false")
 
 
 class CompileError(RuntimeError):
@@ -24,12 +32,12 @@ class CompileError(RuntimeError):
 
 
 class Unit(NamedTuple):
-    """What the compiler is given. By default no multiply-add is contracted, so fusing changes no bit."""
+    """What the compiler is given."""
 
     source: str
     #: A kernel's name in C++.
     entry: str = "kernel"
-    options: tuple[str, ...] = ("--std=c++17", "--fmad=false")
+    options: tuple[str, ...] = EXACT
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +69,18 @@ def c_type(dtype: DType) -> str:
     if dtype.kind == "V":
         return f"Bytes<{dtype.itemsize}, {alignment(dtype)}>"
     return "bool" if dtype.kind == "b" else f"{dtype.kind}{8 * dtype.itemsize}"
+
+
+def op_call(op: Op, names: Sequence[str], dtypes: Sequence[DType]) -> tuple[str, set[str]]:
+    """Return the C expression for an op on inputs of these dtypes, and the headers that it needs."""
+    headers = {op.header or "ops.cuh"}
+    if FLOAT16 in dtypes and "e" in op.templates:
+        return op.templates["e"].format(*names), headers
+    names = [f"cast<f32>({n})" if d == FLOAT16 else n for n, d in zip(names, dtypes, strict=True)]
+    template = op.templates[dtypes[0].kind]
+    if "complex_" in template:
+        headers.add("complex_math.cuh")
+    return template.format(*names), headers
 
 
 def reduction_struct(name: str, reduction: Reduction, accumulator: DType) -> str:

@@ -8,7 +8,7 @@ from .._ir.program import Program
 from .._ir.symbols import if_above, least
 from .body import Body
 from .kernel import BLOCK, Kernel, c_type, ceil_div
-from .tiling import Port, Ports, Tile
+from .tiling import Port, Ports, Tile, even_lanes
 
 # Bytes of each array that a thread moves: loads in flight against the number of threads.
 _BYTES_PER_THREAD = 32
@@ -22,12 +22,6 @@ _SQUARE_LANES = (16, 16)
 # Rows this narrow hold too few vectors for a warp's to be neighbours. From this many of them, that
 # is worth a kernel of their own.
 _NARROW, _TALL = 40, 1 << 16
-
-
-def even_lanes(extent: int, tile: Tile, limit: int) -> int:
-    """Return at most `limit` threads to a group, so that the last group is not mostly idle."""
-    tiles = ceil_div(extent, tile.size)
-    return if_above(tiles, 8 * limit, limit, ceil_div(tiles, ceil_div(tiles, limit)))
 
 
 def _flat_tiles(ports: Ports, axis: int) -> tuple[list[Tile], dict[int, int]]:

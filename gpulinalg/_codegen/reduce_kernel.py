@@ -1,43 +1,14 @@
-"""The kernel for a program with long reductions.
-
-A team of threads serves each result. It passes over the reduced axes once for each stage of
-reductions, and once more if a store varies along them and needs their result; later passes find
-the row in cache. A single pass may also be split over blocks, of which the last to finish merges
-the others' states.
-"""
+"""The kernel for a program with long reductions, as its `Schedule` lays it out."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._ir.program import Program, Reduce, Store, inputs_of
-from .._ir.symbols import if_above, least, most
+from .._ir.program import Reduce, inputs_of
 from .body import Body, Element
-from .kernel import BLOCK, WARP, Kernel, ceil_div, power_of_two_above
-from .map_kernel import even_lanes
-from .tiling import Ports, Tile
-
-# These three are also in reduce.cuh.
-_MAX_BLOCK = 512
-_TICKETS = 4096
-_CELL_BYTES = 32
-
-_CELLS = 1 << 18
-SCRATCH_BYTES = 4 * _TICKETS + _CELLS * _CELL_BYTES
-
-# Bytes of each array that a thread loads in one turn of its loop.
-_BYTES_PER_TURN = 64
-# The share of the device's threads that are sure to run at once, given two blocks of the largest
-# size on each multiprocessor. Teams and splits grow until they fill it: more would only add merging.
-_OCCUPANCY = 0.5
-# The fewest turns that make another thread worth its merge.
-_MIN_TURNS = 4
-# The least of a row that a block reads when it sums columns. Narrow blocks are many, which spares
-# splitting the columns.
-_LINE_BYTES = 128
+from .kernel import MAX_BLOCK, Kernel
+from .schedule import Schedule, states_per_cell
 
 _LOOP = (
     "for (U item = blockIdx.y * team.size + team.rank; item < U(items); "
@@ -45,132 +16,41 @@ _LOOP = (
 )
 
 
-@dataclass(frozen=True)
-class _Arrangement:
-    along_rows: bool
-    tiles: list[Tile]
-    #: Threads that share a group along the tiled kept axis, if there is one.
-    kept_lanes: dict[int, int]
-    #: Innermost first.
-    kept: list[int]
-    reduced: list[int]
-    #: The fewest teams in a block.
-    abreast: int = 1
-
-
-def _states_per_cell(value: Reduce) -> int:
-    return _CELL_BYTES // value.reduction.state_bytes(value.accumulator.itemsize)
-
-
-def _arrange(ports: Ports, running: int) -> _Arrangement:
-    """Put neighbouring threads on neighbouring elements of the input with most axes."""
-    program = ports.program
-    axes = list(reversed(range(len(program.shape))))
-    kept = [axis for axis in axes if axis not in program.reduced]
-    reduced = [axis for axis in axes if axis in program.reduced]
-    streamed = [p for p in ports.all if not p.is_store and any(p.strides[a] for a in reduced)]
-    lead = max(streamed, key=lambda p: (p.count_axes(), p.innermost() in kept), default=None)
-    inner = lead.innermost() if lead else None
-    if lead is None or inner is None or inner in reduced:
-        return _Arrangement(True, [ports.tile(reduced[0], _BYTES_PER_TURN)], {}, kept, reduced)
-    tile = ports.tile(inner, _BYTES_PER_TURN)
-    # More states than fill a cell would crowd the loads out of the registers.
-    long = [value for value in program.values if isinstance(value, Reduce) and value.long]
-    vector = min([tile.vector, *map(_states_per_cell, long)])
-    across, down = Tile(inner, vector, 1), Tile(reduced[0], 1, tile.size // vector)
-    teams = ceil_div(math.prod(program.shape[axis] for axis in kept), vector)
-    line = min(_LINE_BYTES // (vector * lead.dtype.itemsize), WARP // 2)
-    abreast = if_above(teams, WARP, most(line, teams * _MAX_BLOCK // running), teams)
-    abreast = least(power_of_two_above(abreast), WARP)
-    lanes = {inner: even_lanes(program.shape[inner], across, abreast)}
-    kept.sort(key=lambda axis: axis != inner)
-    return _Arrangement(False, [across, down], lanes, kept, reduced, abreast)
-
-
-def _stages(program: Program) -> list[list[int]]:
-    """Return the long reductions, grouped so that each needs only those of earlier groups."""
-    levels: list[int] = []
-    stages: list[list[int]] = []
-    for number, value in enumerate(program.values):
-        level = max((levels[n] for n in inputs_of(value)), default=0)
-        if isinstance(value, Reduce) and value.long:
-            stages += [[]] if level == len(stages) else []
-            stages[level].append(number)
-            level += 1
-        levels.append(level)
-    return stages
-
-
-def _team_size(how: _Arrangement, teams: int, turns: int, passes: int, wanted: int) -> int:
-    """Return the threads for each result, which takes `turns` turns of one thread's loop."""
-    if passes > 1:
-        # Large teams keep few rows in flight, so that those stay in cache.
-        size = power_of_two_above(if_above(turns, WARP, ceil_div(turns, 2), turns))
-        return least(size, _MAX_BLOCK // how.abreast)
-    useful, filling = power_of_two_above(turns), power_of_two_above(ceil_div(wanted, teams))
-    fewest = least(useful, WARP) if how.along_rows else 1
-    return most(fewest, least(useful, filling, _MAX_BLOCK // how.abreast))
-
-
-def reduce_kernel(program: Program, resident_threads: int) -> Kernel:
-    ports, running = Ports(program), int(_OCCUPANCY * resident_threads)
-    how = _arrange(ports, running)
-    body = Body(ports, how.tiles)
-    source, stages, inner = body.source, _stages(program), how.reduced[0]
-    row_stores = [s for s in program.stores if any(s.target.strides[a] for a in how.reduced)]
-    result_stores = [store for store in program.stores if store not in row_stores]
-    early_stores: list[Store] = []
-    if len(stages) == 1 and {*stages[0]}.isdisjoint(body.needed_by(s.value for s in row_stores)):
-        early_stores, row_stores = row_stores, []
-    passes = len(stages) + bool(row_stores)
-
-    teams = body.count_items(how.kept, how.kept_lanes)
-    inner_turns = ceil_div(program.shape[inner], body.tiles[inner].size)
-    turns = inner_turns * math.prod(program.shape[axis] for axis in how.reduced[1:])
-    size = _team_size(how, teams, turns, passes, running)
-    block = most(BLOCK, size * how.abreast)
-    blocks = ceil_div(teams, block // size)
-    lanes = least(size, power_of_two_above(inner_turns))
-    items = body.count_items(how.reduced, {inner: lanes})
-    splits = 1
-    if passes == 1:
-        states = sum(len(body.elements(body.axes[number])) for number in stages[0])
-        splits = least(
-            if_above(blocks, _TICKETS, 1, running),
-            running // (blocks * block),
-            items // (size * _MIN_TURNS),
-            _CELLS // (states * blocks * block // size),
-        )
+def reduce_kernel(how: Schedule) -> Kernel:
+    body = Body(how.ports, list(how.tiles.values()))
+    source, inner = body.source, how.reduced[0]
+    body.count_items(how.kept, how.kept_lanes)
+    body.count_items(how.reduced, {inner: how.lanes})
 
     source.headers.add("reduce.cuh")
     shape = "along_rows" if how.along_rows else "down_columns"
-    size_bits = source.constant("size_bits", size.bit_length() - 1)
+    size_bits = source.constant("size_bits", how.size.bit_length() - 1)
     source.line(f"const Team team = Team::{shape}({size_bits});")
     source.line("const U result = U(blockIdx.x) * team.teams + team.number;")
     # Threads past the last result repeat it, since every thread must reach the barriers.
-    source.line(f"const bool wanted = result < U({source.constant('results', teams)});")
+    source.line(f"const bool wanted = result < U({source.constant('results', how.teams)});")
     source.line("Digits<U> kept{wanted ? result : U(results - 1)};")
     body.place("kept", how.kept, dict(how.kept_lanes))
     source.line(
-        f"const I lanes{inner} = 1 << {source.constant('lane_bits', lanes.bit_length() - 1)};"
+        f"const I lanes{inner} = 1 << {source.constant('lane_bits', how.lanes.bit_length() - 1)};"
     )
-    source.constant("items", items)
+    source.constant("items", how.items)
 
-    for stage in stages:
-        _reduce_stage(body, how, stage, early_stores, may_split=passes == 1)
-    if result_stores:
+    for stage in how.stages:
+        _reduce_stage(body, how, stage)
+    if how.result_stores:
         with body.scope("if (wanted && team.rank == 0)"):
-            body.store(result_stores)
-    if row_stores:
-        _hoist(body, [store.value for store in row_stores])
+            body.store(how.result_stores)
+    if how.row_stores:
+        _hoist(body, [store.value for store in how.row_stores])
         with body.scope(f"if (wanted) {_LOOP}"):
             _place_in_row(body, how)
-            body.store(row_stores)
-    grid = (blocks, most(splits, 1))
-    return source.finish(program.slots, grid, block, f"{_MAX_BLOCK}, 2", needs_scratch=passes == 1)
+            body.store(how.row_stores)
+    grid = (how.blocks, how.splits)
+    return source.finish(body.program.slots, grid, how.block, f"{MAX_BLOCK}, 2", how.may_split)
 
 
-def _place_in_row(body: Body, how: _Arrangement) -> None:
+def _place_in_row(body: Body, how: Schedule) -> None:
     inner = how.reduced[0]
     body.source.line("Digits<U> at{item};")
     body.source.line(f"const I lane{inner} = at.take_bits(lane_bits);")
@@ -199,7 +79,7 @@ def _bundled(body: Body, stage: list[int]) -> tuple[list[_State], dict[str, str]
         assert isinstance(value, Reduce)
         struct = body.struct(value)
         for element in body.elements(body.axes[number]):
-            bundle, place = divmod(seen[struct], _states_per_cell(value))
+            bundle, place = divmod(seen[struct], states_per_cell(value))
             seen[struct] += 1
             name = f"{struct.lower()}_{stage[0]}_{bundle}"
             bundles[name] = f"Bundle<{struct}, {place + 1}>"
@@ -207,9 +87,7 @@ def _bundled(body: Body, stage: list[int]) -> tuple[list[_State], dict[str, str]
     return states, bundles
 
 
-def _reduce_stage(
-    body: Body, how: _Arrangement, stage: list[int], stores: list[Store], may_split: bool
-) -> None:
+def _reduce_stage(body: Body, how: Schedule, stage: list[int]) -> None:
     source, inner = body.source, how.reduced[0]
     states, bundles = _bundled(body, stage)
     inputs = [number for state in states for number in inputs_of(state.value)]
@@ -219,16 +97,16 @@ def _reduce_stage(
     with body.scope(_LOOP):
         _place_in_row(body, how)
         body.compute(inputs)
-        if stores:
+        if how.early_stores:
             with body.scope("if (wanted)"):
-                body.store(stores)
+                body.store(how.early_stores)
         for at in range(body.tiles[inner].size):
             with source.block(f"if (c{inner}.vectors || c{inner}.holds({at}))"):
                 for name, _, value, element in states:
                     source.line(f"{name} = {body.fold(value, name, {**element, inner: at})};")
     for name, kind in bundles.items():
         source.line(f"{name} = merge_team<{kind}>({name}, team.stride, team.size);")
-    if may_split:
+    if how.may_split:
         with source.block("if (gridDim.y > 1)"):
             source.line(f"Scratch& scratch = *(Scratch*)arg{len(body.program.slots)};")
             for place, name in enumerate(bundles):

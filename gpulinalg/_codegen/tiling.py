@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from .._ir.dtypes import DType, alignment
 from .._ir.layout import Shape
 from .._ir.program import Access, Apply, Lookup, Program, Reduce
-from .._ir.symbols import most
+from .._ir.symbols import if_above, most
+from .kernel import ceil_div
 
 _VECTOR_BYTES = 16
 # The most neighbouring values that move as one record: a 4x4 matrix.
@@ -48,6 +50,16 @@ class Port:
         moving = [axis for axis, stride in enumerate(self.strides) if stride]
         return min(moving, key=lambda axis: abs(self.strides[axis]), default=None)
 
+    def moving(self, tiled: Collection[int]) -> list[int]:
+        """Return the tiled axes that it moves along, with the one that its arrays run along first."""
+        axes = [axis for axis in tiled if self.strides[axis]]
+        return sorted(axes, key=lambda axis: not self.is_contiguous(axis))
+
+    def vector_axis(self, tiles: Mapping[int, Tile]) -> int | None:
+        along = next(iter(self.moving(tiles)), None)
+        is_vector = along is not None and self.is_contiguous(along) and tiles[along].vector > 1
+        return along if is_vector else None
+
 
 @dataclass(frozen=True)
 class Tile:
@@ -60,6 +72,16 @@ class Tile:
     @property
     def size(self) -> int:
         return self.vector * self.repeats
+
+    def groups(self, extent: int, lanes: int) -> int:
+        """Return how many groups of so many threads' tiles cover the axis."""
+        return ceil_div(extent, lanes * self.size)
+
+
+def even_lanes(extent: int, tile: Tile, limit: int) -> int:
+    """Return at most `limit` threads to a group, so that the last group is not mostly idle."""
+    tiles = ceil_div(extent, tile.size)
+    return if_above(tiles, 8 * limit, limit, ceil_div(tiles, ceil_div(tiles, limit)))
 
 
 class Ports:
@@ -101,6 +123,17 @@ class Ports:
             in_memory = access.slot is not None
             reaches.append(reach // alignment(access.dtype) if in_memory else reach + access.offset)
         return most(*reaches) > _NARROW_LIMIT
+
+    def vectorised(self, tiles: Mapping[int, Tile], along: int) -> tuple[list[Port], int]:
+        """Return the ports that can move vectors along an axis, and 1 if their rows keep alignment."""
+        ports = [port for port in self.all if port.vector_axis(tiles) == along]
+        remainders = sum(
+            stride % tiles[along].vector
+            for port in ports
+            for axis, stride in enumerate(port.strides)
+            if axis != along
+        )
+        return ports, if_above(remainders, 0, 0, 1) if ports else 0
 
     def tile(self, axis: int, wanted_bytes: int, largest: int = 32) -> Tile:
         """Return a tile along `axis` of up to `wanted_bytes` of the widest array."""

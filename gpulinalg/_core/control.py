@@ -15,6 +15,7 @@ from .._counters import Stats, counters
 from .._lazy import explain as explaining
 from .._lazy.orphans import relieve
 from .._lazy.submit import store_all
+from .._options import options
 from .array.array import Array
 
 # With no count given, `benchmark` repeats for about this long, within these bounds.
@@ -91,7 +92,7 @@ def explain(x: Any) -> explaining.Explanation:
 class Timing:
     """Seconds for each call, with its result computed and waited for."""
 
-    #: The warm-up call, which includes any compiling.
+    #: The first call, which includes planning and any wait for the compiler.
     first: float
     times: tuple[float, ...]
 
@@ -113,7 +114,7 @@ class Timing:
 
 
 def benchmark(fn: Callable[..., Any], *args: Any, repeat: int | None = None) -> Timing:
-    """Time ``fn(*args)``: warm up, then compute what each call returns and wait for it.
+    """Time ``fn(*args)``: warm up, wait for its kernels, then time each call and its results.
 
     Parameters
     ----------
@@ -138,6 +139,10 @@ def benchmark(fn: Callable[..., Any], *args: Any, repeat: int | None = None) -> 
         return time.perf_counter() - start
 
     synchronize(args)
-    first, second = timed(), timed()
-    runs = repeat or min(max(int(_BENCHMARK_SECONDS / second), _FEWEST_RUNS), _MOST_RUNS)
-    return Timing(first, tuple(timed() for _ in range(runs)))
+    first = timed()
+    with options(compile="wait"):
+        timed()
+        times = [timed()]
+        runs = repeat or min(max(int(_BENCHMARK_SECONDS / times[0]), _FEWEST_RUNS), _MOST_RUNS)
+        times += [timed() for _ in range(runs - 1)]
+    return Timing(first, tuple(times))

@@ -6,7 +6,7 @@ address or a scalar. Lengths, strides and offsets may be symbols, as `symbols` e
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -160,6 +160,19 @@ def inputs_of(value: Value) -> tuple[int, ...]:
     if isinstance(value, Index | Lookup):
         return (*(n for n, _ in value.terms), *([] if value.guard is None else [value.guard]))
     return value.inputs if isinstance(value, Apply) else ()
+
+
+def needed_by(
+    program: Program, numbers: Iterable[int], known: Collection[object] = ()
+) -> list[int]:
+    """Return the values that `numbers` are made from, themselves included, down to the `known`."""
+    needed = set()
+    queue = list(numbers)
+    for number in queue:
+        if number not in needed and number not in known:
+            needed.add(number)
+            queue += inputs_of(program.values[number])
+    return sorted(needed)
 
 
 def axis_runs(program: Program) -> list[list[int]]:

@@ -8,7 +8,7 @@ from .state cimport Engine
 from .trace cimport Trace
 
 cdef Engine engine
-cdef object CACHE_SIZE, SINGLY, backend, find
+cdef object CACHE_SIZE, backend, find
 
 
 @cython.final
@@ -25,6 +25,7 @@ cdef class Launch:
     cdef list _arguments, _items, _progress, _results
     cdef tuple _passing
     cdef object _runner
+    cdef public bint is_shared
 
     @cython.locals(block=Block)
     cdef _allocate(self, Node node, str why)
@@ -38,6 +39,5 @@ cdef Node _result_of(Node node)
 cdef _add_siblings(Trace trace, list outputs)
 @cython.locals(output=Output)
 cpdef Launch prepare(list outputs, str why, bint with_siblings, bint cut=*, spared=*)
-cdef _evaluate_singly(list roots, str why)
 @cython.locals(node=Node, launch=Launch)
 cpdef evaluate(list nodes, str why, bint with_siblings=*, bint cut=*)

@@ -13,7 +13,7 @@ from .._backends.block import Block
 from .._ir.layout import CACHE_SIZE, Layout
 from .graph import pending_readers
 from .node import Node, Write, node_of
-from .plans import SINGLY, find
+from .plans import find
 from .state import engine
 from .trace import Trace
 
@@ -32,11 +32,21 @@ class Output:
 class Launch:
     """A kernel with its arguments and memory. Running it again does only what Ctrl-C prevented."""
 
-    __slots__ = ("_arguments", "_items", "_passing", "_progress", "_results", "_runner")
+    __slots__ = (
+        "_arguments",
+        "_items",
+        "_passing",
+        "_progress",
+        "_results",
+        "_runner",
+        "is_shared",
+    )
 
     def __init__(self, trace: Trace, ready: Any, outputs: list[Output], why: str) -> None:
         self._runner, also_stored, passing = ready
         self._arguments = trace.slots
+        #: Whether other code can address its memory, so that it must not be held back.
+        self.is_shared = trace.reads_shared
         self._progress: list[Any] = []
         self._results: list[tuple[Node, Block, str]] = []
         self._items, self._passing = trace.items, () if engine.is_peeking else passing
@@ -55,7 +65,7 @@ class Launch:
         self._results.append((node, block, why))
 
     def run(self) -> None:
-        self._runner.run(self._arguments, self._progress)
+        self._runner.run(self._arguments, self._progress, self.is_shared)
         node: Node
         for node, block, why in self._results:
             node.store(block, why)
@@ -121,33 +131,19 @@ def prepare(
             _add_siblings(trace, roots := outputs[:])
         key = trace.finish()
         found: Any = engine.launchers.get(key)
-        if found is None and (found := find(trace)) is not SINGLY:
+        if found is None:
+            found = find(trace)
             if len(engine.launchers) >= CACHE_SIZE:
                 engine.launchers.clear()
             engine.launchers[key] = found
         if type(found) is tuple:
             return Launch(trace, found, roots, why)
-        first = None if found is SINGLY else trace.items[found.number]
+        first = trace.items[found.number]
         del trace  # so that the parts below `first` are freed as they are used
-        if first is None:
-            _evaluate_singly([x.node for x in roots], found.reason)
-        else:
-            evaluate([first], found.reason, all([x.node is not first for x in roots]))
+        evaluate([first], found.reason, all([x.node is not first for x in roots]))
         del first, roots
         outputs = [x for x in outputs if x.address is not None or x.node.address is None]
     return None
-
-
-def _evaluate_singly(roots: list[Node], why: str) -> None:
-    """Store everything below the roots, and them if they are several, with a kernel for each op."""
-    for root in roots:
-        for operand in root.operands:
-            below = node_of(operand)
-            if below is not None and below.address is None:
-                _evaluate_singly([below], why)
-                evaluate([below], why, False)
-        if root is not roots[-1]:
-            evaluate([root], why, False)
 
 
 def evaluate(nodes: list[Node], why: str, with_siblings: bool = True, cut: bool = False) -> None:

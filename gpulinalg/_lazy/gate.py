@@ -109,10 +109,12 @@ def flush() -> None:
 
 
 def _commit(launch: Launch | None, done: list[tuple[Write, Handle, Block | None]]) -> None:
-    if launch is not None:
-        launch.run()
     write: Write
     owner: Handle
+    if launch is not None:
+        for _, owner, _ in done:
+            launch.is_shared |= owner._node.shared
+        launch.run()
     for write, owner, block in done:
         value: Node = write.value
         if block is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .._backends import backend
 from .._backends.base import Prepared, Runner
@@ -16,10 +16,6 @@ from .planner import Split, plan, separable_nodes
 from .state import engine
 from .terms import as_symbols, decode
 from .trace import Trace
-
-#: Stands for a split into one kernel for each op.
-SINGLY = Split(-1, "too many new expressions have been compiled")
-
 
 #: A kernel in the launch shape for one trace, then the numbers of the trace's items that it also
 #: stores, and of those that it computes and does not store. A plain tuple is unpacked quickest.
@@ -48,21 +44,15 @@ class _Plan:
         return prepared.bind(numbers), also_stored, passing
 
 
-def _new_plan(trace: Trace, key: tuple[Any, ...], sources: list[Layout | int]) -> _Plan | None:
-    """Return None if the expression is not worth compiling yet."""
-    tape, budget = Tape(), engine.budget
+def _new_plan(trace: Trace, sources: list[Layout | int]) -> _Plan:
+    tape = Tape()
     expression = decode(trace, as_symbols(tape, sources))
-    nodes = separable_nodes(expression)
-    budgeted = budget.covers(len(nodes))
-    if budgeted and not budget.allows(key) and not any(term.expands for term in nodes):
-        return None
     counters.plans += 1
     planned = plan(expression)
     if isinstance(planned, Split):
         return _Plan(tape, planned)
-    compiles = counters.compiles
     prepared = backend().prepare(planned.program)
-    budget.spent += budgeted and counters.compiles > compiles
+    nodes = separable_nodes(expression)
     passing = tuple(term.number for term in nodes if term.number not in planned.also_stored)
     return _Plan(tape, _Kernel(prepared, planned.also_stored, passing))
 
@@ -72,9 +62,7 @@ def find(trace: Trace) -> Ready | Split:
     for known in engine.plans.get(key, ()):
         if (numbers := known.replay(sources)) is not None:
             return known.bind(numbers)  # type: ignore[no-any-return]
-    made = _new_plan(trace, key, sources)
-    if made is None:
-        return SINGLY
+    made = _new_plan(trace, sources)
     if len(engine.plans) >= CACHE_SIZE // 4:
         engine.plans.clear()
     engine.plans[key] = [made, *engine.plans.get(key, ())][: policy.MAX_PLANS]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from .._counters import counters
 from .._ir.layout import Layout, Shape
 from .._ir.step import Step
 
@@ -112,32 +111,3 @@ HARD_WRITES = 12
 def batch_terms(ndim: int) -> int:
     """Return the nodes and operands that a batch may have. Each axis adds to a kernel's arguments."""
     return 1200 // (max(ndim, 2) + 3)
-
-
-class CompileBudget:
-    """Keeps a program that never repeats an expression from spending its time in the compiler.
-
-    Once the budget is spent, a large expression runs as single ops until it proves to recur.
-    """
-
-    _FREE_OPS = 12
-    _FIRST_COMPILES = 64
-    _LAUNCHES_PER_COMPILE = 5000
-    _SIGHTINGS = 3
-    _REMEMBERED = 1 << 12
-
-    def __init__(self) -> None:
-        self.spent = 0
-        self._sightings: dict[int, int] = {}
-
-    def covers(self, ops: int) -> bool:
-        """Whether an expression of so many ops counts against the budget."""
-        return ops > self._FREE_OPS
-
-    def allows(self, structure: object) -> bool:
-        if self.spent < self._FIRST_COMPILES + counters.launches // self._LAUNCHES_PER_COMPILE:
-            return True
-        if len(self._sightings) > self._REMEMBERED:
-            self._sightings.clear()
-        seen = self._sightings[hash(structure)] = self._sightings.get(hash(structure), 0) + 1
-        return seen >= self._SIGHTINGS

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from .policy import CompileBudget
-
 if TYPE_CHECKING:
     from weakref import ref
 
@@ -46,7 +44,6 @@ class Engine:
         #: What to run, by an expression's structure and layouts; and the plans for each structure.
         self.launchers: dict[tuple[Any, ...], Any] = {}
         self.plans: dict[tuple[Any, ...], list[Any]] = {}
-        self.budget = CompileBudget()
 
         #: A number for each walk over nodes, with which it marks those that it has seen.
         self.visit = 0

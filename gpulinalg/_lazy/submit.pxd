@@ -1,7 +1,7 @@
 cimport cython
 
 from .evaluate cimport Output, prepare
-from .gate cimport compute, flush
+from .gate cimport compute, flush, uninterrupted
 from .loops cimport cut_before_reading
 from .node cimport Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans cimport relieve

@@ -9,7 +9,7 @@ from .._backends import backend
 from .._backends.base import lock
 from .._counters import counters
 from .evaluate import Output, prepare
-from .gate import compute, flush
+from .gate import compute, flush, uninterrupted
 from .loops import cut_before_reading
 from .node import Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans import relieve
@@ -73,11 +73,13 @@ def submit(
     reads: Sequence[Handle] = (),
     writes: Sequence[Handle | None] = (),
     why: str = NEEDED,
+    may_wait: bool = False,
 ) -> T:
     """Call ``primitive(*settings, *addresses of reads, *addresses of writes)``.
 
     The arrays are computed first, and so is whatever pending work reads those that are written.
-    None stands for an array that is not wanted, and has the address 0.
+    None stands for an array that is not wanted, and has the address 0. Earlier work is launched
+    first, unless the primitive is one that `may_wait` in line with it.
     """
     with lock, backend().context:
         arrays = [*reads, *writes]
@@ -86,8 +88,13 @@ def submit(
         for written in writes:
             if written is not None:
                 open_for_writing(written)
+        if not may_wait:
+            backend().flush()
         # Only now are the addresses final: an array moves if pending work keeps its old memory.
-        return primitive(*settings, *[_address_of(x) for x in arrays])
+        result = primitive(*settings, *[_address_of(x) for x in arrays])
+        if may_wait and any([x is not None and owner_of(x)._node.shared for x in arrays]):
+            uninterrupted(backend().flush, ())
+        return result
 
 
 def _address_of(array: Handle | None) -> int:
@@ -100,6 +107,7 @@ def export(array: Handle) -> int:
     with lock:
         if not owner._node.shared:
             open_for_writing(new_handle(Handle, owner._node.layout, owner, 0))
+            backend().flush()
             owner._node.shared = True
         return _address_of(array)
 

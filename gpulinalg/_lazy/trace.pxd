@@ -17,7 +17,7 @@ cdef bint _is_same(View a, View b) except -1
 cdef class Trace:
     cdef public list entries, slots, items
     cdef public tuple wanted
-    cdef public bint has_reduction
+    cdef public bint has_reduction, reads_shared
     cdef tuple _roots, _shared
     cdef Py_ssize_t _spared, _visit
     cdef bint _cut

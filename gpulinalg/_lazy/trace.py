@@ -38,6 +38,8 @@ class Trace:
         #: The numbers of the nodes to store as well, inverted for those that are worth no launch.
         self.wanted: tuple[int, ...] = ()
         self.has_reduction = False
+        #: Whether other code can write what it reads.
+        self.reads_shared = False
         self._visit = engine.new_visit()
         self._roots: tuple[Node, ...] = ()
         self._shared: tuple[tuple[int, Node], ...] = ()
@@ -68,6 +70,7 @@ class Trace:
         if node.address is not None:
             self._note(STORED, view.layout)
             self.slots.append(node.address + view.offset)
+            self.reads_shared |= node.shared
             return False
         self._note(VIEW, view.layout)
         self.entries.append(view.offset)
@@ -83,6 +86,7 @@ class Trace:
         if node.address is not None:
             self._note(STORED, node.layout)
             self.slots.append(node.address)
+            self.reads_shared |= node.shared
             return False
         self._note(node.step, node.layout)
         repeats = False

@@ -269,6 +269,7 @@ def scatter(target: Handle, step: Step, layout: Layout, inputs: tuple[Any, ...])
             outputs = [Output(node, layout, open_for_writing(target))]
             launch = prepare(outputs, WRITTEN, False, False, SCATTERED_USES)
             assert launch is not None
+            launch.is_shared |= owner_of(target)._node.shared
             uninterrupted(launch.run, ())
 
 

@@ -62,7 +62,7 @@ def test_a_new_compiler_or_header_compiles_again(monkeypatch, tmp_path):
     with (tmp_path / "headers/ops.cuh").open("a") as header:
         header.write("\n")
     assert compiles()
-    monkeypatch.setattr(compiler.nvrtc, "nvrtcVersion", lambda: (0, 99, 0))
+    monkeypatch.setattr(compiler.nvrtc, "version", lambda library: (99, 0))
     assert compiles()
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import gpulinalg as gl
 from gpulinalg._backends import backend
-from gpulinalg._codegen import HEADERS, generate, reduce_kernel
-from gpulinalg._codegen.kernel import Unit
+from gpulinalg._codegen import HEADERS, generate, schedule
+from gpulinalg._codegen.kernel import MAX_BLOCK, Unit
 from gpulinalg._codegen.scan_kernel import scan_kernel
 from gpulinalg._codegen.sort_kernel import radix_kernels, short_rows_kernel
 from gpulinalg._core.array.results import bind, new_result
@@ -108,7 +108,7 @@ def test_python_and_the_header_agree_on_the_scratch_memory():
     constants = dict(
         re.findall(r"constexpr u32 k(\w+) = (\d+);", (HEADERS / "reduce.cuh").read_text())
     )
-    python = (reduce_kernel._MAX_BLOCK, reduce_kernel._TICKETS, reduce_kernel._CELL_BYTES)
+    python = (MAX_BLOCK, schedule.TICKETS, schedule._CELL_BYTES)
     assert tuple(int(constants[name]) for name in ("MaxBlock", "Tickets", "CellBytes")) == python
 
 

@@ -429,18 +429,6 @@ def test_threads_share_pending_arrays():
     assert results == {n: 2450 + 50 * n for n in range(4)} and counter[-1] == 200
 
 
-def test_past_the_compile_budget_an_expression_runs_as_single_ops_until_it_recurs(monkeypatch):
-    def many_ops(xp, x):
-        for _ in range(8):
-            x = abs(x) - 0.5
-        return x
-
-    budget = policy.CompileBudget()
-    budget.spent = 10**9
-    monkeypatch.setattr(engine, "budget", budget)
-    assert [launches_of(many_ops, sample(23)) for _ in range(4)] == [16, 16, 1, 1]
-
-
 def test_explain_predicts_the_launches_and_runs_nothing():
     a = gl.give_cuda(sample((50, 60)))
     result = (xp.tanh(a[0] / 3) * a).ravel() + a.sum()

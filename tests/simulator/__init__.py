@@ -100,8 +100,8 @@ def driver_bindings(device):
     kernels = [None]
 
     def get_function(module, name):
-        is_users = module.startswith("#include <user.cuh>")
-        kernels.append(device.load_user_kernel(module, name.decode()) if is_users else module)
+        is_whole_file = module.startswith("#include <user.cuh>") or "general.cuh" in module
+        kernels.append(device.load_file(module, name.decode()) if is_whole_file else module)
         return len(kernels) - 1
 
     @LAUNCH
@@ -186,18 +186,9 @@ def driver_bindings(device):
     )
 
 
-def nvrtc_bindings():
+def compile_source(library, source, entry, options):
     """The "cubin" is the source, which the device builds."""
-    return Space(
-        nvrtcVersion=lambda: (OK, "simulator"),
-        nvrtcCreateProgram=lambda source, *rest: (OK, source),
-        nvrtcAddNameExpression=lambda source, name: (OK,),
-        nvrtcCompileProgram=lambda source, count, options: (OK,),
-        nvrtcGetCUBINSize=lambda source: (OK, len(source)),
-        nvrtcGetCUBIN=lambda source, cubin: (OK, ctypes.memmove(cubin, source, len(source))),
-        nvrtcGetLoweredName=lambda source, name: (OK, name),
-        nvrtcDestroyProgram=lambda source: (OK,),
-    )
+    return source, entry.decode()
 
 
 def install(cache):
@@ -209,11 +200,11 @@ def install(cache):
         "pycuda.driver": vars(pycuda_driver(device)),
         "pycuda.gpuarray": {"GPUArray": type("GPUArray", (), {}), "splay": None},
         "cuda": {},
-        "cuda.bindings": {
-            "driver": driver_bindings(device),
-            "nvrtc": nvrtc_bindings(),
+        "cuda.bindings": {"driver": driver_bindings(device)},
+        "cuda.pathfinder": {
+            "find_nvidia_header_directory": lambda name: None,
+            "load_nvidia_dynamic_lib": lambda name: Space(abs_path=name),
         },
-        "cuda.pathfinder": {"find_nvidia_header_directory": lambda name: None},
         "nvmath": {"CudaDataType": cublas.DataType},
         "nvmath.bindings": {
             "cublas": Space(**vars(cublas.module(device)), **cusolver.in_cublas(device)),
@@ -233,4 +224,8 @@ def install(cache):
         parent, _, child = name.rpartition(".")
         if parent:
             setattr(sys.modules[parent], child, module)
+    from gpulinalg._backends.cuda import background, nvrtc
+
+    nvrtc.version, nvrtc.compile_source = lambda library: "simulator", compile_source
+    background.Background._in_process = lambda self, *request: nvrtc.compile_source(*request)
     return device

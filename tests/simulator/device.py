@@ -22,6 +22,7 @@ SHARED_BYTES = 99 << 10  # the least that a supported GPU gives a block
 GUARD = 256
 POISON = 0x7B
 COOPERATING = (
+    "general.cuh",
     "reduce.cuh",
     "scan.cuh",
     "sort.cuh",
@@ -126,8 +127,8 @@ class Device:
         for source, name in names.items():
             self.entries[source] = ctypes.CDLL(self.folder / f"{name}.so")[name]
 
-    def load_user_kernel(self, source, function):
-        """Build a kernel of a user's text, which is a file to itself, and return its key."""
+    def load_file(self, source, function):
+        """Build a user's kernel or a general one, which is a file to itself, and return its key."""
         key = f"{source}// {function}"
         name = "u" + hashlib.sha1(key.encode()).hexdigest()
         if not (self.folder / f"{name}.so").exists():
@@ -138,7 +139,7 @@ class Device:
                 '#pragma GCC visibility push(default)\n#include "user_on_host.h"\n'
                 f"#pragma GCC visibility pop\n{body}\n{wrapper(name, function)}"
             )
-            self._build(text, KERNEL_FLAGS, [name])
+            self._build(text, KERNEL_FLAGS + ["-O1"] * ("general.cuh" in source), [name])
         self.entries[key] = ctypes.CDLL(self.folder / f"{name}.so")[name]
         return key
 

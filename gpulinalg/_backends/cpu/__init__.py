@@ -90,6 +90,12 @@ class CpuBackend:
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
         data[...] = dense_view(address, data.shape, data.dtype)
 
+    def flush(self) -> None:
+        """Nothing is held back."""
+
+    def build_ahead(self) -> tuple[()]:
+        return ()
+
     def prepare(self, program: Program) -> Prepared:
         return HostProgram(program)
 

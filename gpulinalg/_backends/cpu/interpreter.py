@@ -46,7 +46,7 @@ class HostProgram:
         rest = iter(numbers)
         return HostProgram(self._program.with_numbers(lambda _: next(rest)))
 
-    def run(self, arguments: list[Any], progress: list[Any]) -> None:
+    def run(self, arguments: list[Any], progress: list[Any], at_once: bool) -> None:
         """`progress` is the number of slabs done, and the next one's values once they are known."""
         program, slabs = self._program, self._slabs
         if not progress:

@@ -5,31 +5,33 @@ from __future__ import annotations
 import ctypes
 import math
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from cuda.bindings import driver
 
 from ..._codegen import SCRATCH_BYTES, Kernel, generate
 from ..._codegen import sort_kernel as sorting
+from ..._codegen.general.assembler import GeneralForm, assemble
 from ..._codegen.kernel import Unit
 from ..._codegen.scan_kernel import scan_kernel
 from ..._codegen.small import small_kernel
 from ..._ir.dtypes import DType
 from ..._ir.linalg import Job
-from ..._ir.program import Program
+from ..._ir.program import Apply, Program
 from ..._ir.reductions import SUM, Reduction
 from ..base import DLPACK_CUDA, MAILBOX_BYTES, lock
 from ..fft import Fft
 from ..lapack import Lapack
 from ..sparse import Sparse
+from .builds import Builds
 from .context import Context
 from .errors import check, check_alive
 from .gpuarray import GPUArrayMixin
-from .launch import LoadedKernel
 from .memory import Pool
-from .modules import Modules, allow_shared
+from .modules import Modules
 from .sharing import Sharing
+from .stream import CODE_BYTES, Kernels, Stream
 from .transfer import Transfers
 
 if TYPE_CHECKING:
@@ -39,8 +41,8 @@ if TYPE_CHECKING:
 class _FailureFlag:
     """The `Failure` struct that kernels report to. It is reset only after one has."""
 
-    def __init__(self, address: int) -> None:
-        self._address = address
+    def __init__(self, address: int, stream: Stream) -> None:
+        self._address, self._stream = address, stream
         pinned = int(check(driver.cuMemHostAlloc(8, driver.CU_MEMHOSTALLOC_DEVICEMAP)))
         self._host_flag = ctypes.c_uint64.from_address(pinned)
         self._cleared = (ctypes.c_uint64 * 2)(2**64 - 1, pinned)
@@ -48,6 +50,7 @@ class _FailureFlag:
 
     def arm(self) -> int:
         if not self._is_clear:
+            self._stream.flush()
             check(driver.cuMemcpyHtoD(self._address, ctypes.addressof(self._cleared), 16))
             check(driver.cuStreamSynchronize(0))
             self._host_flag.value = 0
@@ -55,6 +58,7 @@ class _FailureFlag:
         return self._address
 
     def read(self) -> int | None:
+        self._stream.flush()
         check(driver.cuStreamSynchronize(0))
         if not self._host_flag.value:
             self._is_clear = True
@@ -77,11 +81,13 @@ class CudaBackend:
         self._sharing = sharing = Sharing(context)
         self.borrow, self.hand_over = sharing.borrow, sharing.hand_over
         self.allocate_mapped = sharing.allocate_mapped
-        self._functions: dict[str, int] = {}
         self._pool = Pool(context, sharing.return_loans)
-        self._modules = Modules(context, self._pool.make_room)
-        self.load = self._modules.load
-        transfers = Transfers(context)
+        modules = Modules(context, self._pool.make_room)
+        self._builds = Builds(modules)
+        self.load, self.build_ahead = modules.load, self._builds.ahead
+        self._stream = stream = Stream(context, self._builds, self._pool.reserve(CODE_BYTES))
+        self.flush = self._pool.flush = stream.flush
+        transfers = Transfers(context, stream)
         self._launcher = lru_cache(1024)(self._new_launcher)
         self._small_launcher = lru_cache(1024)(lambda *key: self._new_launcher(small_kernel(*key)))
         self.allocate = self._pool.allocate
@@ -95,7 +101,7 @@ class CudaBackend:
 
     @cached_property
     def _first_failure(self) -> _FailureFlag:
-        return _FailureFlag(self._pool.reserve(16))
+        return _FailureFlag(self._pool.reserve(16), self._stream)
 
     # Loading a vendor library is slow, and takes device memory from outside the pool.
 
@@ -129,22 +135,28 @@ class CudaBackend:
             self._pool.make_room()
             return DeviceSparse(self.allocate)
 
-    def _load(self, kernel: Kernel) -> LoadedKernel:
-        if kernel.source not in self._functions:
-            (function,) = self._modules.functions(Unit(kernel.source))
-            if kernel.shared_bytes:
-                allow_shared(function, kernel.shared_bytes)
-            self._functions[kernel.source] = int(function)
+    def _kernels(self, kernel: Kernel, form: GeneralForm | None = None) -> Kernels:
+        own = self._builds.of(Unit(kernel.source), kernel.shared_bytes)
+        if not own.function:
+            # Loading comes later, when no memory can be given back.
+            self._pool.make_room()
+            if form is None:
+                self._builds.request(own)
         tail = [self._scratch] if kernel.needs_scratch else []
-        return LoadedKernel(self.context, kernel, self._functions[kernel.source], tail)
+        return Kernels(self._stream, kernel, own, form, tail)
 
     def _new_launcher(self, kernel: Kernel) -> Callable[[list[Any]], None]:
-        loaded = self._load(kernel)
-        run = loaded.bind(loaded.numbers).run
-        return lambda arguments: run(arguments, [])
+        kernels = self._kernels(kernel)
+        run = kernels.bind(kernels.numbers).run
+        return lambda arguments: run(arguments, [], False)
 
-    def prepare(self, program: Program) -> LoadedKernel:
-        return self._load(generate(program, self.resident_threads))
+    def prepare(self, program: Program) -> Kernels:
+        kernel = generate(program, self.resident_threads)
+        if any(isinstance(value, Apply) and value.op.declaration for value in program.values):
+            # A user's text may not compile, and that must be this statement's error.
+            self._pool.make_room()
+            self._builds.finish(self._builds.of(Unit(kernel.source)))
+        return self._kernels(kernel, assemble(program, self.resident_threads))
 
     @cached_property
     def mailbox(self) -> int:
@@ -152,6 +164,7 @@ class CudaBackend:
         return int(check(driver.cuMemHostAlloc(MAILBOX_BYTES, driver.CU_MEMHOSTALLOC_DEVICEMAP)))
 
     def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
+        self.flush()
         if source is not None:
             self.context.bind()
             check(driver.cuMemcpyDtoHAsync(self.mailbox, source, nbytes, 0))
@@ -172,7 +185,8 @@ class CudaBackend:
         )
         run, totals = self._launcher(kernel), self.allocate(totals_bytes)
         if totals_bytes:
-            check(driver.cuMemsetD8Async(totals.address, 0, totals_bytes, 0))
+            clearing = partial(driver.cuMemsetD8Async, totals.address, 0, totals_bytes, 0)
+            self._stream.call_driver(lambda: check(clearing()))
         run([source, target, totals.address])
 
     def sort(
@@ -202,11 +216,13 @@ class CudaBackend:
             columns = next_columns
 
     def small_matrices(self, job: Job, count: int, check: bool, *addresses: int) -> int | None:
-        flag = self._first_failure
-        self._small_launcher(job, count)([flag.arm() if check else 0, *addresses])
+        run, flag = self._small_launcher(job, count), self._first_failure
+        run([flag.arm() if check else 0, *addresses])
         return flag.read() if check else None
 
     def synchronize(self) -> None:
+        with lock:
+            self.flush()
         self.context.bind()
         check_alive()
         self._sharing.return_loans()

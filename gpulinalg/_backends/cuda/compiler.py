@@ -6,24 +6,20 @@ import hashlib
 import importlib.util
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from cuda.bindings import nvrtc
+from cuda import pathfinder
 
 from ..._codegen import HEADERS
 from ..._codegen.kernel import CompileError, Unit
 from ..._counters import counters
+from . import nvrtc
 from .cache import DiskCache
 
 # Generic lambdas need the default execution space.
 _OPTIONS = ("--device-as-default-execution-space", "--disable-warnings")
-# NVRTC has no C library. What device code uses of it is built in, or is in user.cuh.
-_EMPTY_HEADERS = [
-    name.encode()
-    for stem in "assert float limits math stddef stdint stdio stdlib string".split()
-    for name in (f"{stem}.h", f"c{stem}")
-] + [b"cuda.h", b"cuda_runtime.h", b"device_launch_parameters.h"]
 _INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"]*)')
 
 
@@ -33,10 +29,12 @@ class Binary(NamedTuple):
     symbol: str
 
 
-def _value(result: tuple[Any, ...]) -> Any:
-    if result[0]:
-        raise RuntimeError(f"NVRTC reported {result[0].name}")
-    return result[1] if len(result) > 1 else None
+#: `nvrtc.compile_source`, or a call of it in another process.
+Driver = Callable[[str, bytes, bytes, list[bytes]], tuple[bytes, str]]
+
+
+def _library() -> str:
+    return str(pathfinder.load_nvidia_dynamic_lib("nvrtc").abs_path)
 
 
 def _other_headers(source: str) -> list[str]:
@@ -45,43 +43,28 @@ def _other_headers(source: str) -> list[str]:
 
 def _library_folders() -> list[Path]:
     """Return where the toolkit's and PyCUDA's headers are, such as cuda_fp16.h."""
-    from cuda.pathfinder import find_nvidia_header_directory
-
     pycuda = importlib.util.find_spec("pycuda")
-    folders = [find_nvidia_header_directory(name) for name in ("cudart", "cccl")]
+    folders = [pathfinder.find_nvidia_header_directory(name) for name in ("cudart", "cccl")]
     folders.append(pycuda and pycuda.origin and str(Path(pycuda.origin).with_name("cuda")))
     return [Path(folder) for folder in folders if folder]
 
 
-def compile_unit(unit: Unit, architecture: str) -> Binary:
+def compile_unit(unit: Unit, architecture: str, run: Driver | None = None) -> Binary:
     folders = [HEADERS, *(_library_folders() if _other_headers(unit.source) else ())]
     options = [f"--gpu-architecture={architecture}", *_OPTIONS, *unit.options]
     options += [f"--include-path={folder}" for folder in folders]
-    count, entry = len(_EMPTY_HEADERS), unit.entry.encode()
-    program = _value(
-        nvrtc.nvrtcCreateProgram(
-            unit.source.encode(), b"generated", count, [b""] * count, _EMPTY_HEADERS
-        )
-    )
-    try:
-        _value(nvrtc.nvrtcAddNameExpression(program, entry))
-        (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [*map(os.fsencode, options)])
-        if status:
-            log = bytes(
-                _value(nvrtc.nvrtcGetProgramLogSize(program)) + 1
-            )  # one byte would be shared
-            _value(nvrtc.nvrtcGetProgramLog(program, log))
-            raise CompileError(log.decode(errors="replace").strip("\0\n") or status.name)
-        cubin = bytes(_value(nvrtc.nvrtcGetCUBINSize(program)))
-        _value(nvrtc.nvrtcGetCUBIN(program, cubin))
-        return Binary(cubin, _value(nvrtc.nvrtcGetLoweredName(program, entry)).decode())
-    finally:
-        nvrtc.nvrtcDestroyProgram(program)
+    texts = unit.source.encode(), unit.entry.encode(), [*map(os.fsencode, options)]
+    cubin, text = (run or nvrtc.compile_source)(_library(), *texts)
+    if not cubin:
+        raise CompileError(text)
+    return Binary(cubin, text)
 
 
 def _reads_other_files(unit: Unit) -> bool:
     """Whether the result depends on files that its name in the cache does not cover."""
-    names = [name for name in _other_headers(unit.source) if name.encode() not in _EMPTY_HEADERS]
+    names = [
+        name for name in _other_headers(unit.source) if name.encode() not in nvrtc.EMPTY_HEADERS
+    ]
     return bool(names) or any(re.match(r"-I|--?(pre-)?include", x) for x in unit.options)
 
 
@@ -92,20 +75,31 @@ class Compiler:
         self._architecture = architecture
         self._cache = DiskCache()
         try:
-            version = nvrtc.nvrtcVersion()[1:]
+            version = nvrtc.version(_library())
         except RuntimeError as error:
             raise ImportError(f"NVRTC: {error}") from error
         headers = [path.read_bytes() for path in sorted(HEADERS.glob("*.cuh"))]
         self._salt = hashlib.sha256(repr((architecture, version, _OPTIONS, headers)).encode())
 
-    def binary(self, unit: Unit) -> Binary:
+    def _key(self, unit: Unit) -> str:
         key = self._salt.copy()
         key.update(repr(unit).encode())
-        if stored := self._cache.read(key.hexdigest()):
-            symbol, _, cubin = stored.partition(b"\0")
-            return Binary(cubin, symbol.decode())
-        binary = compile_unit(unit, self._architecture)
+        return key.hexdigest()
+
+    def cached(self, unit: Unit) -> Binary | None:
+        symbol, _, cubin = (self._cache.read(self._key(unit)) or b"").partition(b"\0")
+        return Binary(cubin, symbol.decode()) if cubin else None
+
+    def compile(self, unit: Unit, run: Driver | None = None) -> Binary:
+        binary = compile_unit(unit, self._architecture, run)
         counters.compiles += 1
         if not _reads_other_files(unit):
-            self._cache.write(key.hexdigest(), binary.symbol.encode() + b"\0" + binary.cubin)
+            self._cache.write(self._key(unit), binary.symbol.encode() + b"\0" + binary.cubin)
         return binary
+
+    def binary(self, unit: Unit) -> Binary:
+        """Find a kernel in the cache, or compile it on this thread."""
+        if binary := self.cached(unit):
+            return binary
+        counters.compile_waits += 1
+        return self.compile(unit)

@@ -1,5 +1,3 @@
-cimport cython
-
 cdef object _API_VERSION, _CALL, _PROTOTYPE, check, check_alive, counters, driver
 
 cdef extern from *:
@@ -29,10 +27,3 @@ cdef extern from *:
 
 cpdef bytes call_of(function, grid, block, shared)
 cpdef launch(bytes call, bytes arguments, list statuses)
-
-
-@cython.final
-cdef class Launcher:
-    cdef bytes _call, _constants
-    cdef list _tail
-    cdef object _context, _pack, _thread

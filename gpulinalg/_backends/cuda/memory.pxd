@@ -13,6 +13,7 @@ cdef class _DeviceBlock(Block):
 
 @cython.final
 cdef class Pool:
+    cdef public object flush
     cdef object _context, _return_loans, _pool, _free
 
     cpdef Block allocate(self, nbytes)

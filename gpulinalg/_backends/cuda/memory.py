@@ -37,6 +37,8 @@ class Pool:
 
     def __init__(self, context: Context, return_loans: Callable[[], None]) -> None:
         self._context, self._return_loans = context, return_loans
+        #: Launches the work that waits, which may use blocks that are free by now.
+        self.flush: Callable[[], None] = lambda: None
         self._free: dict[int, list[int]] = defaultdict(list)
         properties = driver.CUmemPoolProps()
         properties.allocType = driver.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
@@ -96,4 +98,5 @@ class Pool:
         """Give the larger free blocks to the driver, which can merge and split them."""
         for size, free_list in list(self._free.items()):
             while size > above and free_list:
+                self.flush()
                 check(driver.cuMemFreeAsync(free_list.pop(), 0))

@@ -11,7 +11,7 @@ from cuda.bindings import driver
 
 from ..._codegen.kernel import Unit
 from ..base import Extent
-from .compiler import Compiler
+from .compiler import Binary, Compiler
 from .context import Context
 from .errors import check, health
 from .launch import call_of, launch
@@ -29,20 +29,19 @@ def allow_shared(function: Any, nbytes: int) -> None:
 class Modules:
     def __init__(self, context: Context, make_room: Callable[[], None]) -> None:
         self._context, self._make_room = context, make_room
-        self._compiler = Compiler("sm_{}{}".format(*context.device.compute_capability or ()))
+        self.compiler = Compiler("sm_{}{}".format(*context.device.compute_capability or ()))
 
-    def functions(self, unit: Unit, *others: str) -> list[Any]:
+    def functions(self, binary: Binary, *others: str) -> list[Any]:
         """Return the entry point, and any other ``extern "C"`` kernels of these names."""
-        cubin, symbol = self._compiler.binary(unit)
-        self._make_room()
         with self._context:
-            module = check(driver.cuModuleLoadData(cubin))
-            return [
-                check(driver.cuModuleGetFunction(module, x.encode())) for x in (symbol, *others)
-            ]
+            module = check(driver.cuModuleLoadData(binary.cubin))
+            names = (binary.symbol, *others)
+            return [check(driver.cuModuleGetFunction(module, name.encode())) for name in names]
 
     def load(self, unit: Unit, *others: str) -> list[UserFunction]:
-        return [UserFunction(self._context, x, unit.entry) for x in self.functions(unit, *others)]
+        binary = self.compiler.binary(unit)
+        self._make_room()
+        return [UserFunction(self._context, x, unit.entry) for x in self.functions(binary, *others)]
 
 
 class UserFunction:

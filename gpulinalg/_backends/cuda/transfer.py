@@ -18,6 +18,7 @@ from cuda.bindings import driver
 
 from .context import Context
 from .errors import check
+from .stream import Stream
 
 # Uploads up to this size join the stream, and so do not wait for earlier kernels.
 _QUEUED_BYTES = 64 << 10
@@ -73,8 +74,8 @@ class _Stage:
 
 
 class Transfers:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, stream: Stream) -> None:
+        self._context, self._stream = context, stream
         self._workers = ThreadPoolExecutor(_THREADS, "gpulinalg-transfer", context.bind)
         self._stages: list[_Stage] = []
 
@@ -82,9 +83,13 @@ class Transfers:
         self._context.bind()
         if data.nbytes <= _QUEUED_BYTES:
             # The driver has read pageable memory by the time it returns, but `data` may be pinned.
-            pageable = data.copy()
-            check(driver.cuMemcpyHtoDAsync(address, pageable.ctypes.data, data.nbytes, 0))
-        elif not self._staged(_Stage.upload, data, address):
+            pageable = data.tobytes()
+            self._stream.call_driver(
+                lambda: check(driver.cuMemcpyHtoDAsync(address, pageable, len(pageable), 0))
+            )
+            return
+        self._stream.flush()
+        if not self._staged(_Stage.upload, data, address):
             check(driver.cuMemcpyHtoD(address, data.ctypes.data, data.nbytes))
 
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:

@@ -4,9 +4,9 @@
 
 namespace gl {
 
-// These three are also in reduce_kernel.py.
+// These three are also in kernel.py and schedule.py.
 constexpr u32 kMaxBlock = 512;
-constexpr u32 kTickets = 4096;
+constexpr u32 kTickets = 16384;
 constexpr u32 kCellBytes = 32;
 
 // The `size` threads of a block that work on the same results, `stride` apart. A block holds
@@ -59,21 +59,23 @@ __device__ inline void* shared_states() {
 
 // Merges the lanes of a warp that are `stride` apart, within each run of `reach`.
 template <class R>
-__device__ inline typename R::State merge_lanes(typename R::State s, u32 stride, u32 reach) {
+__device__ inline typename R::State merge_lanes(typename R::State s, u32 stride, u32 reach, R r) {
   const u32 me = threadIdx.x;
 #pragma unroll 1
   for (u32 bit = stride; bit < reach && bit < kWarp; bit *= 2) {
     const auto other = from_lane(s, (me ^ bit) % kWarp);
-    s = R::combine(me & bit ? other : s, me & bit ? s : other);
+    s = r.combine(me & bit ? other : s, me & bit ? s : other);
   }
   return s;
 }
 
-// Gives every thread the merged state of its team. The whole block must call it.
+// Gives every thread the merged state of its team. The whole block must call it. Only the general
+// kernel's reduction is an object with contents.
 template <class R>
-__device__ __noinline__ typename R::State merge_team(typename R::State s, u32 stride, u32 size) {
+__device__ __noinline__ typename R::State merge_team(typename R::State s, u32 stride, u32 size,
+                                                     R r = {}) {
   const u32 me = threadIdx.x, reach = stride * size, step = stride > kWarp ? stride : kWarp;
-  s = merge_lanes<R>(s, stride, reach);
+  s = merge_lanes(s, stride, reach, r);
   if (reach <= step) return s;
   auto* states = (decltype(s)*)shared_states<sizeof s>();
   states[me] = s;
@@ -83,9 +85,9 @@ __device__ __noinline__ typename R::State merge_team(typename R::State s, u32 st
   const u32 share = reach / sharers, first = (me & ~(reach - step)) + me / stride % sharers * share;
   s = states[first];
 #pragma unroll 1
-  for (u32 k = step; k < share; k += step) s = R::combine(s, states[first + k]);
+  for (u32 k = step; k < share; k += step) s = r.combine(s, states[first + k]);
   __syncthreads();
-  return merge_lanes<R>(s, stride, stride * sharers);
+  return merge_lanes(s, stride, stride * sharers, r);
 }
 
 // Where the blocks of one grid column leave their states for the last of them to merge.
@@ -116,8 +118,8 @@ struct Scratch {
   }
 
   template <class R>
-  __device__ __noinline__ typename R::State collect(Team team, u32 state) {
-    auto s = R::identity();
+  __device__ __noinline__ typename R::State collect(Team team, u32 state, R r = {}) {
+    auto s = r.identity();
     // One block does this while the device idles, so it keeps many loads in flight.
     constexpr int batch = sizeof s > 8 ? 4 : 8;
 #pragma unroll 1
@@ -132,10 +134,10 @@ struct Scratch {
       }
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        if (first + k * team.size < gridDim.y) s = R::combine(s, bit_cast<decltype(s)>(w[k]));
+        if (first + k * team.size < gridDim.y) s = r.combine(s, bit_cast<decltype(s)>(w[k]));
       }
     }
-    return merge_team<R>(s, team.stride, team.size);
+    return merge_team(s, team.stride, team.size, r);
   }
 };
 

@@ -58,5 +58,5 @@ def scan(reduction: Reduction, array: Array, dtype: DType, axis: int) -> Array:
     result = new_empty(dense(shape, dtype, order))
     if result.size:
         how = reduction, (outer, shape[axis], inner), (array.dtype, dtype)
-        submit(backend().scan, *how, reads=[array], writes=[result])
+        submit(backend().scan, *how, reads=[array], writes=[result], may_wait=True)
     return result

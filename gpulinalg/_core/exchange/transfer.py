@@ -43,7 +43,7 @@ def upload(host: HostArray) -> Array:
         if dtype != host.dtype or not layout.dense:
             host = host.astype(dtype, "K")
         data = _bytes_of(host)
-        submit(backend().upload, data, writes=[array])
+        submit(backend().upload, data, writes=[array], may_wait=True)
         if host.nbytes <= _REMEMBERED_BYTES:
             array._contents.learn(HOST_COPY, data.tobytes())
         elif dtype.kind in "iu" and host.size <= _BOUNDED_SIZE:

@@ -179,7 +179,7 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
             submit(backend().blas.matmul, product, reads=[a, b], writes=[out], why=_PRODUCT)
         else:
             small = backend().small_matrices
-            submit(small, *product, False, reads=[a, b], writes=[out], why=_PRODUCT)
+            submit(small, *product, False, reads=[a, b], writes=[out], why=_PRODUCT, may_wait=True)
         return
     layouts = _as_stacks(a._layout, b._layout, out._layout)
     a, b, out = map(new_view, (a, b, out), layouts)

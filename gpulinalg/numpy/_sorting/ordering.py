@@ -45,7 +45,9 @@ def _sort_real_rows(rows: Array, want_order: bool) -> Array:
     if rows.size:
         how = rows.dtype, (rows.size // length, length)
         targets = [None, result] if want_order else [result, None]
-        submit(backend().sort, *how, reads=[rows], writes=targets, why="it is sorted")
+        submit(
+            backend().sort, *how, reads=[rows], writes=targets, why="it is sorted", may_wait=True
+        )
     return bounded(result, 0, length - 1, result.size == length) if want_order else result
 
 

@@ -72,7 +72,9 @@ def run(
         inputs = [_packed(x) for x in inputs]
         results = [new_empty(layout) for layout in layouts]
         kernel, why = backend().small_matrices, "it is factorised"
-        failed = submit(kernel, job, count, check, reads=inputs, writes=results, why=why)
+        failed = submit(
+            kernel, job, count, check, reads=inputs, writes=results, why=why, may_wait=True
+        )
     else:
         results, failed = _run_large(routine, job, inputs, layouts, check)
     if failed is not None:
