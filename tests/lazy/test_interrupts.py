@@ -58,12 +58,17 @@ def endings(write, readers):
     return ending(without), ending(with_it)
 
 
+def in_the_driver(frame):
+    """The simulator is Python, where the real driver runs no signal handler."""
+    return frame and ("simulator" in frame.f_code.co_filename or in_the_driver(frame.f_back))
+
+
 def interrupt_at(point, code, names):
     """Run code with Ctrl-C at the nth place where Python could raise it. Say whether it got there."""
     events = itertools.count()
 
     def profile(frame, event, _):
-        if event in ("call", "c_return") and next(events) == point:
+        if event in ("call", "c_return") and not in_the_driver(frame) and next(events) == point:
             raise KeyboardInterrupt
 
     try:

@@ -38,7 +38,7 @@ cdef class Stream:
     cdef object _builds, _code_memory, _context, _thread
     cdef list _waiting
     cdef public Py_ssize_t most_queued
-    cdef dict _code_addresses, _queue_calls
+    cdef dict _code_addresses
     cdef Py_ssize_t _code_used, _words
 
     cdef add(self, Call call, bint at_once)

@@ -33,6 +33,7 @@ _MAX_WAITING = 4096
 _MAX_QUEUED = 48
 #: Device memory for the general forms' code. It is filled again from the start when it is full.
 CODE_BYTES = 1 << 20
+_ONE_BLOCK = (limits.BLOCK, 1, 1)
 _COUNTS = [struct.pack("=Q", count) for count in range(_MAX_QUEUED + 1)]
 
 
@@ -86,7 +87,8 @@ class Launcher:
     def launch_own(self, arguments: list[Any], statuses: list[int]) -> None:
         if not self._call:
             kernel = self._kernels.kernel
-            width, height, block, *constants = self._numbers[: self._kernels.own_numbers]
+            numbers = self._numbers[: self._kernels.own_numbers]
+            width, height, block, *constants = numbers
             self._constants = kernel.constant_packing.pack(*constants)
             self._pack, self._tail = kernel.packing.pack, self._kernels.tail
             grid = (width, height, 1)
@@ -94,7 +96,8 @@ class Launcher:
         launch(self._call, self._pack(self._constants, *arguments, *self._tail), statuses)
 
     def general_call(self, function: int) -> bytes:
-        width, height, block = self._numbers[self._kernels.own_numbers :][:3]
+        numbers = self._numbers[self._kernels.own_numbers :]
+        width, height, block, *_ = numbers
         return call_of(function, (width, height, 1), (block, 1, 1), 0)
 
     def general_work(self) -> int:
@@ -136,8 +139,6 @@ class Stream:
         self._words = 0
         self._code_memory, self._code_used = code_memory, 0
         self._code_addresses: dict[bytes, int] = {}
-        #: For each level, what `launch` needs to run the queue.
-        self._queue_calls: dict[int, bytes] = {}
 
     def add(self, call: Call, at_once: bool) -> None:
         """Run a call in its turn, or `at_once`. Adding it again after Ctrl-C does not repeat it."""
@@ -200,14 +201,10 @@ class Stream:
             if not words or total > WORDS or count == self.most_queued:
                 break
             count, level = count + 1, max(level, call.launcher.level)  # type: ignore[union-attr]
-        if count < 2:
+        function = self._builds.general(level) if count > 1 else 0
+        if not function:
             return 0
-        if level not in self._queue_calls:
-            function = self._builds.general(level)
-            if not function:
-                return 0
-            self._queue_calls[level] = call_of(function, (1, 1, 1), (limits.BLOCK, 1, 1), 0)
-        self._launch_general(self._queue_calls[level], self._waiting[:count])
+        self._launch_general(call_of(function, (1, 1, 1), _ONE_BLOCK, 0), self._waiting[:count])
         return count
 
     def _launch_alone(self, call: Call) -> int:
