@@ -10,7 +10,7 @@ import numpy as np
 from .._ir.dtypes import BOOL, FLOAT32, FLOAT64, INDEX
 from .._ir.linalg import Job
 from .._ir.reductions import SUM
-from .general.instructions import LEVELS, general_unit
+from .general.instructions import general_unit, levels
 from .kernel import Kernel, Unit
 from .scan_kernel import scan_kernel
 from .small import small_kernel
@@ -39,7 +39,7 @@ def _kernels() -> Iterator[Kernel]:
 
 def units_ahead() -> Iterator[Unit]:
     """Yield them, the most useful first."""
-    yield from map(general_unit, LEVELS)
+    yield from map(general_unit, levels())
     yield from (Unit(kernel.source) for kernel in _kernels())
 
 

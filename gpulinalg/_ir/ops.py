@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 from numpy._core.umath import clip as _clip  # type: ignore[attr-defined]
 
+from .dtypes import DType
+
 # Rough instruction counts. They decide what is worth storing and how far kernels unroll.
 CHEAP, DIVISION, SERIES, LONG_SERIES = 1, 8, 20, 50
 
@@ -43,6 +45,9 @@ def _op(name: str, host: Callable[..., Any], cost: int = CHEAP, **templates: str
 
 #: For each NumPy ufunc, an op for each of its outputs.
 TABLE: dict[np.ufunc, tuple[Op, ...]] = {}
+#: The rows of libraries above NumPy, such as ``scipy.special``, which add themselves on import. Each
+#: gets a general kernel that has these ops too, with these dtypes of inputs and result.
+LIBRARIES: list[tuple[tuple[Op, *tuple[DType, ...]], ...]] = []
 
 
 def _row(ufunc: np.ufunc, cost: int = CHEAP, host: Any = None, **templates: str) -> None:

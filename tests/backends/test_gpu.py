@@ -58,8 +58,11 @@ def test_reductions_that_fill_the_device_do_not_race(shape):
 
 
 def test_a_second_process_compiles_nothing(tmp_path):
-    code = "import gpulinalg as gl; (gl.ones_cuda(9) * 2).sum().item(); print(gl.stats().compiles)"
-    assert [run_python(code, GPULINALG_CACHE_DIR=str(tmp_path)).stdout for _ in "12"] == [
-        "2\n",
-        "0\n",
-    ]
+    code = """
+        import gpulinalg as gl
+        gl.set_options(compile="wait")
+        (gl.ones_cuda(99_999) * 2).sum().item()
+        print(gl.stats().compiles)
+    """
+    first, second = (int(run_python(code, GPULINALG_CACHE_DIR=str(tmp_path)).stdout) for _ in "12")
+    assert first > 0 and second == 0

@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import wait
 
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._backends import backend
 from tests.support import ROOT, sample
 
 FAMILIES = {
@@ -24,6 +26,9 @@ FAMILIES = {
     "sort and sparse": """
         np.sort(a), np.argsort(a.astype('f4'), axis=None), gl.scipy.sparse.eye_array(301) @ a[0]
     """,
+    "queue": """
+        s = a[:9, :7].copy(); s[1:] += s[:-1] * 2; s[0, 0] = s.sum(); s @ s.T, s.argmax(axis=0), s[i[:5] % 9]
+    """,
     "users": """
         gl.ElementwiseKernel('double *x', 'x[i] += i')(a.T), gl.ReductionKernel('f8', '0', 'a + b')(a)
     """,
@@ -38,26 +43,31 @@ FAMILIES = {
 }
 
 
-def run(family):
+def run(family, compiling):
     def stack(n):
         x = sample((5, n, n))
         return gl.give_cuda(x @ x.mT) + gl.numpy.eye(n)
 
     names = {"gl": gl, "np": gl.numpy, "a": gl.give_cuda(sample((403, 301))), "stack": stack}
     names["i"] = gl.give_cuda(abs(sample(999, "i8")))
+    wait(backend().build_ahead())  # with "background", these sizes then stay on the general kernel
     for line in FAMILIES[family].strip().splitlines():
         *before, last = line.strip().split("; ")
-        exec("\n".join(before), names)
-        gl.synchronize(eval(last, names))
+        with gl.options(compile=compiling):
+            exec("\n".join(before), names)
+            gl.synchronize(eval(last, names))
     return gl.stats().launches
 
 
 @pytest.mark.only("cuda")
 @pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="it comes with the CUDA toolkit")
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(
+    ("family", "compiling"),
+    [*((x, "wait") for x in FAMILIES), *((x, "background") for x in list(FAMILIES)[:3])],
+)
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
-def test_it_finds_nothing(tool, family):
-    code = f"from tests.codegen.test_sanitizer import run; assert run({family!r})"
+def test_it_finds_nothing(tool, family, compiling):
+    code = f"from tests.codegen.test_sanitizer import run; assert run({family!r}, {compiling!r})"
     command = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "9"]
     command += ["--report-api-errors", "no", sys.executable, "-c", code]
     result = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)

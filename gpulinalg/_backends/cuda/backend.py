@@ -152,11 +152,12 @@ class CudaBackend:
 
     def prepare(self, program: Program) -> Kernels:
         kernel = generate(program, self.resident_threads)
-        if any(isinstance(value, Apply) and value.op.declaration for value in program.values):
+        form = assemble(program, self.resident_threads)
+        if not form and any(isinstance(x, Apply) and x.op.declaration for x in program.values):
             # A user's text may not compile, and that must be this statement's error.
             self._pool.make_room()
             self._builds.finish(self._builds.of(Unit(kernel.source)))
-        return self._kernels(kernel, assemble(program, self.resident_threads))
+        return self._kernels(kernel, form)
 
     @cached_property
     def mailbox(self) -> int:

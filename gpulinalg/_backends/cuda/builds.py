@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
 from ..._codegen.ahead import last_unit_ahead, units_ahead
-from ..._codegen.general.instructions import LEVELS, general_unit
+from ..._codegen.general.instructions import general_unit, levels
 from ..._codegen.kernel import CompileError, Unit
 from ..._counters import counters
 from ..._options import settings
@@ -94,7 +94,7 @@ class Builds:
             self.request(build)
             if settings.compile == "wait" and not build.is_given_up:
                 self._finish_or_give_up(build)
-            for higher in LEVELS[level:]:
+            for higher in levels()[level:]:
                 if higher in self._general and self._is_ready(self._general[higher]):
                     return self._general[higher].function
         return build.function

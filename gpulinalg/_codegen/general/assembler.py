@@ -30,7 +30,7 @@ from ..._ir.program import (
 from ..._ir.symbols import least
 from ..kernel import BLOCK, ceil_div, struct_code
 from ..schedule import TICKETS, Schedule
-from .instructions import AXES, CELLS, MAX_LENGTH, Key, instructions
+from .instructions import AXES, CELLS, MAX_LENGTH, Key, instructions, levels
 
 # `Header`, without the address of the code that begins it.
 _HEADER = struct.Struct(f"=2H4B{2 + AXES}I")
@@ -99,7 +99,7 @@ def _size(dtype: DType) -> int:
 class _Assembler:
     def __init__(self, program: Program, axes: list[int], needs_scratch: bool) -> None:
         self._program, self._axes = program, axes
-        self._table = instructions()
+        self._table = instructions(levels()[-1])
         self.level = self.cost = 0
         self.lines: list[_Line] = []
         self.constants: list[int] = []

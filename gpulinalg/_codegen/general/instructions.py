@@ -1,12 +1,12 @@
 """The general kernels' instructions, made from the op and reduction tables, and their CUDA text.
 
 There is a kernel for each level, with that level's instructions and those of the levels below. The
-first is small, so that it compiles quickly.
+first is small, so that it compiles quickly. The last ones are those of `ops.LIBRARIES`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby, product
 from typing import NamedTuple, cast
@@ -35,7 +35,6 @@ _PER_FUNCTION = 256
 _OPTIONS = ("--jump-table-density=0", "--Ofast-compile=min", "-Xptxas=-Ofc=0", "--minimal")
 
 _LEVEL_DTYPES = ("? i8 f8", "i4 u1 u8 f4", "c8 c16")
-LEVELS = range(len(_LEVEL_DTYPES))
 _LEVEL_OF = {np.dtype(x): n for n, names in enumerate(_LEVEL_DTYPES) for x in names.split()}
 _BY_CODE = {code: np.dtype(code) for code in np.typecodes["All"] if np.dtype(code) in _LEVEL_OF}
 # The first level has the ops of up to this cost, and these.
@@ -58,6 +57,10 @@ class _Row(NamedTuple):
     #: The C types of the inputs, and an expression of them. An op has these in its own row.
     inputs: tuple[str, ...] = ()
     template: str = ""
+
+
+def levels() -> range:
+    return range(len(_LEVEL_DTYPES) + len(ops.LIBRARIES))
 
 
 def _level(*dtypes: DType) -> int:
@@ -93,21 +96,24 @@ def _loops() -> Iterator[Key]:
         yield ops.WHERE, BOOL, dtype, dtype, dtype
         yield lookups.GATHER, dtype, INDEX, dtype
         yield from ((op, dtype, INDEX, dtype, INDEX) for op in lookups.SEARCH.values())
+        if dtype.kind in "iu":
+            yield random_ops.INTEGER.op, *random_ops.INTEGER.inputs, dtype
         if dtype.kind == "c":
             part = np.finfo(dtype).dtype
             yield ops.COMPLEX, part, part, dtype
             yield from ((op, dtype, part) for op in ops.PARTS)
+    yield lookups.GATHER, random_ops.RECORD, INDEX, random_ops.RECORD
     for op, parameters, dtype in random_ops.SAMPLERS:
         if op.cost < random_ops.GAMMA.op.cost:
             yield op, *parameters, dtype
 
 
-def _op_rows() -> Iterator[_Row]:
-    for key in dict.fromkeys(_loops()):
+def _op_rows(loops: Iterable[Key], least_level: int) -> Iterator[_Row]:
+    for key in dict.fromkeys(loops):
         op, *dtypes = cast("tuple[Op, *tuple[DType, ...]]", key)
         is_common = op.cost <= _FIRST_LEVEL_COST or op.name in _FIRST_LEVEL_OPS
         is_wide = len(dtypes) > 4 or any([dtype.itemsize > 8 for dtype in dtypes])
-        yield _Row(key, max(_level(*dtypes), not is_common), is_wide)
+        yield _Row(key, max(_level(*dtypes), not is_common, least_level), is_wide)
 
 
 def _reductions() -> list[tuple[Reduction, DType]]:
@@ -133,17 +139,20 @@ def _reduction_rows() -> Iterator[_Row]:
 
 
 @cache
-def _rows() -> dict[int, _Row]:
-    """Return the rows by opcode."""
+def _rows(top: int) -> dict[int, _Row]:
+    """Return the rows of the levels up to `top` at least, by opcode. Higher ones change no opcode."""
     rows = [_Row((name,), 0, False) for name in BUILT_IN]
-    rows += sorted([*_index_rows(), *_op_rows(), *_reduction_rows()], key=lambda row: row.level)
+    own = [*_index_rows(), *_op_rows(_loops(), 0), *_reduction_rows()]
+    rows += sorted(own, key=lambda row: row.level)
+    for level, loops in zip(range(len(_LEVEL_DTYPES), top + 1), ops.LIBRARIES, strict=False):
+        rows += _op_rows(loops, level)
     narrow, wide = ([row for row in rows if row.is_wide == which] for which in (False, True))
     return dict([*enumerate(narrow), *enumerate(wide, FIRST_WIDE)])
 
 
 @cache
-def instructions() -> dict[Key, Instruction]:
-    return {row.key: Instruction(opcode, row.level) for opcode, row in _rows().items()}
+def instructions(top: int) -> dict[Key, Instruction]:
+    return {row.key: Instruction(opcode, row.level) for opcode, row in _rows(top).items()}
 
 
 def _case(row: _Row, headers: set[str]) -> str:
@@ -183,11 +192,15 @@ def general_unit(level: int) -> Unit:
     headers = {"general.cuh", "states.cuh", "atomic.cuh"}
     narrow: dict[int, str] = {}
     wide: dict[int, str] = {}
-    for opcode, row in _rows().items():
+    declarations: dict[str, None] = {}
+    for opcode, row in _rows(levels()[-1]).items():
         if opcode >= len(BUILT_IN) and row.level <= level:
+            if isinstance(op := row.key[0], Op):
+                declarations[op.declaration] = None
             (wide if row.is_wide else narrow)[opcode] = _case(row, headers)
     text = [
         *(f'#include "{header}"\n' for header in sorted(headers)),
+        *declarations,
         "namespace gl::general {\n",
         *(
             reduction_struct(f"R{number}", reduction, dtype)
