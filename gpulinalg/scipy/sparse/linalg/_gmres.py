@@ -9,13 +9,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..._core.array.array import Array
-from ..._core.types import ArrayLike, HostArray
-from ..._ir.dtypes import DType
-from ...numpy._creation.filling import empty, zeros
-from ...numpy._elementwise.selecting import where
+from ...._core.array.array import Array
+from ...._core.types import ArrayLike, HostArray
+from ...._ir.dtypes import DType
+from ....numpy._creation.filling import empty, zeros
+from ....numpy._elementwise.selecting import where
+from .._types import OperatorLike
 from ._system import as_system, norm, progress_bar
-from ._types import OperatorLike
 
 # Columns of the basis that are queued between waits.
 _STRETCH = 5

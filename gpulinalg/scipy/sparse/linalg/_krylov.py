@@ -11,13 +11,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..._core.array.array import Array
-from ..._core.array.templates import template
-from ..._core.types import ArrayLike
-from ...numpy._creation.filling import full, ones
-from ...numpy._elementwise.selecting import where
+from ...._core.array.array import Array
+from ...._core.array.templates import template
+from ...._core.types import ArrayLike
+from ....numpy._creation.filling import full, ones
+from ....numpy._elementwise.selecting import where
+from .._types import OperatorLike
 from ._system import as_system, inner, next_wait, progress_bar, squared_norm, stored
-from ._types import OperatorLike
 
 # A solver's state on the device. All but the first are SciPy's values of `info`.
 _RUNNING, _CONVERGED, _RHO_BREAKDOWN, _OMEGA_BREAKDOWN = 1, 0, -10, -11

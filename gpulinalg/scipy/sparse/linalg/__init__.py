@@ -4,7 +4,7 @@ The solvers take SciPy's arguments, and ``progress=True`` for a bar. They wait f
 every few iterations, unless a callback must see each one.
 """
 
-from ... import _pickles
+from .... import _pickles
 from ._gmres import gmres
 from ._krylov import bicgstab, cg
 from ._lsqr import lsqr

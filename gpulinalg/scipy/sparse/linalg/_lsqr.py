@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..._core.array.array import Array
-from ..._core.calls import ufuncs
-from ..._core.exchange.inputs import as_array
-from ..._core.types import ArrayLike
-from ...numpy._creation.filling import zeros
-from ...numpy._elementwise.selecting import where
-from ...numpy._shapes.joining import stack
-from ...numpy._shapes.moving import atleast_1d
+from ...._core.array.array import Array
+from ...._core.calls import ufuncs
+from ...._core.exchange.inputs import as_array
+from ...._core.types import ArrayLike
+from ....numpy._creation.filling import zeros
+from ....numpy._elementwise.selecting import where
+from ....numpy._shapes.joining import stack
+from ....numpy._shapes.moving import atleast_1d
+from .._types import OperatorLike
 from ._operator import LinearOperator, aslinearoperator
 from ._system import as_vector, norm, progress_bar, stored, work_dtype
-from ._types import OperatorLike
 
 # Steps that are queued between waits. Each holds one vector until then.
 _STRETCH = 4

@@ -8,16 +8,16 @@ from typing import Self, TypeVar, cast, overload
 
 import numpy as np
 
-from ..._core.array.array import Array
-from ..._core.exchange.inputs import as_array
-from ..._core.types import ArrayLike, DTypeLike
-from ..._ir.dtypes import DType
-from ...numpy._creation.filling import zeros
-from ...numpy._shapes.joining import stack
-from ...numpy._shapes.moving import atleast_2d
-from ._base import as_csr, issparse
-from ._formats import csr_array
-from ._types import MatrixShape, OperatorLike, Product
+from ...._core.array.array import Array
+from ...._core.exchange.inputs import as_array
+from ...._core.types import ArrayLike, DTypeLike
+from ...._ir.dtypes import DType
+from ....numpy._creation.filling import zeros
+from ....numpy._shapes.joining import stack
+from ....numpy._shapes.moving import atleast_2d
+from .._base import as_csr, issparse
+from .._formats import csr_array
+from .._types import MatrixShape, OperatorLike, Product
 
 _T = TypeVar("_T")
 

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._core.array.array import Array
-from ..._core.array.results import computed, store_when_computed
-from ..._core.array.templates import template
-from ..._core.calls import ufuncs
-from ..._core.calls.reduce import reduce
-from ..._core.exchange.inputs import as_array
-from ..._core.types import ArrayLike
-from ..._ir.dtypes import FLOAT64, DType
-from ..._ir.reductions import SUM
-from ...numpy._creation.filling import zeros
+from ...._core.array.array import Array
+from ...._core.array.results import computed, store_when_computed
+from ...._core.array.templates import template
+from ...._core.calls import ufuncs
+from ...._core.calls.reduce import reduce
+from ...._core.exchange.inputs import as_array
+from ...._core.types import ArrayLike
+from ...._ir.dtypes import FLOAT64, DType
+from ...._ir.reductions import SUM
+from ....numpy._creation.filling import zeros
+from .._types import OperatorLike
 from ._operator import LinearOperator, aslinearoperator
-from ._types import OperatorLike
 
 # Iterations between waits grow to this: idle time at each wait against iterations past the end.
 _LONGEST_STRETCH = 16
