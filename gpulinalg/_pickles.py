@@ -57,6 +57,14 @@ _MOVED = {
     "numpy._shapes": "numpy",
     "numpy._statistics": "numpy",
     "numpy._tensors": "numpy",
+    "scipy._exponential": "scipy.linalg",
+    "scipy._factors": "scipy.linalg",
+    "scipy._solving": "scipy.linalg",
+    "scipy._spectral": "scipy.linalg",
+    "scipy.sparse._gmres": "scipy.sparse.linalg",
+    "scipy.sparse._krylov": "scipy.sparse.linalg",
+    "scipy.sparse._lsqr": "scipy.sparse.linalg",
+    "scipy.sparse._operator": "scipy.sparse.linalg._operator",
 }
 
 

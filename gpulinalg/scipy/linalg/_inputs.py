@@ -7,16 +7,16 @@ import operator
 
 import numpy as np
 
-from .._core.array.array import Array
-from .._core.calls import ufuncs
-from .._core.exchange.inputs import as_array
-from .._core.types import ArrayLike
-from .._ir.dtypes import FLOAT64, DType
-from .._options import settings
-from ..numpy._creation.grids import tri
-from ..numpy._elementwise.selecting import where
-from ..numpy._reductions.folding import argmax
-from ..numpy.linalg._routines.runner import place_in_stack
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
+from ..._ir.dtypes import FLOAT64, DType
+from ..._options import settings
+from ...numpy._creation.grids import tri
+from ...numpy._elementwise.selecting import where
+from ...numpy._reductions.folding import argmax
+from ...numpy.linalg._routines.runner import place_in_stack
 
 
 def lapack_dtype(*arrays: Array) -> DType:

@@ -9,7 +9,7 @@ import scipy.linalg
 
 import gpulinalg as gl
 from gpulinalg.scipy import linalg
-from gpulinalg.scipy._factors import row_order
+from gpulinalg.scipy.linalg._factors import row_order
 from tests.support import Errors, counted, outcome, public_type, quiet, run_python, sample
 
 broad = pytest.mark.only("cpu", "cuda")

@@ -7,15 +7,15 @@ from typing import Literal, overload
 
 import numpy as np
 
-from .._core.array.array import Array
-from .._core.exchange.inputs import as_array
-from .._core.indexing.gather import positions
-from .._core.types import ArrayLike
-from .._ir.dtypes import real_dtype
-from .._options import options
-from ..numpy import linalg as numpy_linalg
-from ..numpy.linalg._inputs import work_dtype
-from ..numpy.linalg._routines.columns import adjoint, hermitian
+from ..._core.array.array import Array
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike
+from ..._ir.dtypes import real_dtype
+from ..._options import options
+from ...numpy import linalg as numpy_linalg
+from ...numpy.linalg._inputs import work_dtype
+from ...numpy.linalg._routines.columns import adjoint, hermitian
 from ._factors import take_rows
 from ._inputs import lapack_dtype, require_finite, stack_of_matrices
 from ._solving import substitute

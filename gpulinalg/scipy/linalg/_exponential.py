@@ -6,18 +6,18 @@ from math import comb, factorial, log2, perm
 
 import numpy as np
 
-from .._core.array.array import Array
-from .._core.calls import ufuncs
-from .._core.exchange.inputs import as_array
-from .._core.types import ArrayLike
-from .._options import options
-from ..numpy._creation.filling import eye
-from ..numpy._creation.grids import tril, triu
-from ..numpy._elementwise.selecting import where
-from ..numpy._shapes.moving import atleast_2d
-from ..numpy.linalg._inputs import check_stack, work_dtype
-from ..numpy.linalg._routines.elimination import SOLVE
-from ..numpy.linalg._routines.runner import run
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ..._core.types import ArrayLike
+from ..._options import options
+from ...numpy._creation.filling import eye
+from ...numpy._creation.grids import tril, triu
+from ...numpy._elementwise.selecting import where
+from ...numpy._shapes.moving import atleast_2d
+from ...numpy.linalg._inputs import check_stack, work_dtype
+from ...numpy.linalg._routines.elimination import SOLVE
+from ...numpy.linalg._routines.runner import run
 from ._inputs import inexact_dtype
 
 # One degree serves the whole stack, and this one needs the fewest products for large norms.

@@ -5,25 +5,25 @@ from __future__ import annotations
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from .._core.array.array import Array
-from .._core.calls import ufuncs
-from .._core.exchange.inputs import as_array
-from .._core.indexing.gather import positions
-from .._core.types import ArrayLike
-from .._ir.dtypes import DType
-from .._options import settings
-from ..numpy import linalg as numpy_linalg
-from ..numpy._creation.filling import empty, eye
-from ..numpy._creation.grids import tril, triu
-from ..numpy._elementwise.selecting import where
-from ..numpy._shapes.moving import atleast_1d, atleast_2d
-from ..numpy._shapes.reshaping import broadcast_to, ndim
-from ..numpy._sorting.ordering import argsort
-from ..numpy.linalg._inputs import work_dtype
-from ..numpy.linalg._routines.columns import adjoint, diagonal, hermitian
-from ..numpy.linalg._routines.elimination import TRIANGULAR
-from ..numpy.linalg._routines.runner import run
-from ..numpy.linalg._solving import shared_axes, solve_shared
+from ..._core.array.array import Array
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import positions
+from ..._core.types import ArrayLike
+from ..._ir.dtypes import DType
+from ..._options import settings
+from ...numpy import linalg as numpy_linalg
+from ...numpy._creation.filling import empty, eye
+from ...numpy._creation.grids import tril, triu
+from ...numpy._elementwise.selecting import where
+from ...numpy._shapes.moving import atleast_1d, atleast_2d
+from ...numpy._shapes.reshaping import broadcast_to, ndim
+from ...numpy._sorting.ordering import argsort
+from ...numpy.linalg._inputs import work_dtype
+from ...numpy.linalg._routines.columns import adjoint, diagonal, hermitian
+from ...numpy.linalg._routines.elimination import TRIANGULAR
+from ...numpy.linalg._routines.runner import run
+from ...numpy.linalg._solving import shared_axes, solve_shared
 from ._factors import cholesky, row_order, take_rows
 from ._inputs import (
     first_singular,

@@ -11,11 +11,11 @@ from typing import cast
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from .. import _pickles
-from .._core.array.array import Array
-from .._core.types import ArrayLike
-from ..numpy._creation.filling import zeros
-from ..numpy._shapes.moving import atleast_2d
+from ... import _pickles
+from ..._core.array.array import Array
+from ..._core.types import ArrayLike
+from ...numpy._creation.filling import zeros
+from ...numpy._shapes.moving import atleast_2d
 from ._exponential import expm
 from ._factors import cho_factor, cholesky, det, lu, lu_factor
 from ._solving import cho_solve, inv, lu_solve, solve, solve_triangular

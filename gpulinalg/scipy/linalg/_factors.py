@@ -6,25 +6,25 @@ import warnings
 
 import numpy as np
 
-from .._core.array.array import Array
-from .._core.array.results import computed
-from .._core.calls import ufuncs
-from .._core.exchange.inputs import as_array
-from .._core.indexing.gather import gather, offsets_in, positions
-from .._core.types import ArrayLike
-from .._ir.dtypes import FLOAT64, real_dtype
-from .._ir.layout import dense
-from ..numpy import linalg as numpy_linalg
-from ..numpy._creation.filling import empty, eye
-from ..numpy._creation.grids import tril, triu
-from ..numpy._elementwise.selecting import where
-from ..numpy._shapes.joining import concatenate
-from ..numpy._shapes.moving import atleast_2d
-from ..numpy._shapes.reshaping import broadcast_to
-from ..numpy._sorting.ordering import argsort
-from ..numpy.linalg._routines.columns import diagonal
-from ..numpy.linalg._routines.elimination import LU
-from ..numpy.linalg._routines.runner import run
+from ..._core.array.array import Array
+from ..._core.array.results import computed
+from ..._core.calls import ufuncs
+from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import gather, offsets_in, positions
+from ..._core.types import ArrayLike
+from ..._ir.dtypes import FLOAT64, real_dtype
+from ..._ir.layout import dense
+from ...numpy import linalg as numpy_linalg
+from ...numpy._creation.filling import empty, eye
+from ...numpy._creation.grids import tril, triu
+from ...numpy._elementwise.selecting import where
+from ...numpy._shapes.joining import concatenate
+from ...numpy._shapes.moving import atleast_2d
+from ...numpy._shapes.reshaping import broadcast_to
+from ...numpy._sorting.ordering import argsort
+from ...numpy.linalg._routines.columns import diagonal
+from ...numpy.linalg._routines.elimination import LU
+from ...numpy.linalg._routines.runner import run
 from ._inputs import first_singular, lapack_dtype, require_finite, stack_of_matrices
 
 
