@@ -21,7 +21,18 @@ import numpy as np
 
 import gpulinalg as gl
 
-from . import cases, functions, kernels, libraries, linalg, sparse, sweep, whole
+from . import (
+    cases,
+    first_run,
+    functions,
+    kernels,
+    libraries,
+    linalg,
+    small_statements,
+    sparse,
+    sweep,
+    whole,
+)
 from .libraries import OURS
 from .tables import figure, heading, row, verdict
 
@@ -248,6 +259,12 @@ class Bench:
     def whole(self):
         self.wrong += whole.table()
 
+    def first(self):
+        self.wrong += first_run.table()
+
+    def queue(self):
+        small_statements.table()
+
     def transfers(self):
         contestants = [OURS, *self.peers]
         heading("Transfer", *(library.name for library in contestants), "Gain", "Target")
@@ -301,7 +318,8 @@ class Bench:
         x, compiles = gl.ones_cuda(1000, "f4"), []
         for ufunc in (np.cbrt, np.arctan, np.log1p, np.tan, np.sinh):
             for work in (lambda f=ufunc: f(x) * 3, lambda f=ufunc: f(x).sum()):
-                compiles.append(1e3 * OURS.once(work))
+                with gl.options(compile="wait"):
+                    compiles.append(1e3 * OURS.once(work))
         row(
             "a new kernel, median / worst of 10",
             f"{statistics.median(compiles):.0f} / {max(compiles):.0f}",
@@ -326,6 +344,8 @@ class Bench:
 GROUPS = [
     "programs",
     "whole",
+    "first",
+    "queue",
     "single",
     "awkward",
     "expressions",

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
+import numpy as np
+
 import gpulinalg as gl
 
 
@@ -27,12 +29,16 @@ class Library:
 
     def time(self, function, *args, seconds=0.15):
         """Return the first call's time and the median of the warm ones, on the host's clock."""
-        first, second = self.once(function, *args), self.once(function, *args)
+        first = self.once(function, *args)
+        with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
+            self.once(function, *args)
+        second = self.once(function, *args)
         runs = min(max(int(seconds / second), 3), 200)
         return first, statistics.median(self.once(function, *args) for _ in range(runs))
 
 
 OURS = Library("gpulinalg", gl.numpy, gl.give_cuda, gl.get_cuda, gl.synchronize)
+NUMPY = Library("NumPy", np, np.asarray, np.asarray, lambda _: None)
 
 
 def cupy():

@@ -9,10 +9,18 @@ from pytest import ExitCode
 
 from tests.compiled import BUILT
 
-runs = [f"--backend {backend} -n auto" for backend in ("cpu", "simulator")]
+# The simulator builds each kernel with g++, so with own kernels it runs the engine's tests only.
+runs = [
+    "--backend cpu -n auto",
+    "--backend simulator -n auto",
+    "--backend simulator -n auto --own-kernels tests/core/calls tests/core/indexing tests/numpy/reductions",
+]
 if shutil.which("nvidia-smi"):
-    runs += ["--backend cuda -n auto", "--backend cuda -m alone"]
-uncompiled = [f"--backend {backend} -n auto tests/lazy" for backend in ("cpu", "simulator")]
+    runs += [f"--backend cuda {how}" for how in ("-n auto", "-n auto --own-kernels", "-m alone")]
+uncompiled = [
+    f"--backend {backend} -n auto tests/lazy tests/backends/test_stream.py"
+    for backend in ("cpu", "simulator")
+]
 failed = []
 for run in runs + uncompiled * bool(BUILT):
     if run in uncompiled:

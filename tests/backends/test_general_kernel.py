@@ -138,7 +138,7 @@ def test_writes_and_scatters_need_no_compiler():
 
 @on_a_device
 @pytest.mark.parametrize("count", [10, 60, 80])
-def test_an_expression_with_too_many_live_values_gets_its_own_kernel(count):
+def test_an_expression_with_many_live_values_keeps_its_bits(count):
     x = gl.give_cuda(sample(50))
 
     def work():

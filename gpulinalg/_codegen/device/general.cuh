@@ -1,8 +1,8 @@
-// The general kernel, which reads its program as data. general/assembler.py writes the programs, and
-// general/instructions.py adds an instruction for each row of the op and reduction tables.
+// The general kernel, which reads its program as data. general/assembler.py writes the programs,
+// and general/instructions.py adds an instruction for each row of the op and reduction tables.
 //
-// It gives the bits of a program's own kernel. Both call the same functions, and both fold and merge
-// a reduction's elements in the same order.
+// It gives the bits of a program's own kernel. Both call the same functions, and both fold and
+// merge a reduction's elements in the same order.
 #pragma once
 #include "reduce.cuh"
 #include "shift.cuh"
@@ -153,10 +153,12 @@ struct Machine {
     const u32 inner = header().kept, extent = header().extents[inner];
     Digits<u32> number{item};
     const u32 lane = number.take_bits(loop.lane_bits);
-    const u32 start = lanes * tile * (inner + 1 == header().axes ? number.rest : number.take(loop.groups));
+    const u32 start =
+        lanes * tile * (inner + 1 == header().axes ? number.rest : number.take(loop.groups));
     const u32 vector = 1 << loop.vector_bits, e = turn % tile, within = e % vector;
     const bool vectors = aligned && start + lanes * tile <= extent;
-    const u32 i = start + (e - within) * lanes + (vectors ? lane * vector + within : lane + within * lanes);
+    const u32 i =
+        start + (e - within) * lanes + (vectors ? lane * vector + within : lane + within * lanes);
     place(inner + 1, header().axes, number);
     place(inner, inner + 1, {i});
     return item < loop.items && i < extent;
@@ -176,17 +178,26 @@ struct Machine {
     if (opcode == kPosition) {
       *result = address;
     } else if (opcode < kStore) {
-      if (size >= 8) *result = *(u64*)address;
-      else if (size == 4) *result = *(u32*)address;
-      else if (size == 2) *result = *(u16*)address;
-      else *result = *(u8*)address;
+      if (size >= 8)
+        *result = *(u64*)address;
+      else if (size == 4)
+        *result = *(u32*)address;
+      else if (size == 2)
+        *result = *(u16*)address;
+      else
+        *result = *(u8*)address;
       if (size == 16) result[1] = ((u64*)address)[1];
     } else {
-      if (size == 16) *(Vector<u64, 2>*)address = {value, fetch(now.operand(2) + 1)};
-      else if (size == 8) *(u64*)address = value;
-      else if (size == 4) *(u32*)address = value;
-      else if (size == 2) *(u16*)address = value;
-      else *(u8*)address = value;
+      if (size == 16)
+        *(Vector<u64, 2>*)address = {value, fetch(now.operand(2) + 1)};
+      else if (size == 8)
+        *(u64*)address = value;
+      else if (size == 4)
+        *(u32*)address = value;
+      else if (size == 2)
+        *(u16*)address = value;
+      else
+        *(u8*)address = value;
     }
   }
 
@@ -229,7 +240,8 @@ struct Machine {
         Scratch& scratch = *(Scratch*)x1;
         if (opcode == kLeave) scratch.leave(team, now.operand(3), read<State>(result));
         if (opcode == kLastBlock && !scratch.is_last_block()) return;
-        if (opcode == kCollect) write(result, scratch.collect(team, now.operand(3), AnyReduction{u32(x0)}));
+        if (opcode == kCollect)
+          write(result, scratch.collect(team, now.operand(3), AnyReduction{u32(x0)}));
       }
     }
   }
