@@ -4,12 +4,35 @@ The solvers take SciPy's arguments, and ``progress=True`` for a bar. They wait f
 every few iterations, unless a callback must see each one.
 """
 
+from scipy.sparse.linalg import ArpackError, ArpackNoConvergence
+
 from .... import _pickles
+from ._eigsh import eigsh, svds
+from ._exponential import expm_multiply
 from ._gmres import gmres
 from ._krylov import bicgstab, cg
-from ._lsqr import lsqr
+from ._lobpcg import lobpcg
+from ._lsqr import lsmr, lsqr
+from ._minres import minres
+from ._norm import norm
 from ._operator import LinearOperator, aslinearoperator
 
-__all__ = ["LinearOperator", "aslinearoperator", "bicgstab", "cg", "gmres", "lsqr"]
+__all__ = [
+    "ArpackError",
+    "ArpackNoConvergence",
+    "LinearOperator",
+    "aslinearoperator",
+    "bicgstab",
+    "cg",
+    "eigsh",
+    "expm_multiply",
+    "gmres",
+    "lobpcg",
+    "lsmr",
+    "lsqr",
+    "minres",
+    "norm",
+    "svds",
+]
 
 _pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})

@@ -50,6 +50,7 @@ class _LeastSquares:
         self._r = np.zeros((steps, steps), np.promote_types(dtype, float))
         self._q = np.eye(steps + 1, dtype=self._r.dtype)
         self._length, self.size = length, 0
+        self._rounding = 10 * float(np.finfo(dtype).eps)
 
     def add(self, column: HostArray) -> float:
         """Take in a column, and return the norm of the residual."""
@@ -67,12 +68,25 @@ class _LeastSquares:
         self.size += 1
         return cast(float, self._length * abs(q[j + 1, 0]))
 
-    def solution(self) -> HostArray:
-        y = self._length * self._q[: self.size, 0]
+    def solutions(self) -> list[HostArray]:
+        """Return the solution, after the shortest one if the matrix is singular but for rounding."""
+        r, right = self._r[: self.size, : self.size], self._length * self._q[: self.size, 0]
+        y = right.copy()
         for j in reversed(range(self.size)):
-            y[j] = y[j] / self._r[j, j] if self._r[j, j] else 0
-            y[:j] -= y[j] * self._r[:j, j]
-        return y
+            y[j] = y[j] / r[j, j] if r[j, j] else 0
+            y[:j] -= y[j] * r[:j, j]
+        if not np.isfinite(r).all():
+            return [y]
+        shortest, _, rank, _ = np.linalg.lstsq(r, right, self._rounding * self.size)
+        return [y] if rank == self.size else [shortest, y]
+
+
+def _best(
+    trials: list[Array], multiply: Callable[[Array], Array], b: Array
+) -> tuple[Array, Array, float]:
+    """Return the first trial, unless a later one is clearly better, with its residual and its norm."""
+    found = [(x, r := b - multiply(x), float(norm(r))) for x in trials]
+    return found[-1] if found[-1][2] < found[0][2] / 2 else found[0]
 
 
 def gmres(
@@ -136,9 +150,8 @@ def gmres(
                 if is_last or not estimate > goal:
                     break
             with np.errstate(all="ignore"):
-                x = x + small.solution().astype(b.dtype) @ basis[: small.size]
-            r = b - multiply(x)
-            left = float(norm(r))
+                trials = [x + y.astype(b.dtype) @ basis[: small.size] for y in small.solutions()]
+            x, r, left = _best(trials, multiply, b)
             report(cycle + 1, left)
             if callback is not None and kind == "x":
                 callback(x)

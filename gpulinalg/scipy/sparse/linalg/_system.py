@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,9 +21,11 @@ from ...._core.types import ArrayLike
 from ...._ir.dtypes import FLOAT64, DType
 from ...._ir.reductions import SUM
 from ....numpy._creation.filling import zeros
+from ....numpy._shapes.joining import stack
 from .._types import OperatorLike
 from ._operator import LinearOperator, aslinearoperator
 
+_T = TypeVar("_T")
 # Iterations between waits grow to this: idle time at each wait against iterations past the end.
 _LONGEST_STRETCH = 16
 
@@ -41,6 +44,11 @@ class System(NamedTuple):
 
 def work_dtype(*dtypes: DType | None) -> DType:
     return np.result_type(*(x if x.char in "fdFD" else FLOAT64 for x in dtypes if x is not None))
+
+
+def keeping(dtype: DType, product: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """Return `product` with its results in `dtype`, where that loses no imaginary part."""
+    return lambda v: product(v).astype(dtype, casting="same_kind", copy=False)
 
 
 def as_vector(values: ArrayLike, name: str, a: LinearOperator, axis: int) -> Array:
@@ -79,12 +87,8 @@ def as_system(
     limit = 10 * len(b) if maxiter is None else operator.index(maxiter)
     # An infinite tolerance would pass any residual, and NaN passes none.
     tolerance = max(float(atol), float(rtol) * b_norm) if math.isfinite(b_norm) else math.nan
-
-    def applying(matrix: LinearOperator) -> Callable[[Array], Array]:
-        return lambda v: matrix.matvec(v).astype(dtype, casting="same_kind", copy=False)
-
-    precondition = None if m is None else applying(m)
-    return System(applying(a), precondition, x, b, b_norm, tolerance, limit)
+    precondition = None if m is None else keeping(dtype, m.matvec)
+    return System(keeping(dtype, a.matvec), precondition, x, b, b_norm, tolerance, limit)
 
 
 def _total(terms: Array) -> Array:
@@ -124,6 +128,27 @@ def stored(result: Array, *inputs: Array) -> Array:
 def next_wait(iteration: int) -> int:
     """Return when next to look at the residual: soon at first, as a short solve may end early."""
     return iteration + min(2 + iteration // 4, _LONGEST_STRETCH)
+
+
+def read_ahead(
+    steps: Iterator[tuple[Sequence[Array], _T]], longest: int
+) -> Iterator[tuple[list[float], _T]]:
+    """Pass on each step with its real scalars on the host, waiting once for several steps.
+
+    Up to `longest` steps are queued between waits, and each holds what it carries until then.
+    """
+    done = 0
+    while stretch := list(islice(steps, min(next_wait(done) - done, longest))):
+        found = iter(stack([x for scalars, _ in stretch for x in scalars]).tolist())
+        done += len(stretch)
+        while stretch:
+            yield list(islice(found, len(stretch[0][0]))), stretch.pop(0)[1]
+
+
+def rotation(a: float, b: float) -> tuple[float, float, float]:
+    """Return the cosine and sine that turn (a, b) onto the first axis, and its length."""
+    length = math.hypot(a, b)
+    return (a / length, b / length, length) if length else (1.0, 0.0, 0.0)
 
 
 @contextmanager

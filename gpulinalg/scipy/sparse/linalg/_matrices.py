@@ -1,0 +1,71 @@
+"""Shifts and inverses of a matrix that is sparse, dense, or known only by its products."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias, cast
+
+import numpy as np
+
+from ...._core.array.array import Array
+from ...._core.exchange.inputs import as_array
+from ...._ir.dtypes import DType
+from ....numpy._creation.filling import eye
+from ...linalg import lu_factor, lu_solve
+from .._base import as_csr, issparse
+from .._construct import eye_array
+from .._formats import csr_array
+from .._types import OperatorLike
+from ._blocks import Multiply, unchanged
+from ._gmres import gmres
+from ._operator import LinearOperator, aslinearoperator
+from ._system import keeping
+
+Matrix: TypeAlias = "csr_array | Array | LinearOperator"
+
+
+def as_matrix(a: OperatorLike) -> Matrix:
+    if issparse(a):
+        return csr_array(as_csr(a))
+    return aslinearoperator(a) if hasattr(a, "matvec") else as_array(a)
+
+
+def square(a: OperatorLike) -> Matrix:
+    matrix = as_matrix(a)
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"expected square matrix, but got shape={matrix.shape}")
+    return matrix
+
+
+def product(a: OperatorLike, dtype: DType) -> Multiply:
+    """Return a function that multiplies a block of vectors by `a`."""
+    return keeping(dtype, aslinearoperator(a).matmat)
+
+
+def shifted(a: Matrix, shift: complex, m: Matrix | None, dtype: DType) -> Matrix:
+    """Return ``a - shift * m``, where `m` is by default the identity."""
+    n = a.shape[0]
+    if isinstance(a, LinearOperator) or isinstance(m, LinearOperator):
+        one = LinearOperator(a.shape, unchanged, unchanged, unchanged, dtype, unchanged)
+        return aslinearoperator(a) - (one if m is None else aslinearoperator(m)).dot(shift)
+    if not shift:
+        return a.astype(dtype, copy=False)
+    if m is None:
+        m = eye(n, dtype=dtype) if isinstance(a, Array) else eye_array(n, dtype=dtype)
+    return cast(Matrix, a.astype(dtype, copy=False) - m.astype(dtype, copy=False) * shift)
+
+
+def inverse(a: Matrix, dtype: DType, tol: float) -> Multiply:
+    """Return a function that solves for a block of vectors. An operator is solved to `tol`."""
+    if isinstance(a, Array):
+        factors = lu_factor(a.astype(dtype, copy=False))
+        return lambda block: lu_solve(factors, block, check_finite=False)
+    tol = max(tol, 1000 * math.sqrt(a.shape[0]) * float(np.finfo(dtype).eps))
+
+    def solve(b: Array) -> Array:
+        x, info = gmres(a, b, rtol=tol)
+        if info:
+            raise ValueError(f"gmres could not invert the operator in {info} restarts")
+        return x
+
+    return product(LinearOperator(a.shape, solve, dtype=dtype), dtype)
