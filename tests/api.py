@@ -18,8 +18,8 @@ MODULES = [
     for path in [
         "",
         *""".compat .compat.compas_hpc .compat.skcuda .compat.skcuda.linalg .compat.skcuda.misc
-        .geometry .numpy .numpy.fft .numpy.linalg .numpy.random .scipy .scipy.linalg .scipy.sparse
-        .scipy.sparse.linalg .vec""".split(),
+        .geometry .numpy .numpy.fft .numpy.linalg .numpy.random .scipy .scipy.fft .scipy.linalg .scipy.sparse
+        .scipy.sparse.linalg .scipy.spatial .scipy.spatial.distance .vec""".split(),
     ]
 ]
 #: These have the signatures of whichever NumPy is installed.

@@ -35,18 +35,19 @@ def side(lengths, embed, stride, distance, kind, batch):
 
 def compute(source, target, lengths, direction):
     axes = range(1, len(lengths) + 1)
-    if source.dtype.kind == "f":
-        target[...] = scipy.fft.rfftn(source, lengths, axes)
-    elif target.dtype.kind == "f":
-        # The result is undefined unless the input is Hermitian, and the input is overwritten.
-        assert len(lengths) == 1, "the symmetry of a spectrum of more axes is not checked here"
-        assert not source[:, [0] if lengths[0] % 2 else [0, -1]].imag.any(), "not Hermitian"
-        target[...] = scipy.fft.irfftn(source, lengths, axes, "forward")
-        source[...] = np.nan
-    elif direction == FORWARD:
-        target[...] = scipy.fft.fftn(source, lengths, axes)
-    else:
-        target[...] = scipy.fft.ifftn(source, lengths, axes, "forward")
+    with scipy.fft.set_backend("scipy", only=True):  # a test may have made gpulinalg its backend
+        if source.dtype.kind == "f":
+            target[...] = scipy.fft.rfftn(source, lengths, axes)
+        elif target.dtype.kind == "f":
+            # The result is undefined unless the input is Hermitian, and the input is overwritten.
+            assert len(lengths) == 1, "the symmetry of a spectrum of more axes is not checked here"
+            assert not source[:, [0] if lengths[0] % 2 else [0, -1]].imag.any(), "not Hermitian"
+            target[...] = scipy.fft.irfftn(source, lengths, axes, "forward")
+            source[...] = np.nan
+        elif direction == FORWARD:
+            target[...] = scipy.fft.fftn(source, lengths, axes)
+        else:
+            target[...] = scipy.fft.ifftn(source, lengths, axes, "forward")
 
 
 def module(device):

@@ -48,7 +48,7 @@ def _pass(kind: _Kind, array: Array, n: int | None, axis: SupportsIndex) -> Pass
     return Pass(kind, axis, operator.index(n))
 
 
-def _power(norm: Norm, is_inverse: bool) -> float:
+def norm_power(norm: Norm, is_inverse: bool) -> float:
     if not isinstance(norm, str | None) or norm not in _POWERS:
         raise ValueError(f'norm must be "backward", "ortho" or "forward", not {norm!r}')
     return _POWERS[norm][is_inverse]
@@ -127,7 +127,7 @@ def fft(
     >>> gl.numpy.fft.fft([3 + 3j, 1 + 2j])
     array([4.+5.j, 2.+1.j])
     """
-    return _along("forward", a, n, axis, _power(norm, is_inverse=False), out)
+    return _along("forward", a, n, axis, norm_power(norm, is_inverse=False), out)
 
 
 def ifft(
@@ -138,7 +138,7 @@ def ifft(
     >>> gl.numpy.fft.ifft([4 + 5j, 2 + 1j])
     array([3.+3.j, 1.+2.j])
     """
-    return _along("inverse", a, n, axis, _power(norm, is_inverse=True), out)
+    return _along("inverse", a, n, axis, norm_power(norm, is_inverse=True), out)
 
 
 def rfft(
@@ -149,7 +149,7 @@ def rfft(
     >>> gl.numpy.fft.rfft([4, 1, 2, 1]).real
     array([8., 2., 4.])
     """
-    return _along("from_real", a, n, axis, _power(norm, is_inverse=False), out)
+    return _along("from_real", a, n, axis, norm_power(norm, is_inverse=False), out)
 
 
 def irfft(
@@ -160,7 +160,7 @@ def irfft(
     >>> gl.numpy.fft.irfft([8, 2, 4])
     array([4., 1., 2., 1.])
     """
-    return _along("to_real", a, n, axis, _power(norm, is_inverse=True), out)
+    return _along("to_real", a, n, axis, norm_power(norm, is_inverse=True), out)
 
 
 def hfft(
@@ -173,7 +173,7 @@ def hfft(
     """
     array = as_array(a)
     array = ufuncs.conjugate(array) if array.dtype.kind == "c" else array
-    return _along("to_real", array, n, axis, _power(norm, is_inverse=False), out)
+    return _along("to_real", array, n, axis, norm_power(norm, is_inverse=False), out)
 
 
 def ihfft(
@@ -186,7 +186,7 @@ def ihfft(
     """
     array = as_array(a)
     passes = (_pass("from_real", array, n, axis),)
-    result = _apply(array, passes, _power(norm, is_inverse=True))
+    result = _apply(array, passes, norm_power(norm, is_inverse=True))
     return _delivered(ufuncs.conjugate(result), out, passes)
 
 
@@ -203,7 +203,7 @@ def fftn(
     array([[9., 5.],
            [3., 3.]])
     """
-    return _over("forward", a, s, axes, _power(norm, is_inverse=False), out)
+    return _over("forward", a, s, axes, norm_power(norm, is_inverse=False), out)
 
 
 def ifftn(
@@ -219,7 +219,7 @@ def ifftn(
     array([[5., 1.],
            [2., 1.]])
     """
-    return _over("inverse", a, s, axes, _power(norm, is_inverse=True), out)
+    return _over("inverse", a, s, axes, norm_power(norm, is_inverse=True), out)
 
 
 def rfftn(
@@ -235,7 +235,7 @@ def rfftn(
     array([[9., 5.],
            [3., 3.]])
     """
-    return _over("from_real", a, s, axes, _power(norm, is_inverse=False), out)
+    return _over("from_real", a, s, axes, norm_power(norm, is_inverse=False), out)
 
 
 def irfftn(
@@ -251,7 +251,7 @@ def irfftn(
     array([[5., 1.],
            [2., 1.]])
     """
-    return _over("to_real", a, s, axes, _power(norm, is_inverse=True), out)
+    return _over("to_real", a, s, axes, norm_power(norm, is_inverse=True), out)
 
 
 def fft2(
@@ -267,7 +267,7 @@ def fft2(
     array([[9., 5.],
            [3., 3.]])
     """
-    return _over("forward", a, s, axes, _power(norm, is_inverse=False), out)
+    return _over("forward", a, s, axes, norm_power(norm, is_inverse=False), out)
 
 
 def ifft2(
@@ -283,7 +283,7 @@ def ifft2(
     array([[5., 1.],
            [2., 1.]])
     """
-    return _over("inverse", a, s, axes, _power(norm, is_inverse=True), out)
+    return _over("inverse", a, s, axes, norm_power(norm, is_inverse=True), out)
 
 
 def rfft2(
@@ -299,7 +299,7 @@ def rfft2(
     array([[9., 5.],
            [3., 3.]])
     """
-    return _over("from_real", a, s, axes, _power(norm, is_inverse=False), out)
+    return _over("from_real", a, s, axes, norm_power(norm, is_inverse=False), out)
 
 
 def irfft2(
@@ -315,7 +315,7 @@ def irfft2(
     array([[5., 1.],
            [2., 1.]])
     """
-    return _over("to_real", a, s, axes, _power(norm, is_inverse=True), out)
+    return _over("to_real", a, s, axes, norm_power(norm, is_inverse=True), out)
 
 
 def _rolled_by_half(x: ArrayLike, axes: AxisLike, sign: int) -> Array:
