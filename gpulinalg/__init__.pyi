@@ -63,6 +63,7 @@ ascontiguousarray_cuda = numpy.ascontiguousarray
 asfortranarray_cuda = numpy.asfortranarray
 asin_cuda = numpy.asin
 asinh_cuda = numpy.asinh
+asmatrix_cuda = numpy.asmatrix
 astype_cuda = numpy.astype
 atan_cuda = numpy.atan
 atan2_cuda = numpy.atan2

@@ -44,7 +44,7 @@ from ._ir import views
 from ._ir.dtypes import device_dtype, real_dtype
 from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
 from ._lazy.submit import export
-from ._transfer import get_cuda, give_cuda
+from ._transfer import get_cuda, give_cuda, matrix_on_device
 from .interop._numpy import ArrayUfunc, array_function
 from .numpy import _ufunc_methods
 from .numpy._creation.filling import empty_like
@@ -59,6 +59,19 @@ from .numpy._reductions.comparing import checked_cast
 from .numpy._shapes import moving, reshaping
 from .numpy._sorting import ordering
 
+_OPERATORS: dict[np.ufunc, Callable[[Any, Any], object]] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.divide: operator.truediv,
+    np.matmul: operator.matmul,
+    np.equal: operator.eq,
+    np.not_equal: operator.ne,
+    np.less: operator.lt,
+    np.less_equal: operator.le,
+    np.greater: operator.gt,
+    np.greater_equal: operator.ge,
+}
 _WRAPPERS = classmethod, staticmethod
 _C = TypeVar("_C", bound=type)
 
@@ -142,10 +155,17 @@ class Array(Handle):
     __invert__ = operators.unary(np.invert)
 
     def __matmul__(self, other: ArrayLike) -> Array:
+        if operators.is_host_matrix(other):
+            return self._with_host_matrix(np.matmul, other, False)
         return NotImplemented if operators.defers_to(other) else matmul(self, other)
 
     def __rmatmul__(self, other: ArrayLike) -> Array:
         return matmul(other, self)
+
+    def _with_host_matrix(self, twin: np.ufunc, other: object, is_reflected: bool) -> Array:
+        """Apply an operator, with our class of the same kind in place of the host's."""
+        pair = self, matrix_on_device(other)
+        return cast(Array, _OPERATORS.get(twin, twin)(*pair[:: -1 if is_reflected else 1]))
 
     def __imatmul__(self, other: ArrayLike) -> Array:
         if np.ndim(other) < 2:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, overload
+from typing import Any, Protocol, cast, overload
 
 import numpy as np
 
-from ._core.array.array import Array
+from ._core.array.array import Array, Container
 from ._core.exchange.inputs import as_array, device_copy
 from ._core.exchange.transfer import download
 from ._core.types import DTypeLike, HostArray
+from .numpy._matrix import asmatrix
 
 
 class _Sparse(Protocol):
@@ -22,10 +23,24 @@ def _is_sparse(a: object) -> bool:
     return not isinstance(a, (Array, np.ndarray)) and hasattr(type(a), "tocsr")
 
 
-def _as_sparse(a: Any, dtype: DTypeLike | None, copy: bool) -> Any:
-    from .scipy import sparse
+def _as_sparse(a: Any, dtype: DTypeLike | None) -> Any:
+    from .scipy.sparse._container import Sparse, is_host_matrix
+    from .scipy.sparse._formats import coo_array, csr_array
 
-    return (sparse.coo_array if a.format == "coo" else sparse.csr_array)(a, dtype=dtype, copy=copy)
+    if isinstance(a, Sparse):
+        return a.astype(dtype or a.dtype)
+    result = (coo_array if a.format == "coo" else csr_array)(a, dtype=dtype)
+    result._was_matrix = is_host_matrix(a)
+    return result
+
+
+def matrix_on_device(a: Any) -> object:
+    """Return a ``numpy.matrix`` or one of SciPy's sparse classes as ours of the same kind."""
+    if isinstance(a, np.matrix):
+        return asmatrix(a)
+    from .scipy.sparse._container import on_device
+
+    return on_device(a)
 
 
 @overload
@@ -39,7 +54,7 @@ def give_cuda(a: object, dtype: DTypeLike | None = None) -> Any:
     ----------
     a : array_like
         Anything that ``numpy.array`` takes, or a device array. It may change once this returns.
-        A sparse array of any format becomes a CSR array of `gpulinalg.scipy.sparse`, or stays COO.
+        One of SciPy's sparse classes becomes a CSR array of `gpulinalg.scipy.sparse`, or stays COO.
     dtype : dtype, optional
         By default, the one that ``numpy.array`` would choose.
 
@@ -50,7 +65,7 @@ def give_cuda(a: object, dtype: DTypeLike | None = None) -> Any:
            [3., 4.]], dtype=float32)
     """
     if _is_sparse(a):
-        return _as_sparse(a, dtype, True)
+        return _as_sparse(a, dtype)
     return device_copy(a, dtype)
 
 
@@ -76,7 +91,7 @@ def get_cuda(a: object, out: HostArray | None = None) -> Any:
     if _is_sparse(a):
         if out is not None:
             raise TypeError("a sparse array cannot be fetched into out")
-        return _as_sparse(a, None, False).get()
+        return cast(Any, a if isinstance(a, Container) else _as_sparse(a, None)).get()
     array = as_array(a)
     if out is not None:
         if not isinstance(out, np.ndarray):

@@ -118,6 +118,7 @@ from ._inspection.dtypes import (
     result_type,
 )
 from ._inspection.memory import isfortran, may_share_memory, shares_memory
+from ._matrix import asmatrix
 from ._namespace import frompyfunc, vectorize
 from ._polynomials import polyfit, polyval, roots
 from ._products.contracting import einsum, einsum_path

@@ -46,6 +46,7 @@ from ._creation.converting import ascontiguousarray as ascontiguousarray
 from ._creation.converting import asfortranarray as asfortranarray
 from .._core.calls.ufuncs import asin as asin
 from .._core.calls.ufuncs import asinh as asinh
+from ._matrix import asmatrix as asmatrix
 from ._creation.converting import astype as astype
 from .._core.calls.ufuncs import atan as atan
 from .._core.calls.ufuncs import atan2 as atan2
@@ -458,7 +459,6 @@ amin = _amin
 apply_along_axis: Callable[..., Any]
 apply_over_axes: Callable[..., Any]
 around = _around
-asmatrix: Callable[..., Any]
 bartlett: Callable[..., Any]
 blackman: Callable[..., Any]
 bmat: Callable[..., Any]

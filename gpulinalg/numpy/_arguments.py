@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeGuard
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeGuard, cast
 
 import numpy as np
 
 from .._backends import backend
-from .._core.array.array import Array
+from .._core.array.array import Array, Container
 from .._core.calls.outputs import deliver
 from .._core.exchange.inputs import as_array, holds_arrays, is_masked_array, ours
 from .._core.types import DTypeLike, HostArray, Out
@@ -31,6 +31,16 @@ else:
 #: The default of an argument for which None has a meaning. It is NumPy's own marker, because NumPy's
 #: functions pass that on to ours. It is typed `Any` so that it can be the default of any parameter.
 MISSING: Any = np._NoValue
+
+
+def by_method(a: Container, name: str, **arguments: object) -> Array:
+    """Leave a call to a matrix or a sparse array, as NumPy does. It gets the arguments that are set."""
+    given = {
+        key: x
+        for key, x in arguments.items()
+        if not (x is None or x is MISSING or x is (key == "where"))
+    }
+    return cast(Array, getattr(a, name)(**given))
 
 
 def check_device(device: object) -> None:

@@ -148,8 +148,9 @@ def test_new_scalars_lengths_and_offsets_compile_nothing():
         x = gl.ones_cuda(n + 3)[scale % 4 :]
         gl.synchronize(x * scale + 0.5 * scale, (x / scale).sum(), x.cumsum())
 
-    work(100_000, 2)
-    work(99, 2)  # a reduction that one block does has a kernel of its own
+    with counted():
+        work(100_000, 2)
+        work(99, 2)  # a reduction that one block does has a kernel of its own
     with counted() as change:
         for n, scale in [(5, 1), (1000, 2), (1001, 3), (4096, 4), (30_000, 5)]:
             work(n, scale)

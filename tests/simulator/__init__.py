@@ -224,8 +224,9 @@ def install(cache):
         parent, _, child = name.rpartition(".")
         if parent:
             setattr(sys.modules[parent], child, module)
-    from gpulinalg._backends.cuda import background, nvrtc
+    from gpulinalg._backends.cuda import background, nvrtc, sparse
 
     nvrtc.version, nvrtc.compile_source = lambda library: "simulator", compile_source
     background.Background._in_process = lambda self, *request: nvrtc.compile_source(*request)
+    sparse._work_estimation = lambda: sparse.cusparse.work_estimation
     return device

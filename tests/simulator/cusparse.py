@@ -1,5 +1,6 @@
 """cuSPARSE's calls, answered by SciPy on the raw memory."""
 
+import ctypes
 import enum
 from types import SimpleNamespace as Space
 
@@ -11,6 +12,12 @@ from gpulinalg._ir.layout import host_view
 from .cublas import DTYPES
 
 Order = enum.IntEnum("Order", "COL ROW")
+Status = enum.IntEnum("Status", {"INSUFFICIENT_RESOURCES": 11})
+
+
+class cuSPARSEError(Exception):
+    def __init__(self, status):
+        self.status = status
 
 
 def vector(address, length, dtype):
@@ -21,6 +28,8 @@ def module(device):
     def create_csr(m, n, entries, starts, columns, data, start_type, column_type, base, kind):
         assert start_type == column_type and base == 0
         assert entries <= m * n, "cuSPARSE refuses more entries than places"
+        if not entries:  # a product's result, which has no memory yet
+            return Space(shape=(m, n), dtype=DTYPES[kind], index=column_type)
         parts = (
             vector(data, entries, DTYPES[kind]),
             vector(columns, entries, column_type),
@@ -45,7 +54,44 @@ def module(device):
         assert x.shape[1] < 2**16, "the grid may be too short for these columns"
         multiply(alpha, a, x, beta, out, *rest)
 
+    def stage(name, earlier, size_wanted):
+        def call(handle, first, second, alpha, a, b, beta, c, kind, algorithm, state, size, buffer):
+            assert state.done == earlier and a.dtype == b.dtype == c.dtype == DTYPES[kind]
+            assert a.parts[1].itemsize == b.parts[1].itemsize == c.index.itemsize == 4
+            size = ctypes.c_size_t.from_address(size)
+            if not buffer:
+                size.value = size_wanted
+                return
+            assert size.value == size_wanted
+            state.done = name
+            if name == "compute":
+                device.finish()
+                left, right = (scipy.sparse.csr_array(x.parts, x.shape) for x in (a, b))
+                assert left.has_canonical_format and right.has_canonical_format
+                c.found = (left @ right).sorted_indices()
+
+        return call
+
+    def copy_product(handle, first, second, alpha, a, b, beta, c, *rest):
+        def run():
+            for address, part in zip(
+                c.arrays, (c.found.indptr, c.found.indices, c.found.data), strict=True
+            ):
+                vector(address, len(part), part.dtype)[...] = part
+
+        device.enqueue(run)
+
     return Space(
+        Status=Status,
+        cuSPARSEError=cuSPARSEError,
+        SpGEMMAlg=Space(DEFAULT=0),
+        sp_gemm_create_descr=lambda: Space(done=None),
+        sp_gemm_destroy_descr=lambda state: None,
+        work_estimation=stage("estimate", None, 48),
+        sp_gemm_compute=stage("compute", "estimate", 80),
+        sp_mat_get_size=lambda c: (*c.shape, c.found.nnz),
+        csr_set_pointers=lambda c, *arrays: setattr(c, "arrays", arrays),
+        sp_gemm_copy=copy_product,
         Operation=Space(NON_TRANSPOSE=0),
         IndexType=Space(INDEX_32I=np.dtype("i4"), INDEX_64I=np.dtype("i8")),
         IndexBase=Space(ZERO=0),

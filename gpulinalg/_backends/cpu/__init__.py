@@ -66,7 +66,7 @@ class CpuBackend:
     def sparse(self) -> Sparse:
         from .sparse import HostSparse
 
-        return HostSparse()
+        return HostSparse(self.allocate)
 
     def allocate(self, nbytes: int) -> Block:
         check_limit(nbytes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,21 @@ else:
     class Array(Handle):
         __slots__ = ()
         __module__ = "gpulinalg"
+
+
+class Container:
+    """One of our classes that holds arrays, and has its own meaning for operators and ufuncs."""
+
+    def _as_array(self) -> Array:
+        """Return its elements, or raise TypeError."""
+        raise NotImplementedError
+
+    def nonzero(self) -> tuple[Array, ...]:
+        return self._as_array().nonzero()
+
+    def _apply(self, ufunc: Any, inputs: Sequence[object], keywords: Mapping[str, object]) -> Any:
+        """Do the call of a ufunc that has it among its inputs."""
+        raise NotImplementedError
 
 
 def as_shape(shape: Any) -> Shape:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._lazy.node import Handle
-from ..array.array import Array
+from ..array.array import Array, Container
 from ..exchange.foreign import is_foreign
 from ..types import ArrayLike
 from .shortcuts import NO_INPUT, take_shortcut
@@ -26,6 +26,17 @@ def _is_scalar(array: Handle) -> bool:
 def _repeats(twin: np.ufunc, array: Any, other: Any) -> bool:
     """A list times a scalar is Python's repetition, as it is with NumPy's scalars."""
     return twin is np.multiply and type(other) in (list, tuple, str) and _is_scalar(array)
+
+
+def _is_sparse(other: object) -> bool:
+    return not isinstance(other, Array) and hasattr(type(other), "tocsr")
+
+
+def is_host_matrix(other: object) -> bool:
+    """Whether it is a ``numpy.matrix`` or one of SciPy's sparse classes, which do not know ours."""
+    if isinstance(other, (Array, Container)):
+        return False
+    return isinstance(other, np.matrix) or _is_sparse(other)
 
 
 def defers_to(other: Any) -> bool:
@@ -54,6 +65,8 @@ def forward(twin: np.ufunc) -> Operator:
         result = take_shortcut(shortcuts, self, other, None)
         if result is not None:
             return result
+        if is_host_matrix(other):
+            return self._with_host_matrix(twin, other, False)
         if defers_to(other) or _repeats(twin, self, other):
             return _DECLINED
         return ufunc._call(self, other)  # type: ignore[no-any-return]
@@ -69,6 +82,8 @@ def reflected(twin: np.ufunc) -> Operator:
         result = take_shortcut(shortcuts, other, self, None)
         if result is not None:
             return result
+        if is_host_matrix(other):
+            return self._with_host_matrix(twin, other, True)
         return _DECLINED if _repeats(twin, self, other) else ufunc._call(other, self)
 
     return operator
@@ -84,7 +99,12 @@ def in_place(twin: np.ufunc) -> Operator:
                 _DECLINED  # it is immutable: Python tries the plain operator and rebinds the name
             )
         result = take_shortcut(shortcuts, self, other, self)
-        return ufunc._call(self, other, out=self) if result is None else result
+        if result is not None:
+            return result
+        if _is_sparse(other):
+            return _DECLINED
+        ufunc._call(self, other, out=self)
+        return self
 
     return operator
 

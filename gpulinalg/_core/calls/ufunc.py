@@ -20,7 +20,7 @@ from ..._ir.layout import (
     result_axes,
 )
 from ..._ir.reductions import ANY
-from ..array.array import Array
+from ..array.array import Array, Container
 from ..array.casts import warn_if_discarding
 from ..array.results import Call, bind, new_result, write_call
 from ..exchange.inputs import PYTHON_NUMBERS, as_operand
@@ -112,6 +112,13 @@ class Ufunc:
             )
             return result[...] if self.nout == 1 else tuple(x[...] for x in result)
         is_usual = dtype is None and signature is None and (order, casting) == ("K", "same_kind")
+        for x in args:
+            if isinstance(x, Container):
+                named = {"casting": casting, "order": order, "dtype": dtype, "signature": signature}
+                named |= {"out": out, "where": where}
+                return x._apply(
+                    self, args, {} if is_usual and where is True and out is None else named
+                )
         if is_usual and where is True and (masked := self._on_masked(args, out)) is not None:
             return masked
         outs = self._outs(args, out)

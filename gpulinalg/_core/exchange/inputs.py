@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import dense
-from ..array.array import Array
+from ..array.array import Array, Container
 from ..array.results import converted
 from ..types import DTypeLike
 from .foreign import adopt, is_foreign
@@ -29,7 +29,7 @@ def holds_arrays(items: Any) -> bool:
     """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
     while items:
         kinds = set(map(type, items))
-        if any(issubclass(x, Array) for x in kinds) or is_foreign(items[0]):
+        if any(issubclass(x, (Array, Container)) for x in kinds) or is_foreign(items[0]):
             return True
         if kinds.isdisjoint((list, tuple)):
             break
@@ -56,6 +56,8 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
     """Return `a` as a device array, which is `a` itself where that will do."""
     dtype = None if dtype is None else device_dtype(dtype)
     if not isinstance(a, Array):
+        if isinstance(a, Container):
+            return as_array(a._as_array(), dtype)
         if is_foreign(a):
             return as_array(adopt(a), dtype)
         if is_masked_array(a) and np.ma.is_masked(a):
@@ -86,7 +88,7 @@ def device_copy(a: Any, dtype: Any = None) -> Array:
     """Return a dense array that shares no memory with `a`."""
     array = as_array(a, dtype)
     layout = array._layout
-    if array is a or layout.scalar or array._contents.shared:
+    if array is a or isinstance(a, Container) or layout.scalar or array._contents.shared:
         return converted(array, packed_layout(layout))
     return array
 

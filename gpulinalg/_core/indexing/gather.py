@@ -39,7 +39,7 @@ def along(vector: Array, axis: int, ndim: int) -> Array:
     return vector[(..., *[None] * after)] if after else vector
 
 
-def remembered(array: Array, find: Callable[[], T], what: str) -> T:
+def remembered(array: Array, find: Callable[[], T], what: object) -> T:
     """Return something found from an array's values, which its next write forgets.
 
     Meshes are indexed with the same arrays at every step, and this spares those steps a wait.

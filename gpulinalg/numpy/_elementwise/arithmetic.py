@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex, overload
 
 import numpy as np
 
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.casts import check_cast
 from ..._core.array.results import converted
 from ..._core.calls import ufuncs
@@ -98,7 +98,11 @@ def real(val: Any) -> Any:
     >>> gl.real_cuda([1 + 2j])
     array([1.])
     """
-    return val.real if type(val) in PYTHON_NUMBERS else as_array(val).real
+    return (
+        val.real
+        if type(val) in PYTHON_NUMBERS or isinstance(val, Container)
+        else as_array(val).real
+    )
 
 
 @overload
@@ -111,7 +115,11 @@ def imag(val: Any) -> Any:
     >>> gl.imag_cuda([1 + 2j])
     array([2.])
     """
-    return val.imag if type(val) in PYTHON_NUMBERS else as_array(val).imag
+    return (
+        val.imag
+        if type(val) in PYTHON_NUMBERS or isinstance(val, Container)
+        else as_array(val).imag
+    )
 
 
 def angle(z: ArrayLike, deg: bool = False) -> Array:

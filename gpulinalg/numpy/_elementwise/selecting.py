@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import overload
 
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.calls.select import select
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing import advanced
@@ -39,6 +39,8 @@ def nonzero(a: ArrayLike) -> tuple[Array, ...]:
     >>> gl.nonzero_cuda([[0, 3], [4, 0]])
     (array([0, 1]), array([1, 0]))
     """
+    if isinstance(a, Container):
+        return a.nonzero()
     array = as_array(a)
     if not array.ndim:
         raise ValueError("Calling nonzero on 0d arrays is not allowed. Use atleast_1d first.")

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.casts import warn_if_discarding
 from ..._core.array.results import converted
 from ..._core.calls.masked import masked_part
@@ -22,7 +22,7 @@ from ..._ir import reductions as table
 from ..._ir.dtypes import BOOL, INDEX, DType, device_dtype
 from ..._ir.layout import CACHE_SIZE, Shape
 from ..._ir.reductions import Reduction
-from .._arguments import MISSING, check_out_shape
+from .._arguments import MISSING, by_method, check_out_shape
 from .._elementwise import selecting
 from .._shapes.reshaping import broadcast_to
 
@@ -79,6 +79,12 @@ def fold(
     where: ArrayLike = True,
 ) -> Array:
     """Do ``ufunc.reduce`` for the reduction's ufunc."""
+    if isinstance(a, Container) and hasattr(a, reduction.name):
+        rest = {"keepdims": keepdims, "initial": initial, "where": where}
+        typed = reduction in (table.SUM, table.PROD)
+        return by_method(
+            a, reduction.name, axis=axis, dtype=dtype if typed else None, out=out, **rest
+        )
     array, out, keepdims = as_array(a), single_out(out), as_flag(keepdims)
     ufunc: Any = reduction.host
     if array._unsized is not None and where is True and initial is MISSING and not keepdims:
@@ -226,6 +232,8 @@ def numeric_input(a: ArrayLike, name: str) -> Array:
 def _position(
     reduction: Reduction, a: ArrayLike, axis: SupportsIndex | None, out: Out, keepdims: bool
 ) -> Array:
+    if isinstance(a, Container):
+        return by_method(a, reduction.name, axis=axis, out=out, keepdims=keepdims)
     array, out, keepdims = numeric_input(a, reduction.name), single_out(out), as_flag(keepdims)
     axes = ufunc_axes(axis if axis is None or axis is True else operator.index(axis), array)
     if not count_of(array, axes):

@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.casts import check_cast, warn_if_discarding
 from ..._core.calls import ufuncs
 from ..._core.calls.masked import masked_part
@@ -18,7 +18,7 @@ from ..._core.types import ArrayLike, AxisLike, DTypeLike, Operand, Out
 from ..._ir import reductions as table
 from ..._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX, DType, device_dtype, real_dtype
 from ..._ir.layout import Shape
-from .._arguments import MISSING
+from .._arguments import MISSING, by_method
 from .._elementwise import selecting
 from .folding import as_flag, finish_reduction, mask_for, numeric_input
 
@@ -56,6 +56,8 @@ def mean(
     >>> gl.mean_cuda([[1, 2], [3, 5]], axis=1)
     array([1.5, 4. ])
     """
+    if isinstance(a, Container):
+        return by_method(a, "mean", axis=axis, dtype=dtype, out=out, keepdims=keepdims, where=where)
     array, out, keepdims = numeric_input(a, "mean"), single_out(out), as_flag(keepdims)
     masked = masked_part(array) if where is True and not keepdims else None
     count: Array | np.float64

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.array.array import Array, as_shape
+from ..._core.array.array import Array, Container, as_shape
 from ..._core.array.results import new_view
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, AxisLike, Order, ShapeLike
 from ..._ir import views
 from ..._ir.layout import CACHE_SIZE, Shape, copy_axes, order_letter, result_axes
-from .._arguments import normalize_axis_tuple
+from .._arguments import by_method, normalize_axis_tuple
 
 
 def shape(a: ArrayLike) -> Shape:
@@ -54,6 +54,8 @@ def transpose(a: ArrayLike, axes: AxisLike = None) -> Array:
     array([[1],
            [2]])
     """
+    if isinstance(a, Container) and axes is None:
+        return by_method(a, "transpose")
     array = as_array(a)
     if axes is None:
         return array.T

@@ -10,7 +10,7 @@ from ..._core.array.array import Array
 from ..._core.types import ArrayLike
 
 if TYPE_CHECKING:
-    from ._base import sparray
+    from ._container import Sparse
 
 
 class HostSparse(Protocol):
@@ -30,16 +30,15 @@ class HasMatvec(Protocol):
     def matvec(self, x: Array, /) -> ArrayLike: ...
 
 
-Format: TypeAlias = Literal["csr", "coo"]
+Format: TypeAlias = Literal["csr", "csc", "coo", "dia", "lil", "dok"]
 MatrixShape: TypeAlias = Sequence[SupportsIndex]
-SparseLike: TypeAlias = "sparray | HostSparse"
+SparseLike: TypeAlias = "Sparse | HostSparse"
 MatrixLike: TypeAlias = "SparseLike | ArrayLike"
 OperatorLike: TypeAlias = "MatrixLike | HasMatvec"
 #: What a sparse array is made from. A shape counts as an `ArrayLike`.
-Source: TypeAlias = (
-    "MatrixLike | tuple[ArrayLike, Sequence[ArrayLike]] | tuple[ArrayLike, ArrayLike, ArrayLike]"
-)
+Source: TypeAlias = "MatrixLike | tuple[ArrayLike, Sequence[ArrayLike]] | tuple[ArrayLike, ...]"
 #: An index for one axis.
-Index: TypeAlias = ArrayLike | slice | EllipsisType
+Index: TypeAlias = ArrayLike | slice | EllipsisType | None
+Key: TypeAlias = "Index | tuple[Index, ...] | SparseLike"
 #: A function that multiplies a vector or a matrix by an operator.
 Product: TypeAlias = Callable[[Array], ArrayLike]

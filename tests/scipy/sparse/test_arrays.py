@@ -9,7 +9,7 @@ import scipy.sparse
 
 import gpulinalg as gl
 from gpulinalg.scipy import sparse
-from gpulinalg.scipy.sparse import _formats
+from gpulinalg.scipy.sparse import _products
 from tests.support import Errors, announced, counted, memory_within, outcome, public_type, sample
 
 broad = pytest.mark.only("cpu", "cuda")
@@ -153,8 +153,6 @@ def test_choosing_rows_and_columns():
         a["x"]  # raises IndexError
         """
     )
-    with pytest.raises(NotImplementedError, match=r"a\[\[0\]\]"):
-        sparse.eye_array(3)[0]
 
 
 @broad
@@ -189,7 +187,7 @@ def test_constructors():
         ("never decrease", ([1, 2], [0, 1], [0, 2, 1]), None),
         ("start with 0", ([1], [0], [1, 1]), None),
         ("inconsistent shapes", [[1, 2]], (2, 1)),
-        ("two dimensions", [1, 2], None),
+        ("two dimensions", [[[1, 2]]], None),
         ("from 0 up", (2, -1), None),
         ("float16", np.ones((1, 1), "f2"), None),
     ],
@@ -243,7 +241,7 @@ def test_values_may_change_and_indices_may_not():
     with pytest.raises(ValueError, match="shape"):
         b.data = [1.0]
     with pytest.raises(TypeError, match="toarray"):
-        gl.sin_cuda(b)
+        gl.cos_cuda(b)
 
 
 def test_a_product_may_overwrite_its_vector_and_fuses():
@@ -274,7 +272,7 @@ def test_infinities_stay_in_their_own_entries():
 
 @broad
 def test_a_large_sparse_product_goes_in_parts(monkeypatch):
-    monkeypatch.setattr(_formats, "_MOST_TERMS", 20)
+    monkeypatch.setattr(_products, "_MOST_TERMS", 20)
     compare("a @ c")
 
 
