@@ -19,6 +19,7 @@ from .._ir.reductions import Reduction
 from .._markup import heading, size_text, text
 from .blas import Blas
 from .block import Block
+from .extra_lapack import ExtraLapack
 from .fft import Fft
 from .lapack import Lapack
 from .sparse import Sparse
@@ -147,6 +148,9 @@ class Backend(Protocol):
 
     @property
     def lapack(self) -> Lapack: ...
+
+    @property
+    def extra_lapack(self) -> ExtraLapack: ...
 
     @property
     def fft(self) -> Fft: ...

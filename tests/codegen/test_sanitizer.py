@@ -26,6 +26,10 @@ FAMILIES = {
     "sort and sparse": """
         np.sort(a), np.argsort(a.astype('f4'), axis=None), gl.scipy.sparse.eye_array(301) @ a[0]
     """,
+    "bands and pivots": """
+        la = gl.scipy.linalg; la.solve_banded((1, 1), a[:3], a.T), la.solve_banded((9, 30), a[:40], a[0])
+        la.qr(a[:, :9], pivoting=True), la.eigvalsh_tridiagonal(a[0], a[1, 1:], 'v', (0, 1))
+    """,
     "queue": """
         s = a[:9, :7].copy(); s[1:] += s[:-1] * 2; s[0, 0] = s.sum(); s @ s.T, s.argmax(axis=0), s[i[:5] % 9]
     """,

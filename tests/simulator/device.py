@@ -22,6 +22,9 @@ SHARED_BYTES = 99 << 10  # the least that a supported GPU gives a block
 GUARD = 256
 POISON = 0x7B
 COOPERATING = (
+    "banded::Wide<",
+    "bisection.cuh",
+    "pivoted_qr.cuh",
     "general.cuh",
     "reduce.cuh",
     "scan.cuh",

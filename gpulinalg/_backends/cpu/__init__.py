@@ -24,6 +24,7 @@ from ..base import (
     host_memory,
 )
 from ..block import Block, check_limit, out_of_memory
+from ..extra_lapack import ExtraLapack
 from ..lapack import Lapack
 from ..sparse import Sparse
 from .blas import HostBlas
@@ -61,6 +62,12 @@ class CpuBackend:
         from .lapack import HostLapack
 
         return HostLapack()
+
+    @cached_property
+    def extra_lapack(self) -> ExtraLapack:
+        from .extra_lapack import HostExtraLapack
+
+        return HostExtraLapack()
 
     @cached_property
     def sparse(self) -> Sparse:

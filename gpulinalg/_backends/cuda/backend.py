@@ -21,6 +21,7 @@ from ..._ir.linalg import Job
 from ..._ir.program import Apply, Program
 from ..._ir.reductions import SUM, Reduction
 from ..base import DLPACK_CUDA, MAILBOX_BYTES, lock
+from ..extra_lapack import ExtraLapack
 from ..fft import Fft
 from ..lapack import Lapack
 from ..sparse import Sparse
@@ -120,6 +121,12 @@ class CudaBackend:
         with lock, self.context:
             self._pool.make_room()
             return DeviceLapack(self, self.blas)
+
+    @cached_property
+    def extra_lapack(self) -> ExtraLapack:
+        from .extra_lapack import DeviceExtraLapack
+
+        return DeviceExtraLapack(self.allocate, self._launcher, self.resident_threads)
 
     @cached_property
     def fft(self) -> Fft:

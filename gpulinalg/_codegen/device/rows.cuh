@@ -36,6 +36,17 @@ __device__ inline T quotient(T x, T pivot) {
   return x / pivot;
 }
 
+// A search for the largest of some sizes, none negative or NaN. The lowest place wins a tie.
+template <class R>
+struct Largest {
+  R size = -1;
+  int place = 0;
+
+  __device__ static Largest better(Largest a, Largest b) {
+    return a.size > b.size || (a.size == b.size && a.place < b.place) ? a : b;
+  }
+};
+
 template <int Count, class T>
 __device__ inline void divide_row(T* row, T pivot) {
   if constexpr (Count <= 2) {

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.linalg import LinAlgError
 
@@ -38,14 +40,29 @@ def _per_matrix(tolerance: ArrayLike) -> Array | HostArray | np.generic:
 
 
 @template
-def _divided(values: Array, s: Array, kept: Array) -> Array:
+def divided(values: Array, s: Array, kept: Array) -> Array:
     """Divide by the singular values that are kept. Those of a failed matrix pass on their NaN."""
     return where(kept | (s != s), values / s, 0)
 
 
-def _least_squares(a: Array, b: Array, rcond: float) -> tuple[Array, Array | None, Array, Array]:
-    """Return the solution, the part of `b` outside the range, the rank and the singular values."""
-    m, n = a.shape
+class Fit(NamedTuple):
+    """The least-squares solutions of a stack."""
+
+    x: Array
+    rank: Array
+    singular_values: Array
+    #: Orthonormal columns that span the range if the rank is full, and `b` in that basis.
+    basis: Array
+    inside: Array
+
+    def residuals(self, b: Array) -> Array:
+        """Return the squared distance of each column from the range of a matrix of full rank."""
+        return squares(b - self.basis @ self.inside).sum(-2)
+
+
+def least_squares(a: Array, b: Array, rcond: float) -> Fit:
+    """Fit the columns of `b`, which has the dtype of `a`. The stacks broadcast."""
+    m, n = a.shape[-2:]
     q = None
     if m > _TALL_ROWS and m >= _TALL_RATIO * n > 0:
         q, a = run(QR, a, None, "reduced")
@@ -53,11 +70,9 @@ def _least_squares(a: Array, b: Array, rcond: float) -> tuple[Array, Array | Non
     basis = u if q is None else q
     inside = adjoint(basis) @ b
     weights = inside if q is None else adjoint(u) @ inside
-    kept = s > s[:1] * rcond
-    x = adjoint(vh) @ _divided(weights, s[:, None], kept[:, None])
-    rank = kept.sum(dtype=np.int32)
-    has_residuals = m > n and int(rank) == n
-    return x, b - basis @ inside if has_residuals else None, rank, s
+    kept = s > s[..., :1] * rcond
+    x = adjoint(vh) @ divided(weights, s[..., None], kept[..., None])
+    return Fit(x, kept.sum(-1, dtype=np.int32), s, basis, inside)
 
 
 def lstsq(
@@ -83,9 +98,12 @@ def lstsq(
     rcond = eps * max(a.shape) if rcond is None else float(host_number(rcond))
     if not 0 < rcond < 1:  # LAPACK takes these to mean its own rounding unit
         rcond = eps / 2
-    x, outside, rank, s = _least_squares(as_array(a, work), as_array(columns, work), rcond)
-    residuals = empty(0, real) if outside is None else as_array(squares(outside).sum(0), real)
-    return as_array(x[:, 0] if b.ndim == 1 else x, dtype), residuals, rank, as_array(s, real)
+    columns = as_array(columns, work)
+    fit = least_squares(as_array(a, work), columns, rcond)
+    has_residuals = a.shape[0] > a.shape[1] and int(fit.rank) == a.shape[1]
+    residuals = as_array(fit.residuals(columns), real) if has_residuals else empty(0, real)
+    x = as_array(fit.x[:, 0] if b.ndim == 1 else fit.x, dtype)
+    return x, residuals, fit.rank, as_array(fit.singular_values, real)
 
 
 def pinv(
@@ -116,7 +134,7 @@ def pinv(
     kept = s > s[..., :1] * _per_matrix(rcond)
     if kept.shape != s.shape:
         raise ValueError(f"the tolerances do not fit a stack of shape {a.shape[:-2]}")
-    return adjoint(vh) @ _divided(adjoint(u), s[..., None], kept[..., None])
+    return adjoint(vh) @ divided(adjoint(u), s[..., None], kept[..., None])
 
 
 def matrix_rank(

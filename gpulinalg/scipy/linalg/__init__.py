@@ -8,18 +8,37 @@ from __future__ import annotations
 
 from typing import cast
 
-import numpy as np
 from numpy.linalg import LinAlgError
 
 from ... import _pickles
-from ..._core.array.array import Array
-from ..._core.types import ArrayLike
-from ...numpy._creation.filling import zeros
-from ...numpy._shapes.moving import atleast_2d
+from ._banded import solve_banded, solveh_banded
+from ._binomial_matrices import invhilbert, invpascal, pascal
+from ._eig import eig, eigvals
 from ._exponential import expm
 from ._factors import cho_factor, cholesky, det, lu, lu_factor
+from ._least_squares import lstsq, pinv, pinvh
+from ._norm import norm
+from ._qr import qr
 from ._solving import cho_solve, inv, lu_solve, solve, solve_triangular
-from ._spectral import eigh, eigvalsh, null_space, polar
+from ._special_matrices import (
+    block_diag,
+    circulant,
+    companion,
+    convolution_matrix,
+    dft,
+    diagsvd,
+    fiedler,
+    fiedler_companion,
+    hadamard,
+    hankel,
+    helmert,
+    hilbert,
+    leslie,
+    toeplitz,
+)
+from ._spectral import eigh, eigvalsh
+from ._svd import null_space, orth, orthogonal_procrustes, polar, svd, svdvals
+from ._tridiagonal import eigh_tridiagonal, eigvalsh_tridiagonal
 
 __all__ = [
     "LinAlgError",
@@ -27,38 +46,50 @@ __all__ = [
     "cho_factor",
     "cho_solve",
     "cholesky",
+    "circulant",
+    "companion",
+    "convolution_matrix",
     "det",
+    "dft",
+    "diagsvd",
+    "eig",
     "eigh",
+    "eigh_tridiagonal",
+    "eigvals",
     "eigvalsh",
+    "eigvalsh_tridiagonal",
     "expm",
+    "fiedler",
+    "fiedler_companion",
+    "hadamard",
+    "hankel",
+    "helmert",
+    "hilbert",
     "inv",
+    "invhilbert",
+    "invpascal",
+    "leslie",
+    "lstsq",
     "lu",
     "lu_factor",
     "lu_solve",
+    "norm",
     "null_space",
+    "orth",
+    "orthogonal_procrustes",
+    "pascal",
+    "pinv",
+    "pinvh",
     "polar",
+    "qr",
     "solve",
+    "solve_banded",
     "solve_triangular",
+    "solveh_banded",
+    "svd",
+    "svdvals",
+    "toeplitz",
 ]
-
-
-def block_diag(*arrs: ArrayLike) -> Array:
-    """Return a matrix with the given blocks along its diagonal. A vector is a block of one row.
-
-    >>> gl.scipy.linalg.block_diag([1, 2], 3)
-    array([[1, 2, 0],
-           [0, 0, 3]])
-    """
-    blocks = [atleast_2d(block) for block in arrs] or [atleast_2d([])]
-    stack = np.broadcast_shapes(*(block.shape[:-2] for block in blocks))
-    shape = [sum(block.shape[axis] for block in blocks) for axis in (-2, -1)]
-    result = zeros((*stack, *shape), np.result_type(*{block.dtype for block in blocks}))
-    row = column = 0
-    for block in blocks:
-        m, n = block.shape[-2:]
-        result[..., row : row + m, column : column + n] = block
-        row, column = row + m, column + n
-    return result
 
 
 def __getattr__(name: str) -> type[Warning]:

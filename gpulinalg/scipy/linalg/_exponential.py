@@ -14,8 +14,10 @@ from ..._options import options
 from ...numpy._creation.filling import eye
 from ...numpy._creation.grids import tril, triu
 from ...numpy._elementwise.selecting import where
+from ...numpy._shapes.joining import stack
 from ...numpy._shapes.moving import atleast_2d
 from ...numpy.linalg._inputs import check_stack, work_dtype
+from ...numpy.linalg._routines.columns import below_diagonal, diagonal
 from ...numpy.linalg._routines.elimination import SOLVE
 from ...numpy.linalg._routines.runner import run
 from ._inputs import inexact_dtype
@@ -40,7 +42,7 @@ def _whole(exponent: Array) -> Array:
     )
 
 
-def _halved(a: Array, times: Array) -> Array:
+def _halved(a: Array, times: Array | int) -> Array:
     return a * ufuncs.ldexp(a.real.dtype.type(1), -times)
 
 
@@ -74,6 +76,18 @@ def _approximant(a: Array, a2: Array, a4: Array, a6: Array) -> Array:
     return run(SOLVE, even - odd, even + odd, check=False)[0]
 
 
+def _near_diagonal(a: Array) -> Array:
+    """Return an exponential that is right on the three middle diagonals, if `a` is a triangle.
+
+    Beside the diagonal, it is the element times the divided difference of exp on the diagonal.
+    """
+    row, column = diagonal(a)[..., None], diagonal(a)[..., None, :]
+    is_higher = row.real > column.real
+    high, gap = where(is_higher, row, column), where(is_higher, column - row, row - column)
+    slope = ufuncs.exp(high) * where(row == column, 1, ufuncs.expm1(gap) / gap)
+    return where(eye(a.shape[-1], dtype=bool), ufuncs.exp(a), where(a == 0, 0, a * slope))
+
+
 def _exponential(a: Array) -> Array:
     # Only a matrix whose sixth power could overflow is halved before its powers are known.
     first = _whole(ufuncs.log2(_norm(a)) - np.finfo(a.dtype).maxexp // 7)
@@ -85,14 +99,22 @@ def _exponential(a: Array) -> Array:
     powers = {1: b, 2: b2, 4: b4, 6: b6}
     result = _approximant(*(_halved(power, k * second) for k, power in powers.items()))
 
-    # A triangle's diagonal is known at every stage, which saves its small entries in stiff systems.
+    # A triangle's zeros and middle diagonals are known at every stage. That saves its small entries
+    # in stiff systems, and keeps an overflow from spreading to them as 0 * inf.
     is_upper, is_lower = (~x.any((-2, -1), keepdims=True) for x in (tril(a, -1), triu(a, 1)))
-    is_known = (is_upper | is_lower) & eye(a.shape[-1], dtype=bool)
-    squarings = first + second
-    result = where(is_known, ufuncs.exp(_halved(a, squarings)), result)
-    for left in reversed(range(int(squarings.max()))):
-        exact = ufuncs.exp(a * 2.0**-left)
-        result = where(squarings > left, where(is_known, exact, result @ result), result)
+    depth = below_diagonal(*a.shape[-2:])
+    is_known = (is_upper & (depth >= -1)) | (is_lower & (depth <= 1))
+    squarings = where(is_upper & is_lower, 0, first + second)
+    most, has_triangle = stack([squarings.max(), (is_upper | is_lower).any()]).tolist()
+
+    def mended(power: Array, halvings: Array | int) -> Array:
+        if not has_triangle:
+            return power
+        return where(is_known, _near_diagonal(where(halvings == 0, a, _halved(a, halvings))), power)
+
+    result = mended(result, squarings)
+    for left in reversed(range(most)):
+        result = where(squarings > left, mended(result @ result, left), result)
     return result
 
 

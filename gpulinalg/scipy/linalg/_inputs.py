@@ -10,6 +10,7 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
+from ..._core.indexing.gather import value_range
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT64, DType
 from ..._options import settings
@@ -48,6 +49,30 @@ def require_finite(check_finite: bool, *arrays: Array) -> None:
         verdicts = [ufuncs.isfinite(x).all() for x in arrays if x.dtype.kind in "fc"]
         if verdicts and not functools.reduce(operator.and_, verdicts):
             raise ValueError("array must not contain infs or NaNs")
+
+
+def checked_matrices(a: ArrayLike, check_finite: bool, square: bool = False) -> Array:
+    """Return a stack of matrices in one of LAPACK's dtypes."""
+    array = stack_of_matrices(a, square=square)
+    dtype = lapack_dtype(array)
+    require_finite(check_finite, array)
+    return as_array(array, dtype)
+
+
+def check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        error = ValueError if isinstance(given, str) else TypeError
+        raise error(f"{name} must be one of {choices}, not {given!r}")
+
+
+def common_count(counts: Array, what: str) -> int:
+    """Wait for a count that sets a result's shape, and so must be the same all over the stack."""
+    if not counts.size:
+        return 0
+    least, most = (int(counts),) * 2 if not counts.ndim else value_range(counts)
+    if least != most:
+        raise ValueError(f"the matrices of the stack have from {least} to {most} {what}")
+    return most
 
 
 def first_singular(diagonals: Array) -> str | None:

@@ -1,11 +1,9 @@
-"""Hermitian eigenproblems, and what the SVD gives."""
+"""Hermitian eigenproblems."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import Literal, overload
-
-import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.exchange.inputs import as_array
@@ -17,26 +15,22 @@ from ...numpy import linalg as numpy_linalg
 from ...numpy.linalg._inputs import work_dtype
 from ...numpy.linalg._routines.columns import adjoint, hermitian
 from ._factors import take_rows
-from ._inputs import lapack_dtype, require_finite, stack_of_matrices
+from ._inputs import common_count, lapack_dtype, require_finite, stack_of_matrices
 from ._solving import substitute
 
-_EIGH_DRIVERS = ("ev", "evd", "evr", "evx", "gv", "gvd", "gvx")
+_DRIVERS = ("ev", "evd", "evr", "evx", "gv", "gvd", "gvx")
 
 
-def _refuse_driver(name: str, driver: str, known: tuple[str, ...]) -> None:
-    if driver not in known:
-        raise ValueError(f"{name} must be one of {known}, not {driver!r}")
-    raise NotImplementedError(f"{name}={driver!r} is unsupported: the device picks the algorithm")
-
-
-def _common_count(counts: Array, what: str) -> int:
-    """Wait for a count that sets a result's shape, and so must be the same all over the stack."""
-    if not counts.size:
-        return 0
-    least, most = (int(counts),) * 2 if not counts.ndim else (int(counts.min()), int(counts.max()))
-    if least != most:
-        raise ValueError(f"the matrices of the stack have from {least} to {most} {what}")
-    return most
+def _check_driver(driver: str | None, is_generalised: bool, has_subset: bool) -> None:
+    """Refuse what SciPy does. Otherwise the driver is ignored: the size decides the algorithm."""
+    if driver is None:
+        return
+    if driver not in _DRIVERS:
+        raise ValueError(f"driver must be one of {_DRIVERS}, not {driver!r}")
+    if driver.startswith("g") != is_generalised:
+        raise ValueError(f"driver={driver!r} {'takes no' if is_generalised else 'needs'} b")
+    if has_subset and not driver.endswith(("r", "x")):
+        raise ValueError(f"driver={driver!r} takes no subset")
 
 
 def _standard(a: Array, lower: bool, values_only: bool) -> tuple[Array, Array | None]:
@@ -80,7 +74,7 @@ def _subsets(
 def _within(
     values: Array, vectors: Array | None, low: float, high: float
 ) -> tuple[Array, Array | None]:
-    count = _common_count(((values > low) & (values <= high)).sum(-1), "eigenvalues in the subset")
+    count = common_count(((values > low) & (values <= high)).sum(-1), "eigenvalues in the subset")
     chosen = (values <= low).sum(-1)[..., None] + positions(count)
     values = take_rows(values[..., None], chosen)[..., 0]
     return values, None if vectors is None else take_rows(vectors.mT, chosen).mT
@@ -156,8 +150,7 @@ def eigh(
     >>> gl.scipy.linalg.eigh(stiffness, mass, subset_by_index=[0, 0])[0]
     array([2.])
     """
-    if driver is not None:
-        _refuse_driver("driver", driver, _EIGH_DRIVERS)
+    _check_driver(driver, b is not None, subset_by_index is not None or subset_by_value is not None)
     if type not in (1, 2, 3):
         raise ValueError(f"type must be 1, 2 or 3, not {type!r}")
     a = stack_of_matrices(a, square=True)
@@ -216,48 +209,3 @@ def eigvalsh(
         subset_by_value=subset_by_value,
         driver=driver,
     )
-
-
-def null_space(
-    A: ArrayLike,
-    rcond: float | None = None,
-    *,
-    overwrite_a: bool = False,
-    check_finite: bool = True,
-    lapack_driver: str = "gesdd",
-) -> Array:
-    """Return orthonormal columns that span each null space. The ranks in a stack must be equal.
-
-    Singular values up to `rcond` times the largest count as zero.
-
-    >>> abs(gl.scipy.linalg.null_space([[3, 4]]))
-    array([[0.8],
-           [0.6]])
-    """
-    if lapack_driver != "gesdd":
-        _refuse_driver("lapack_driver", lapack_driver, ("gesdd", "gesvd"))
-    a = stack_of_matrices(A, "A")
-    a = as_array(a, lapack_dtype(a))
-    require_finite(check_finite, a)
-    m, n = a.shape[-2:]
-    _, s, vh = numpy_linalg.svd(a, full_matrices=m < n)
-    rcond = float(np.finfo(a.dtype).eps) * max(m, n) if rcond is None else rcond
-    rank = _common_count((s > s[..., :1] * rcond).sum(-1), "independent columns")
-    return adjoint(vh[..., rank:, :]).copy()
-
-
-def polar(a: ArrayLike, side: str = "right") -> tuple[Array, Array]:
-    """Return an orthonormal `u` and a semidefinite `p`: ``a = u @ p``, or ``p @ u`` on the "left".
-
-    >>> gl.scipy.linalg.polar([[0, -3], [2, 0]])[1].diagonal()
-    array([2., 3.])
-    """
-    if side not in ("right", "left"):
-        raise ValueError(f"side must be 'right' or 'left', not {side!r}")
-    a = stack_of_matrices(a)
-    dtype = lapack_dtype(a)
-    require_finite(True, a)
-    left, s, vh = numpy_linalg.svd(as_array(a, work_dtype(dtype)), full_matrices=False)
-    axes = adjoint(vh) if side == "right" else left
-    with options(matmul_precision="full"):
-        return as_array(left @ vh, dtype), as_array((axes * s[..., None, :]) @ adjoint(axes), dtype)

@@ -40,6 +40,11 @@ CALLS = {
     "null_space": lambda la, a: abs(la.null_space(a)),
     "polar": lambda la, a: la.polar(a),
     "block_diag": lambda la, a: la.block_diag(a, a),
+    "svd": lambda la, a: [abs(x) for x in la.svd(a, False, lapack_driver="gesvd")],
+    "svdvals": lambda la, a: la.svdvals(a),
+    "orth": lambda la, a: abs(la.orth(a)),
+    "pinv": lambda la, a: la.pinv(a, return_rank=True),
+    "pinvh": lambda la, a: la.pinvh(a),
 }
 each_function = pytest.mark.parametrize("name", CALLS)
 
@@ -68,6 +73,9 @@ def assert_close(ours, theirs, ulps=100):
     if isinstance(theirs, tuple | list):
         for pair in zip(ours, theirs, strict=True):
             assert_close(*pair, ulps)
+        return
+    if theirs is None or type(theirs) is int:
+        assert type(ours) is type(theirs) and ours == theirs
         return
     assert isinstance(ours, gl.Array)
     theirs, allowed = np.asarray(theirs), 0
@@ -134,6 +142,7 @@ def test_mixed_dtypes_are_scipys():
 @each_function
 def test_empty_and_oblong_input_is_treated_as_in_scipy(name):
     takes_oblong = ("lu", "lu_factor", "null_space", "polar", "block_diag")
+    takes_oblong += ("svd", "svdvals", "orth", "pinv")
     for shape in [(0, 0), (3, 0, 0), (1, 1), (0, 2), (2, 0), (2, 3), (3, 2)]:
         a = abs(sample(shape)) + 1
         if name == "lu_solve" and shape[-1] != shape[-2]:  # SciPy leaves these to its wrapper
@@ -185,7 +194,7 @@ def test_check_finite_covers_b_and_can_be_turned_off():
 
 
 @broad
-@pytest.mark.parametrize("name", sorted(set(CALLS) - {"expm", "null_space"}))
+@pytest.mark.parametrize("name", sorted(set(CALLS) - {"expm", "null_space", "orth"}))
 def test_without_checks_nothing_is_fetched(name):
     a = gl.give_cuda(definite((3, 4, 4)))
     with gl.options(check_linalg=False), counted() as change:
@@ -375,6 +384,14 @@ def test_a_subset_by_value_is_open_below_and_may_start_anywhere():
 
 
 @broad
+def test_every_driver_gives_the_same():
+    a, b = sample((4, 4)), definite((4, 4))
+    for driver in ("ev", "evd", "evr", "evx", "gv", "gvd", "gvx"):
+        subset = [1, 2] if driver[-1] in "rx" else None
+        check_eigh(a, b if "g" in driver else None, type=1, driver=driver, subset_by_index=subset)
+
+
+@broad
 def test_an_indefinite_b_is_an_error():
     with pytest.raises(linalg.LinAlgError, match="positive definite"):
         linalg.eigh(np.eye(4), -np.eye(4))
@@ -414,6 +431,38 @@ def test_expm_of_stiff_and_lopsided_matrices(precision, dtype):
     np.testing.assert_allclose(ours[:-1], wanted[:-1], 20 * np.finfo(dtype).eps, strict=True)
     # The last one's condition number is a sixth of its squared norm.
     np.testing.assert_allclose(ours[-1], wanted[-1], 128**2 / 6 * np.finfo(dtype).eps)
+
+
+@broad
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_expm_of_a_diagonal_is_exp_of_its_elements(dtype):
+    extremes = [2000, -np.inf, np.inf, np.nan, -1e5, 1e5, 0]
+    a = np.array([*(np.diag([x, 1, -3]) for x in extremes), sample((3, 3)) - 9 * np.eye(3)], dtype)
+    with quiet():
+        wanted = scipy.linalg.expm(a)
+    ours = linalg.expm(a)
+    np.testing.assert_allclose(ours[:-1].get(), wanted[:-1], 4 * np.finfo(dtype).eps, strict=True)
+    assert_close(ours[-1], wanted[-1])
+
+
+@broad
+def test_an_overflow_in_a_triangle_does_not_spread():
+    for a in ([[2000.0, 1], [0, 1]], [[2000.0, 1, 1], [0, 1, 1], [0, 0, 2]]):
+        for triangle in (np.array(a), np.array(a).T):
+            with quiet():
+                wanted = scipy.linalg.expm(triangle)
+            np.testing.assert_allclose(linalg.expm(triangle).get(), wanted, 1e-15)
+    np.testing.assert_allclose(linalg.expm([[-np.inf, 1], [0, 1]]).get(), [[0, 0], [0, np.e]])
+
+
+@broad
+def test_expm_of_triangles_with_close_or_equal_diagonals():
+    a = np.triu(sample((4, 5, 5), "c16"), 1) + np.multiply.outer([0, 1e-9, 1, 9], np.diag(range(5)))
+    a = np.concatenate([a, 4 * a.mT]) - 2 * np.eye(5)
+    # Turned, they take the general way. SciPy's own way for triangles cancels.
+    turn = np.eye(5)[[2, 0, 4, 1, 3]]
+    for ours, matrix in zip(linalg.expm(a), a, strict=True):
+        assert_close(ours, turn.T @ scipy.linalg.expm(turn @ matrix @ turn.T) @ turn, 1000)
 
 
 @broad
@@ -477,13 +526,15 @@ def test_block_diag_of_odd_blocks():
         ("lu([['a']])", TypeError, "U1"),
         ("eigh(a, a, type=4)", ValueError, "type"),
         ("eigh(a, [[1.0]])", ValueError, "does not fit"),
-        ("eigh(a, driver='evr')", NotImplementedError, "driver"),
+        ("eigh(a, a, driver='evr')", ValueError, "takes no b"),
+        ("eigh(a, driver='gvd')", ValueError, "needs b"),
+        ("eigh(a, driver='evd', subset_by_index=[0, 0])", ValueError, "no subset"),
         ("eigvalsh(a, driver='fast')", ValueError, "driver"),
         ("eigh(a, subset_by_index=[1, 2])", ValueError, "subset_by_index"),
         ("eigh(a, subset_by_index=[-1, 0])", ValueError, "subset_by_index"),
         ("eigh(a, subset_by_value=[1, 1])", ValueError, "subset_by_value"),
         ("eigh(a, subset_by_index=[0, 1], subset_by_value=[0, 1])", ValueError, "not both"),
-        ("null_space(a, lapack_driver='gesvd')", NotImplementedError, "lapack_driver"),
+        ("null_space(a, lapack_driver='fast')", ValueError, "lapack_driver"),
         ("polar(a, 'top')", ValueError, "side"),
     ],
 )

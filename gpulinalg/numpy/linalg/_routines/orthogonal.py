@@ -109,9 +109,15 @@ def _square_first(job: Job, a: Array) -> list[Array]:
 
 
 def _householder(job: Job, a: Array) -> list[Array]:
-    lapack, a, k = backend().lapack, working_copy(a, job.work), min(job.m, job.n)
-    tau = new_vectors(a, k, job.work)
-    submit(lapack.geqrf, stack_of(a), writes=[a, tau])
+    a = working_copy(a, job.work)
+    tau = new_vectors(a, min(job.m, job.n), job.work)
+    submit(backend().lapack.geqrf, stack_of(a), writes=[a, tau])
+    return from_reflectors(job, a, tau)
+
+
+def from_reflectors(job: Job, a: Array, tau: Array) -> list[Array]:
+    """Return the job's results, given a working copy that `geqrf` has left. It may overwrite that."""
+    k = min(job.m, job.n)
     if job.variant == "raw":
         return [a, tau]
     columns = job.m if job.variant == "complete" else k
@@ -125,7 +131,7 @@ def _householder(job: Job, a: Array) -> list[Array]:
         q = new_matrices(a, job.m, columns)
         copy_into(q[..., :k], a[..., :k])
         copy_into(q[..., k:], 0)
-    submit(lapack.orgqr, stack_of(q), k, reads=[tau], writes=[q])
+    submit(backend().lapack.orgqr, stack_of(q), k, reads=[tau], writes=[q])
     return [q, r]
 
 

@@ -95,9 +95,9 @@ def _run_large(
         results, failed = routine.large(job, *inputs)
         if failed is not None:
             results = [blanked(x, failed) for x in results]
-        # These are launched before `_first` synchronises, so that the device is never idle.
+        # These are launched before `first_failure` synchronises, so that the device is never idle.
         results = [_stored(x, layout) for x, layout in zip(results, layouts, strict=True)]
-        return results, _first(failed) if check and failed is not None else None
+        return results, first_failure(failed) if check and failed is not None else None
 
 
 def _stored(result: Array, layout: Layout) -> Array:
@@ -105,7 +105,7 @@ def _stored(result: Array, layout: Layout) -> Array:
     return computed(result if is_ready else converted(result, layout), "it is a factorisation")
 
 
-def _first(failed: Array) -> int | None:
+def first_failure(failed: Array) -> int | None:
     count = failed.size
     if count == 1:
         return 0 if failed else None
