@@ -227,6 +227,8 @@ def hadamard(n: int, dtype: DTypeLike = int) -> Array:
     """
     if n < 1 or n != int(n) or int(n).bit_count() != 1:
         raise ValueError(f"n must be a positive power of 2, not {n}")
+    if n > 1 and np.dtype(dtype).kind == "b":
+        raise TypeError("dtype must be able to hold -1, which bool cannot")
     index = positions(int(n))
     return where(ufuncs.bitwise_count(index[:, None] & index) & 1, -1, 1).astype(dtype)
 

@@ -81,7 +81,8 @@ def check_eig(a):
 def test_left_and_right_eigenvectors(dtype):
     for a in (sample((2, 3, 5, 5), dtype), sample((70, 70), dtype), definite((2, 4, 4), dtype)):
         check_eig(a)
-    check_eig(np.eye(3, dtype=dtype))
+    for a in (np.eye(3), np.eye(4, k=1), np.triu(sample((2, 30, 30)))):
+        check_eig(a.astype(dtype))
 
 
 @broad
@@ -97,7 +98,7 @@ def test_every_form_of_eig():
 
 @broad
 def test_generalised_and_defective_problems_go_through_the_host():
-    a, b, defective = sample((2, 3, 3)), sample((3, 3), seed=1), np.eye(4, k=1)
+    a, b, defective = sample((2, 3, 3)), sample((3, 3), seed=1), np.eye(30, k=1)
     with pytest.raises(NotImplementedError, match="generalised"):
         linalg.eigvals(a, b)
     with gl.options(host_fallback="allow"), counted() as change:

@@ -100,6 +100,7 @@ def test_exact_matrices_leave_the_device_where_scipys_leave_64_bits():
             assert ours.dtype == theirs.dtype and ours.tolist() == theirs.tolist()
     signs = np.sign(linalg.invhilbert(210)[150, 150:152].get())
     assert np.isinf(linalg.invhilbert(210)[150, 150].get()) and signs.tolist() == [1, -1]
+    check(lambda la: la.hadamard(2, bool), raises=TypeError)
     check(lambda la: la.pascal(3, "diagonal"), raises=ValueError)
 
 
