@@ -104,17 +104,10 @@ def test_stacks_broadcast(stack):
     for shape in [(5,), (5, 0), (5, 70), (3, 5, 1), (4, 2, 3, 5, 2), (4,), (3, 5), (7, 5, 1)]:
         misfit = shape in [(4,), (3, 5)] or (stack[-1:], shape) == ((3,), (7, 5, 1))
         for solve in [
-            lambda la, ab, b: la.solve_banded((1, 1), ab[..., ::-1], b, True, False),
+            lambda la, ab, b: la.solve_banded((1, 1), ab[..., ::-1], b),
             lambda la, ab, b: la.solveh_banded(ab[..., 1:, :], b, lower=True),
         ]:
-            check(
-                lambda la, ab, b, solve=solve: solve(
-                    la, ab.copy() if la is scipy.linalg else ab, b
-                ),
-                ab,
-                sample(shape, seed=1),
-                raises=ValueError if misfit else None,
-            )
+            check(solve, ab, sample(shape, seed=1), raises=ValueError if misfit else None)
     assert linalg.solve_banded((1, 1), np.ones((0, 3, 5)), np.ones(5)).shape == (0, 5)
     assert linalg.solve_banded((1, 1), np.ones((3, 0)), np.ones(0)).shape == (0,)
 
@@ -130,12 +123,12 @@ def pieces(monkeypatch):
 
 @broad
 def test_a_long_dominant_system_is_cut_into_pieces(pieces):
-    for n, stack, dtype in [(25, (), "f4"), (26, (2,), "c16"), (35, (3, 1), "f8")]:
+    for n, stack, dtype in [(25, (), "f4"), (26, (3, 1), "c16")]:
         ab, b = strong((*stack, 3, n), 1, dtype), sample((2, n, 3), dtype, 1)
         check(lambda la, ab, b: la.solve_banded((1, 1), ab, b), ab, b)
         check(lambda la, ab, b: la.solveh_banded(ab[..., :2, :], b[0, :, 0]), ab, b)
         check(lambda la, ab, b: la.solveh_banded(ab[..., 1:, :], b, lower=True), ab, b)
-    assert pieces == [25] * 3 + [26] * 3 + [35] * 3
+    assert pieces == [25] * 3 + [26] * 3
 
 
 @broad

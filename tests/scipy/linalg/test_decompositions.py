@@ -8,6 +8,7 @@ import scipy.linalg
 
 import gpulinalg as gl
 from gpulinalg.scipy import linalg
+from gpulinalg.scipy.linalg import _eig
 from tests.scipy.linalg.test_linalg import adjoint, assert_close, broad, check, definite
 from tests.scipy.linalg.test_linalg import pytestmark as pytestmark
 from tests.support import counted, sample
@@ -65,7 +66,7 @@ def test_dtypes_are_scipys():
 
 
 def check_eig(a):
-    """The values have SciPy's order, and the vectors may differ by a factor of size 1."""
+    """The values may have another order, so the vectors are held to their residuals."""
     theirs, ours = scipy.linalg.eig(a, left=True), linalg.eig(a, left=True)
     assert [(x.dtype, x.shape) for x in ours] == [(x.dtype, x.shape) for x in theirs]
     values, left, right = (x.get() for x in ours)
@@ -97,8 +98,9 @@ def test_every_form_of_eig():
 
 
 @broad
-def test_generalised_and_defective_problems_go_through_the_host():
-    a, b, defective = sample((2, 3, 3)), sample((3, 3), seed=1), np.eye(30, k=1)
+def test_generalised_and_large_defective_problems_go_through_the_host(monkeypatch):
+    monkeypatch.setattr(_eig, "_ITERATED_ELEMENTS", 4**3 - 1)
+    a, b, defective = sample((2, 3, 3)), sample((3, 3), seed=1), np.eye(4, k=1)
     with pytest.raises(NotImplementedError, match="generalised"):
         linalg.eigvals(a, b)
     with gl.options(host_fallback="allow"), counted() as change:
