@@ -1,12 +1,13 @@
-"""``scipy.sparse.linalg`` on the device: linear operators and iterative solvers.
+"""``scipy.sparse.linalg`` on the device: linear operators, and direct and iterative solvers.
 
-The solvers take SciPy's arguments, and ``progress=True`` for a bar. They wait for the device only
+The iterative ones take SciPy's arguments, and ``progress=True`` for a bar. They wait for the device only
 every few iterations, unless a callback must see each one.
 """
 
 from scipy.sparse.linalg import ArpackError, ArpackNoConvergence
 
 from .... import _pickles
+from ._direct import SuperLU, factorized, inv, spilu, splu, spsolve, spsolve_triangular
 from ._eigsh import eigsh, svds
 from ._exponential import expm_multiply
 from ._gmres import gmres
@@ -21,17 +22,24 @@ __all__ = [
     "ArpackError",
     "ArpackNoConvergence",
     "LinearOperator",
+    "SuperLU",
     "aslinearoperator",
     "bicgstab",
     "cg",
     "eigsh",
     "expm_multiply",
+    "factorized",
     "gmres",
+    "inv",
     "lobpcg",
     "lsmr",
     "lsqr",
     "minres",
     "norm",
+    "spilu",
+    "splu",
+    "spsolve",
+    "spsolve_triangular",
     "svds",
 ]
 

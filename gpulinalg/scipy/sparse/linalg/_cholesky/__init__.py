@@ -1,0 +1,1 @@
+"""The multifrontal Cholesky factorisation: `tree` orders, `plan` lays out, `factor` computes."""
