@@ -19,6 +19,8 @@ def _job(xp: Any, a: Any, b: Any) -> Any:
 
 
 def _build_ahead() -> None:
+    from gpulinalg.scipy import special  # noqa: F401  (it has a general kernel of its own)
+
     if futures := backend().build_ahead():
         results = tqdm(as_completed(futures), "Building kernels", len(futures), unit="kernel")
         if failures := sum(future.result() is None for future in results):

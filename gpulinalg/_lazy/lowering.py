@@ -176,7 +176,7 @@ class Lowering:
     def _apply(
         self, term: Term, op: Op, dtypes: Sequence[DType], index: IndexMap, guard: int | None
     ) -> int:
-        if guard is not None and (op.tables or op.header or op.declaration):
+        if guard is not None and (op.tables or op.header):
             raise CannotFuseError(term, "it is joined, and is not safe to compute out of bounds")
         pairs = list(zip(term.operands, dtypes, strict=True))
         inputs: tuple[int, ...] = ()

@@ -24,6 +24,8 @@ def array_ufunc(
 ) -> object:
     if any(_is_foreign(type(x), "__array_ufunc__") for x in (*inputs, *kwargs.get("out", ()))):
         return NotImplemented
+    if ufunc not in UFUNCS and hasattr(sys.modules.get("scipy.special"), ufunc.__name__):
+        from ..scipy import special  # noqa: F401  (it adds its ufuncs)
     own: object = UFUNCS.get(ufunc)
     if own is None and getattr(np, ufunc.__name__, None) is ufunc:
         own = FUNCTIONS.get(ufunc.__name__)

@@ -83,9 +83,56 @@ TEST(isnan) TEST(isinf) TEST(isfinite) TEST(signbit)
 inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 inline void sincos(double x, double* s, double* c) { *s = sin(x), *c = cos(x); }
+inline void sincos(float x, float* s, float* c) { *s = sin(x), *c = cos(x); }
 inline void sincospi(double x, double* s, double* c) { sincos(x * 3.141592653589793, s, c); }
 inline void __sincosf(float x, float* s, float* c) { *s = sin(x), *c = cos(x); }
-UNARY(lgamma)
+UNARY(lgamma) UNARY(tgamma) UNARY(erf) UNARY(erfc) UNARY(exp10)
+UNARY(j0) UNARY(j1) UNARY(y0) UNARY(y1)
+// clang-format on
+
+// CUDA's functions that the C library lacks, in long double, whose range holds every tail.
+namespace long_double {
+using Real = long double;
+constexpr Real kPi = 3.14159265358979323846264L, kRootPi = 1.77245385090551602729817L;
+constexpr Real kRootTwo = 1.41421356237309504880169L;
+
+inline Real sinpi(Real x) {
+  const Real whole = __builtin_rintl(x), sine = __builtin_sinl(kPi * (x - whole));
+  return __builtin_fmodl(whole, 2) ? -sine : sine;
+}
+inline Real cospi(Real x) { return sinpi(0.5L - __builtin_fabsl(__builtin_fmodl(x, 2))); }
+inline Real normcdf(Real x) { return __builtin_erfcl(-x / kRootTwo) / 2; }
+inline Real erfcx(Real x) {
+  if (!(x > 10)) return __builtin_expl(x * x) * __builtin_erfcl(x);
+  Real fraction = x;
+  for (int n = 20; n; --n) fraction = x + n / (2 * fraction);
+  return 1 / (kRootPi * fraction);
+}
+// Newton's method, on a function that is concave.
+inline Real erfcinv(Real y) {
+  if (y > 1) return -erfcinv(2 - y);
+  Real x = __builtin_sqrtl(0 - __builtin_logl(y));
+  for (int n = 0; n < 9 && y > 0; ++n) {
+    const Real miss = y > 0.5L ? __builtin_log1pl((1 - y - __builtin_erfl(x)) / y)
+                               : __builtin_logl(__builtin_erfcl(x) / y);
+    x += miss * erfcx(x) * kRootPi / 2;
+  }
+  return x;
+}
+inline Real erfinv(Real y) {
+  if (y < 0) return -erfinv(-y);
+  return y < 1e-3L ? kRootPi / 2 * y * (1 + kPi * y * y * (1 + 7 * kPi * y * y / 40) / 12)
+                   : erfcinv(1 - y);
+}
+inline Real normcdfinv(Real p) { return -kRootTwo * erfcinv(2 * p); }
+}  // namespace long_double
+
+// clang-format off
+#define STAND_IN(name) \
+  inline float name(float x) { return long_double::name(x); } \
+  inline double name(double x) { return long_double::name(x); }
+STAND_IN(sinpi) STAND_IN(cospi) STAND_IN(normcdf) STAND_IN(normcdfinv)
+STAND_IN(erfcx) STAND_IN(erfinv) STAND_IN(erfcinv)
 // clang-format on
 
 namespace gl {

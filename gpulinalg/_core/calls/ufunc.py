@@ -61,12 +61,12 @@ def _plain_range(dtype: DType) -> tuple[float, float]:
 class Ufunc:
     """An elementwise function with the signature and promotion rules of its NumPy twin."""
 
-    def __init__(self, twin: np.ufunc, row: tuple[ops.Op, ...]) -> None:
+    def __init__(self, twin: np.ufunc, row: tuple[ops.Op, ...], library: str = "numpy") -> None:
         self._twin = twin
         self._ops = row
         self.__name__ = twin.__name__
-        self.__module__ = "gpulinalg.numpy"  # where pickle finds it
-        self.__doc__ = _docstring(twin)
+        self.__module__ = f"gpulinalg.{library}"  # where pickle finds it
+        self.__doc__ = _docstring(twin, library)
         self.nin, self.nout, self.nargs, self.identity = (
             twin.nin,
             twin.nout,
@@ -281,14 +281,14 @@ def _result_layouts(
     ]
 
 
-def _docstring(twin: np.ufunc) -> str:
+def _docstring(twin: np.ufunc, library: str) -> str:
     name = twin.__name__
     inputs = "x" if twin.nin == 1 else ", ".join(f"x{n + 1}" for n in range(twin.nin))
     loops = {types.split("->")[0][0] for types in twin.types}
     names = ", ".join(dtype.name for dtype in NUMBERS if dtype.char in loops)
     return (
         f"{name}({inputs}, /, out=None, *, where=True, casting='same_kind', order='K', dtype=None)\n\n"
-        f"``numpy.{name}`` on the device, element by element.\n\n"
+        f"``{library}.{name}`` on the device, element by element.\n\n"
         f"Parameters\n----------\n{inputs} : array_like\n"
         f"    Broadcast and promoted as in NumPy, then computed in one of: {names}.\n"
         "out : Array or numpy.ndarray, optional\n    Receives the result. It may overlap the inputs.\n"
@@ -296,4 +296,5 @@ def _docstring(twin: np.ufunc) -> str:
     )
 
 
+#: Ours for each ufunc of NumPy. A library above it adds its own on import.
 UFUNCS = {twin: Ufunc(twin, row) for twin, row in ops.TABLE.items()}
