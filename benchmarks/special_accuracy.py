@@ -168,7 +168,7 @@ class Case:
     where: str = ""
     #: Given the arguments, the least size that an error is relative to.
     scale: Callable = lambda *arguments: 0
-    #: Whether `exact` takes our result before the arguments.
+    #: Whether `exact` takes our float64 result before the arguments.
     corrects: bool = False
 
 
@@ -300,14 +300,15 @@ def result_of(case, arguments):
 
 
 def worst_errors(case, arguments, *results):
-    """Return the worst error of each result. The first is ours."""
+    """Return the worst error of each result."""
     info, worst = np.finfo(arguments[0].dtype), np.zeros(len(results))
+    starts = [result_of(case, [x.astype(float) for x in arguments]).get()] if case.corrects else []
     with mp.workdps(60):
         for at in range(len(arguments[0])):
             given = [mp.mpmathify(x[at].item()) for x in arguments]
             found = [mp.mpmathify(x[at].item()) for x in results]
             try:
-                exact = case.exact(*found[: case.corrects], *given)
+                exact = case.exact(*(mp.mpf(x[at]) for x in starts), *given)
             except (ValueError, ZeroDivisionError):  # rounding has put it on a pole
                 continue
             size = max(abs(exact), case.scale(*given))

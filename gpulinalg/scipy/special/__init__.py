@@ -43,8 +43,7 @@ def multigammaln(a: ArrayLike, d: float) -> Array:
     a, count = as_array(a), float(d)
     if (a <= (count - 1) / 2).any():
         raise ValueError(f"every a must be above (d - 1) / 2, which is {(count - 1) / 2}")
-    halves = (arange(count) / 2).astype(np.result_type(a.dtype, 1.0))
-    terms = gammaln(a[..., None] - halves)
+    terms = gammaln(a[..., None] - arange(count) / 2)
     return _ufuncs.add(terms.sum(-1), count * (count - 1) / 4 * math.log(math.pi))
 
 

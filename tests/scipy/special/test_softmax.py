@@ -93,7 +93,8 @@ def test_rows_take_one_launch_and_no_wait(name):
 @sweep
 def test_softplus_and_multigammaln():
     def multigammaln(xp, a, d):
-        return library(xp).multigammaln(a, d)
+        # Given float32, SciPy returns float64 but has added in float32.
+        return library(xp).multigammaln(np.asarray(a, float) if xp is np else a, d)
 
     with Batch() as batch:
         for dtype in ("f4", "f8", "i8"):
