@@ -9,6 +9,7 @@ from types import ModuleType
 import numpy as np
 
 import gpulinalg as gl
+import gpulinalg.numpy.polynomial  # which adds its functions
 from gpulinalg._core.calls import ufuncs
 from gpulinalg._core.calls.ufunc import Ufunc
 from gpulinalg.numpy._namespace import COMPUTING, FUNCTIONS, original, runs_on_host
@@ -45,8 +46,11 @@ A result that the device cannot hold, such as dates, objects or a `matrix`, stay
 
 Constants, dtypes, `finfo`, `errstate`, the print options and other names that touch no array data
 are NumPy's own. So are `ma`, `rec`, `char`, `strings` and classes such as `nditer`, `matrix` and
-`Polynomial`, which work on host copies and give host results. The checks in `testing` take device
-arrays. None of these counts as a fallback."""
+`poly1d`, which work on host copies and give host results. The checks in `testing` take device
+arrays. None of these counts as a fallback.
+
+`Polynomial`, `Chebyshev` and the other series are subclasses of NumPy's. They `fit` on the device, and
+evaluate device arrays there. Their coefficients are host arrays, on which the other methods work."""
 
 
 def _home(item):

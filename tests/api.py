@@ -18,7 +18,8 @@ MODULES = [
     for path in [
         "",
         *""".compat .compat.compas_hpc .compat.skcuda .compat.skcuda.linalg .compat.skcuda.misc
-        .geometry .numpy .numpy.fft .numpy.linalg .numpy.random .scipy .scipy.fft .scipy.linalg .scipy.sparse
+        .geometry .numpy .numpy.fft .numpy.linalg .numpy.polynomial .numpy.random .scipy
+        .scipy.fft .scipy.linalg .scipy.sparse
         .scipy.sparse.linalg .scipy.spatial .scipy.spatial.distance .scipy.special .vec""".split(),
     ]
 ]

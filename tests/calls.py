@@ -12,7 +12,8 @@ from types import ModuleType
 import pytest
 
 import gpulinalg as gl
-import gpulinalg.numpy.random  # which adds its functions
+import gpulinalg.numpy.polynomial
+import gpulinalg.numpy.random  # these two add their functions
 from gpulinalg.numpy._namespace import FUNCTIONS
 
 UFUNC_METHODS = ("accumulate", "at", "outer", "reduce", "reduceat")

@@ -12,7 +12,7 @@ import numpy as np
 from .._core.array.array import Array
 from .._core.calls.ufunc import UFUNCS
 from .._core.fallback import on_host, to_host
-from ..numpy._namespace import FUNCTIONS
+from ..numpy._namespace import FUNCTIONS, device_function
 
 
 def _is_foreign(kind: type, hook: str) -> bool:
@@ -72,5 +72,5 @@ def array_function(
     if name == "broadcast_arrays" and any(isinstance(x, np.ndarray) for x in args):
         # The caller expects views of its host arrays. Matplotlib goes on to follow their strides.
         return function(*to_host(args), **kwargs)
-    own = FUNCTIONS.get(name)
+    own = device_function(name)
     return own(*args, **kwargs) if own else on_host(name, function, args, kwargs)

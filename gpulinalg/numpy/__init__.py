@@ -22,6 +22,7 @@ from ._calculus.differences import (
     unwrap,
 )
 from ._calculus.interpolation import interp
+from ._calculus.windows import bartlett, blackman, hamming, hanning, kaiser
 from ._creation.converting import (
     array,
     asanyarray,
@@ -94,6 +95,7 @@ from ._indexing.index_arrays import (
     triu_indices_from,
     unravel_index,
 )
+from ._indexing.pieces import piecewise
 from ._indexing.taking import (
     choose,
     compress,
@@ -218,8 +220,8 @@ from ._statistics.quantiles import (
     quantile,
 )
 
-if _typing.TYPE_CHECKING:  # it is imported at first use
-    from . import random
+if _typing.TYPE_CHECKING:  # they are imported at first use
+    from . import polynomial, random
 
 amax, amin, around, concat, permute_dims = max, min, round, concatenate, transpose
 __array_api_version__ = _numpy.__array_api_version__

@@ -55,6 +55,7 @@ from ._shapes.moving import atleast_1d as atleast_1d
 from ._shapes.moving import atleast_2d as atleast_2d
 from ._shapes.moving import atleast_3d as atleast_3d
 from ._statistics.averages import average as average
+from ._calculus.windows import bartlett as bartlett
 from numpy import base_repr as base_repr
 from numpy import binary_repr as binary_repr
 from ._statistics.histograms import bincount as bincount
@@ -66,6 +67,7 @@ from .._core.calls.ufuncs import bitwise_not as bitwise_not
 from .._core.calls.ufuncs import bitwise_or as bitwise_or
 from .._core.calls.ufuncs import bitwise_right_shift as bitwise_right_shift
 from .._core.calls.ufuncs import bitwise_xor as bitwise_xor
+from ._calculus.windows import blackman as blackman
 from ._shapes.joining import block as block
 from numpy import bool as bool
 from numpy import bool_ as bool_
@@ -189,6 +191,8 @@ from ._calculus.differences import gradient as gradient
 from .._core.calls.ufuncs import greater as greater
 from .._core.calls.ufuncs import greater_equal as greater_equal
 from numpy import half as half
+from ._calculus.windows import hamming as hamming
+from ._calculus.windows import hanning as hanning
 from .._core.calls.ufuncs import heaviside as heaviside
 from ._statistics.histograms import histogram as histogram
 from ._statistics.histograms import histogram2d as histogram2d
@@ -235,6 +239,7 @@ from ._inspection.dtypes import isscalar as isscalar
 from numpy import issubdtype as issubdtype
 from numpy import iterable as iterable
 from ._indexing.index_arrays import ix_ as ix_
+from ._calculus.windows import kaiser as kaiser
 from ._products.tensors import kron as kron
 from .._core.calls.ufuncs import lcm as lcm
 from .._core.calls.ufuncs import ldexp as ldexp
@@ -316,9 +321,11 @@ from ._sorting.ordering import partition as partition
 from ._statistics.quantiles import percentile as percentile
 from ._shapes.reshaping import transpose as _permute_dims
 from numpy import pi as pi
+from ._indexing.pieces import piecewise as piecewise
 from ._indexing.taking import place as place
 from numpy import poly1d as poly1d
 from ._polynomials import polyfit as polyfit
+from . import polynomial as polynomial
 from ._polynomials import polyval as polyval
 from .._core.calls.ufuncs import positive as positive
 from .._core.calls.ufuncs import pow as pow
@@ -459,8 +466,6 @@ amin = _amin
 apply_along_axis: Callable[..., Any]
 apply_over_axes: Callable[..., Any]
 around = _around
-bartlett: Callable[..., Any]
-blackman: Callable[..., Any]
 bmat: Callable[..., Any]
 busday_count: Callable[..., Any]
 busday_offset: Callable[..., Any]
@@ -477,12 +482,9 @@ f2py: Any
 flatiter = _flatiter
 fromregex: Callable[..., Any]
 fromstring: Callable[..., Any]
-hamming: Callable[..., Any]
-hanning: Callable[..., Any]
 i0: Callable[..., Any]
 is_busday: Callable[..., Any]
 isnat: Callable[..., Any]
-kaiser: Callable[..., Any]
 lib: Any
 ma: Any
 mgrid: Any
@@ -492,14 +494,12 @@ nested_iters: Callable[..., Any]
 ogrid: Any
 packbits: Callable[..., Any]
 permute_dims = _permute_dims
-piecewise: Callable[..., Any]
 poly: Callable[..., Any]
 polyadd: Callable[..., Any]
 polyder: Callable[..., Any]
 polydiv: Callable[..., Any]
 polyint: Callable[..., Any]
 polymul: Callable[..., Any]
-polynomial: Any
 polysub: Callable[..., Any]
 r_: Any
 rec: Any

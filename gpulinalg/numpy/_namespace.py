@@ -26,6 +26,8 @@ _SERIES = "chebyshev hermite hermite_e laguerre legendre polynomial".split()
 #: Submodules whose functions compute on arrays, and so run through the host. Parents come first.
 COMPUTING = ["emath", "lib", "lib.recfunctions", "lib.scimath", "lib.stride_tricks"]
 COMPUTING += ["polynomial", *(f"polynomial.{series}" for series in _SERIES)]
+#: Each of these takes as long to import as several chapters.
+_ON_DEMAND = ("polynomial", "random")
 #: Submodules about types, files, checks, or kinds of array that live on the host.
 _UNCHANGED = """char ctypeslib dtypes exceptions lib.array_utils lib.format lib.mixins lib.npyio ma
     rec strings testing typing""".split()
@@ -138,8 +140,8 @@ def _mirror(path: str) -> dict[str, Any]:
     def find(name: str) -> Any:
         if name == "__all__":
             return names()
-        if prefix + name == "random":  # it takes as long to import as several chapters
-            return importlib.import_module("gpulinalg.numpy.random")
+        if prefix + name in _ON_DEMAND:
+            return importlib.import_module(f"gpulinalg.numpy.{name}")
         if name.startswith("__") and (path or name != "__version__"):
             raise AttributeError(f"module {own_name!r} has no attribute {name!r}")
         item = getattr(original(path), name)
@@ -163,11 +165,24 @@ def publish(namespace: dict[str, Any]) -> None:
     namespace.update(_mirror(path))
 
 
+def device_function(name: str) -> Any:
+    """Return ours for NumPy's function of this dotted name, or None."""
+    if (first := name.partition(".")[0]) in _ON_DEMAND:
+        importlib.import_module(f"gpulinalg.numpy.{first}")
+    return FUNCTIONS.get(name)
+
+
+def add_submodule(path: str, members: dict[str, Any]) -> None:
+    """Make importable a submodule of NumPy's that has no file here, with these members of its own."""
+    module = ModuleType(f"gpulinalg.numpy.{path}", f"``numpy.{path}`` for device arrays.")
+    vars(module).update(members, __path__=[])
+    publish(vars(module))
+    parent, _, name = module.__name__.rpartition(".")
+    setattr(sys.modules[parent], name, sys.modules.setdefault(module.__name__, module))
+    claim_names(vars(module))
+
+
 def add_submodules() -> None:
-    """Make importable each of NumPy's submodules that has no file here."""
     for path in (*COMPUTING, *_UNCHANGED):
-        module = ModuleType(f"gpulinalg.numpy.{path}", f"``numpy.{path}`` for device arrays.")
-        vars(module).update(_mirror(path), __path__=[])
-        parent, _, name = module.__name__.rpartition(".")
-        setattr(sys.modules[parent], name, sys.modules.setdefault(module.__name__, module))
-        claim_names(vars(module))
+        if path.partition(".")[0] not in _ON_DEMAND:
+            add_submodule(path, {})

@@ -26,7 +26,7 @@ from .linalg._solving import inv
 _FullFit: TypeAlias = tuple[Array, Array, Array, Array, Array | float]
 
 
-def _check_samples(x: Array, y: Array, weights: Array | None) -> None:
+def check_samples(x: Array, y: Array, weights: Array | None) -> None:
     if x.ndim != 1 or not x.size:
         raise TypeError(f"x must be a vector that is not empty, but has shape {x.shape}")
     if y.ndim not in (1, 2) or len(y) != len(x):
@@ -98,7 +98,7 @@ def polyfit(
     if deg < 0:
         raise ValueError(f"expected deg >= 0, not {deg}")
     x, y, weights = inexact(x), inexact(y), None if w is None else inexact(w)
-    _check_samples(x, y, weights)
+    check_samples(x, y, weights)
     if rcond is None:
         rcond = len(x) * np.finfo(x.dtype).eps
     # Lines up a vector with the rows of y, or of the coefficients.

@@ -38,9 +38,13 @@ def dominant(edges):
 
 def graph(kind, rng):
     if kind == "star":  # one dense row, and more leaves than a front has children
-        return dominant(host.coo_array((rng.random(700), (np.zeros(700, int), np.arange(700))), (700, 700)))
+        return dominant(
+            host.coo_array((rng.random(700), (np.zeros(700, int), np.arange(700))), (700, 700))
+        )
     if kind == "pieces":
-        return host.block_diag([poisson((9, 8)), host.eye_array(70), poisson((150,)), graph("random", rng)], "csr")
+        return host.block_diag(
+            [poisson((9, 8)), host.eye_array(70), poisson((150,)), graph("random", rng)], "csr"
+        )
     if kind in ("random", "complex"):
         dtype = complex if kind == "complex" else float
         return dominant(host.random_array((200, 200), density=0.01, dtype=dtype, rng=rng))
@@ -72,14 +76,24 @@ def test_definite_matrices_are_solved_on_the_device(kind, routes):
 def test_any_form_of_a_matrix_gives_the_same_answer(routes):
     a, b = poisson((9, 9)).tocoo(), np.cos(np.arange(81))
     order = np.random.default_rng(0).permutation(2 * a.nnz + 1)
-    rows, columns = (np.r_[x, x, extra][order].astype(np.int64) for x, extra in zip(a.coords, (0, 80), strict=True))
+    rows, columns = (
+        np.r_[x, x, extra][order].astype(np.int64)
+        for x, extra in zip(a.coords, (0, 80), strict=True)
+    )
     messy = host.coo_matrix((np.r_[a.data / 4, a.data * 0.75, 0][order], (rows, columns)))
-    for given, side in [(messy, b.tolist()), (a.astype("i4").tolil(), b[:, None]), (a.toarray(), b.astype(">f8"))]:
+    for given, side in [
+        (messy, b.tolist()),
+        (a.astype("i4").tolil(), b[:, None]),
+        (a.toarray(), b.astype(">f8")),
+    ]:
         assert backward_error(a, linalg.spsolve(given, side), b) < 1e-15
     single = linalg.factorized(a.astype("f4"))(b.astype("f4"))
     assert single.dtype == "f4" and backward_error(a, single, b) < 1e-7 and not routes
     inverse = linalg.inv(sparse.csc_matrix(a))
-    assert isinstance(inverse, sparse.csc_matrix) and abs((inverse * a).toarray().get() - np.eye(81)).max() < 1e-14
+    assert (
+        isinstance(inverse, sparse.csc_matrix)
+        and abs((inverse * a).toarray().get() - np.eye(81)).max() < 1e-14
+    )
 
 
 @broad
@@ -95,8 +109,15 @@ def test_rows_of_the_identity_do_not_stop_cholesky(sign, routes):
 @broad
 def test_other_matrices_go_to_superlu(routes):
     a, b = poisson((9, 9)), np.cos(np.arange(81))
-    others = [a - 1.1 * host.eye_array(81), a + host.eye_array(81, k=3) * 1e-9, a + 1j * host.eye_array(81)]
-    for other in (*others, host.block_array([[a[:80, :80], np.ones((80, 1))], [np.ones((1, 80)), None]])):
+    others = [
+        a - 1.1 * host.eye_array(81),
+        a + host.eye_array(81, k=3) * 1e-9,
+        a + 1j * host.eye_array(81),
+    ]
+    for other in (
+        *others,
+        host.block_array([[a[:80, :80], np.ones((80, 1))], [np.ones((1, 80)), None]]),
+    ):
         assert backward_error(other, linalg.spsolve(other, b), b) < 1e-15
         assert backward_error(other, linalg.factorized(other)(b), b) < 1e-15
         with pytest.raises(np.linalg.LinAlgError, match="not (definite|Hermitian)"):
@@ -135,7 +156,10 @@ def test_a_pattern_is_analysed_once(routes, monkeypatch):
 @broad
 def test_a_factor_that_cannot_fit_is_refused_before_it_starts():
     a = gl.give_cuda(dominant(host.random_array((4000, 4000), density=0.002, rng=0)))
-    with gl.options(memory_limit=gl.stats().bytes_in_use + 30_000_000), pytest.raises(MemoryError, match="multigrid"):
+    with (
+        gl.options(memory_limit=gl.stats().bytes_in_use + 30_000_000),
+        pytest.raises(MemoryError, match="multigrid"),
+    ):
         linalg.spsolve(a, np.ones(4000))
 
 
@@ -145,8 +169,15 @@ def test_superlu_and_triangular_solves():
     b = np.cos(np.arange(40)).reshape(20, 2)
     for name in ("splu", "spilu"):
         ours, theirs = getattr(linalg, name)(gl.give_cuda(a)), getattr(scipy.sparse.linalg, name)(a)
-        assert (ours.shape, ours.nnz, ours.perm_c.tolist()) == (theirs.shape, theirs.nnz, theirs.perm_c.tolist())
-        assert ours.perm_r.tolist() == theirs.perm_r.tolist() and not ((ours.L != theirs.L) + (ours.U != theirs.U)).nnz
+        assert (ours.shape, ours.nnz, ours.perm_c.tolist()) == (
+            theirs.shape,
+            theirs.nnz,
+            theirs.perm_c.tolist(),
+        )
+        assert (
+            ours.perm_r.tolist() == theirs.perm_r.tolist()
+            and not ((ours.L != theirs.L) + (ours.U != theirs.U)).nnz
+        )
         np.testing.assert_array_equal(ours.solve(gl.give_cuda(b), "T").get(), theirs.solve(b, "T"))
     upper = host.triu(a, format="csr")
     assert backward_error(upper, linalg.spsolve_triangular(upper, b, lower=False), b) < 1e-15
@@ -156,7 +187,10 @@ def test_superlu_and_triangular_solves():
 
 
 @broad
-@pytest.mark.parametrize("solve", [linalg.spsolve, lambda a, b: linalg.factorized(a)(b), lambda a, b: cholesky(a).solve(b)])
+@pytest.mark.parametrize(
+    "solve",
+    [linalg.spsolve, lambda a, b: linalg.factorized(a)(b), lambda a, b: cholesky(a).solve(b)],
+)
 def test_wrong_shapes_are_refused(solve, routes):
     with pytest.raises(ValueError, match="square"):
         solve(sparse.eye(3, 4), np.ones(3))
