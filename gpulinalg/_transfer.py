@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, cast, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def get_cuda(a: object, out: HostArray | None = None) -> Any:
     if _is_sparse(a):
         if out is not None:
             raise TypeError("a sparse array cannot be fetched into out")
-        return cast(Any, a if isinstance(a, Container) else _as_sparse(a, None)).get()
+        return (a if isinstance(a, Container) else _as_sparse(a, None)).get()
     array = as_array(a)
     if out is not None:
         if not isinstance(out, np.ndarray):

@@ -11,41 +11,44 @@ import numpy as np
 from .._counters import counters
 from .._ir.dtypes import NUMBERS, DType
 from .._options import settings
-from .array.array import Array
+from .array.array import Array, Container
 from .exchange.inputs import ours
 from .exchange.transfer import download, upload
 from .indexing.basic import assign
 
+Leaf = Callable[[Any], Any]
+
 
 class HostFallbackWarning(UserWarning):
-    """A function with no device version ran in NumPy, on copies of its arguments."""
+    """A function with no device version ran in NumPy or SciPy, on copies of its arguments."""
 
 
-def _convert(item: Any, leaf: Callable[[Any], Any]) -> Any:
+def convert(item: Any, leaf: Leaf) -> Any:
+    """Apply `leaf` to an item, or to each inside its lists, tuples and dicts."""
     if type(item) is dict:
-        return {key: _convert(value, leaf) for key, value in item.items()}
+        return {key: convert(value, leaf) for key, value in item.items()}
     if type(item) in (list, tuple):
-        return type(item)(_convert(part, leaf) for part in item)
+        return type(item)(convert(part, leaf) for part in item)
     if isinstance(item, tuple) and hasattr(item, "_make"):
-        return item._make(_convert(part, leaf) for part in item)
+        return item._make(convert(part, leaf) for part in item)
     return leaf(item)
 
 
 def _fetched(item: Any) -> Any:
     if not isinstance(item := ours(item), Array):
-        return item
+        return item.get() if isinstance(item, Container) else item
     host = download(item)
     return host[()] if item._layout.scalar else host
 
 
 def to_host(items: Any) -> Any:
     """Download a device array, or those inside lists, tuples and dicts."""
-    return _convert(items, _fetched)
+    return convert(items, _fetched)
 
 
 def to_device(items: Any) -> Any:
     """Upload what NumPy gave, where it is an array or scalar that the device can hold."""
-    return _convert(items, _uploaded)
+    return convert(items, _uploaded)
 
 
 def _uploaded(item: Any) -> Any:
@@ -59,24 +62,36 @@ def _uploaded(item: Any) -> Any:
     return item
 
 
-def on_host(name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    """Run a function that has no device version, if the ``host_fallback`` option allows."""
+def on_host(
+    name: str,
+    function: Callable[..., Any],
+    args: Any,
+    kwargs: Any,
+    argument: Leaf = _fetched,
+    result: Leaf = _uploaded,
+) -> Any:
+    """Run a function that has no device version, if the ``host_fallback`` option allows.
+
+    `argument` converts each argument that is not an array, and `result` each new result.
+    """
     message = f"{name} has no device version"
     if settings.host_fallback == "raise":
         raise NotImplementedError(f"{message}, and host_fallback is 'raise'")
     if settings.host_fallback == "warn":
         warnings.warn(f"{message}, so it runs on the host", HostFallbackWarning, stacklevel=3)
     counters.host_fallbacks += 1
-    return _call_with_host_copies(function, args, kwargs)
+    return _call_with_host_copies(function, args, kwargs, argument, result)
 
 
-def _call_with_host_copies(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+def _call_with_host_copies(
+    function: Callable[..., Any], args: Any, kwargs: Any, argument: Leaf, new: Leaf
+) -> Any:
     """Run a NumPy function on host copies, write back those it changed, and upload its result."""
     fetched: dict[int, tuple[Any, Any, bytes]] = {}
 
     def fetch(item: Any) -> Any:
         if not isinstance(item := ours(item), Array):
-            return item
+            return argument(_fetched(item))
         if id(item) not in fetched:
             host = download(item)
             layout = item._layout
@@ -88,10 +103,10 @@ def _call_with_host_copies(function: Callable[..., Any], args: Any, kwargs: Any)
         for array, host, _ in fetched.values():
             if item is host:
                 return array
-        return _uploaded(item)
+        return new(item)
 
-    result = function(*_convert(args, fetch), **_convert(kwargs, fetch))
+    result = function(*convert(args, fetch), **convert(kwargs, fetch))
     for array, host, before in fetched.values():
         if host.tobytes() != before:
             assign(array, host)
-    return _convert(result, give)
+    return convert(result, give)

@@ -1,13 +1,12 @@
-"""Parts of SciPy on the device, with SciPy's names and signatures."""
+"""SciPy for device arrays. What has no device version runs on the host, with a warning."""
 
-from importlib import import_module as _import_module
+import typing as _typing
 
-from . import linalg, sparse, spatial
+from . import _namespace
+
+if _typing.TYPE_CHECKING:  # each is imported at first use
+    from . import fft, linalg, sparse, spatial, special
 
 __all__ = ["fft", "linalg", "sparse", "spatial", "special"]
 
-
-def __getattr__(name: str) -> object:
-    if name in ("fft", "special"):  # they import SciPy, so they are loaded at first use
-        return _import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+_namespace.publish(globals())

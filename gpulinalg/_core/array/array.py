@@ -29,6 +29,10 @@ class Container:
         """Return its elements, or raise TypeError."""
         raise NotImplementedError
 
+    def get(self) -> Any:
+        """Return a copy on the host."""
+        raise NotImplementedError
+
     def nonzero(self) -> tuple[Array, ...]:
         return self._as_array().nonzero()
 

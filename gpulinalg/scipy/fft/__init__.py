@@ -16,8 +16,8 @@ from scipy.fft import (
     skip_backend,
 )
 
-from ... import _pickles
 from ...numpy.fft import fftshift, ifftshift
+from .. import _namespace
 from ._backend import __ua_convert__ as __ua_convert__
 from ._backend import __ua_domain__ as __ua_domain__
 from ._backend import __ua_function__ as __ua_function__
@@ -86,4 +86,4 @@ __all__ = [
     "skip_backend",
 ]
 
-_pickles.claim_names(globals())
+_namespace.publish(globals())

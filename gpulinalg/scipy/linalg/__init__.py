@@ -6,11 +6,9 @@ No input is ever overwritten: ``overwrite_a`` and ``overwrite_b`` only permit it
 
 from __future__ import annotations
 
-from typing import cast
-
 from numpy.linalg import LinAlgError
 
-from ... import _pickles
+from .. import _namespace
 from ._banded import solve_banded, solveh_banded
 from ._binomial_matrices import invhilbert, invpascal, pascal
 from ._eig import eig, eigvals
@@ -92,13 +90,4 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> type[Warning]:
-    """Give SciPy's own warning class, so that one filter serves both, at the cost of its import."""
-    if name == "LinAlgWarning":
-        from scipy.linalg import LinAlgWarning
-
-        return cast("type[Warning]", LinAlgWarning)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})
+_namespace.publish(globals())

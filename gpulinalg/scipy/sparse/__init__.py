@@ -1,7 +1,8 @@
 """``scipy.sparse`` on the device: sparse arrays and matrices, and their solvers."""
 
-from ... import _pickles
-from . import linalg
+import typing as _typing
+
+from .. import _namespace
 from ._base import (
     issparse,
     isspmatrix,
@@ -30,6 +31,9 @@ from ._construct import (
 )
 from ._formats import coo_array, coo_matrix, csc_array, csc_matrix, csr_array, csr_matrix
 from ._other_formats import dia_array, dia_matrix, dok_array, dok_matrix, lil_array, lil_matrix
+
+if _typing.TYPE_CHECKING:  # it is imported at first use
+    from . import linalg
 
 __all__ = [
     "block_array",
@@ -78,4 +82,4 @@ __all__ = [
     "vstack",
 ]
 
-_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})
+_namespace.publish(globals())

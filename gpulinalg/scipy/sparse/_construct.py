@@ -15,11 +15,12 @@ from ..._core.fallback import to_host
 from ..._core.types import ArrayLike, DTypeLike
 from ...numpy._creation.filling import ones, zeros
 from ...numpy._shapes.moving import atleast_1d, atleast_2d
+from .._proxies import host_generator, is_our_generator
 from ._base import sparray, spmatrix
 from ._blocks import kron as kron
 from ._container import Sparse, on_device
 from ._formats import csr_array
-from ._other_formats import dia_array, dia_matrix, fetched
+from ._other_formats import dia_array, dia_matrix
 from ._types import Format, MatrixShape, SparseLike
 
 Seed = int | np.random.Generator | np.random.RandomState | object
@@ -142,10 +143,8 @@ def _drawn(
 
     seeds = {"rng": rng, "random_state": random_state}
     for key, seed in seeds.items():
-        if type(seed).__module__.startswith("gpulinalg.numpy.random"):
-            keywords[key] = int(cast(Any, seed).random() * 2**32)
-        elif seed is not None:
-            keywords[key] = seed
+        if seed is not None:
+            keywords[key] = host_generator(seed) if is_our_generator(seed) else seed
     for key in ("data_sampler", "data_rvs"):
         if keywords.get(key):
             keywords[key] = lambda *args, draw=keywords[key], **named: to_host(draw(*args, **named))
@@ -203,7 +202,7 @@ def save_npz(file: File, matrix: SparseLike, compressed: bool = True) -> None:
     """Write a sparse array or matrix in SciPy's file format."""
     import scipy.sparse
 
-    scipy.sparse.save_npz(file, fetched(matrix), compressed)
+    scipy.sparse.save_npz(file, to_host(matrix), compressed)
 
 
 def load_npz(file: File) -> Sparse:

@@ -117,10 +117,6 @@ class Sparse(Container):
     def _transposed(self) -> Sparse:
         raise NotImplementedError
 
-    def get(self) -> Any:
-        """Return a copy as SciPy's class of the same name."""
-        raise NotImplementedError
-
     # --- Making results
 
     @classmethod

@@ -122,10 +122,6 @@ class Diagonal(Format):
         return int(np.maximum(ends - np.maximum(offsets, 0), 0).sum())
 
 
-def fetched(value: object) -> Any:
-    return value.get() if isinstance(value, Sparse) else to_host(value)
-
-
 class OnHost(Operations):
     """Holds SciPy's object of the same name, since its use is to set entries one by one."""
 
@@ -140,8 +136,8 @@ class OnHost(Operations):
         *,
         maxprint: int | None = None,
     ) -> None:
-        source = arg1._host if isinstance(arg1, OnHost) else fetched(arg1)
-        self._host = self._host_class()(source, fetched(shape), dtype, copy, maxprint=maxprint)
+        source = arg1._host if isinstance(arg1, OnHost) else to_host(arg1)
+        self._host = self._host_class()(source, to_host(shape), dtype, copy, maxprint=maxprint)
         sparse_dtype(self.dtype)
 
     @classmethod
@@ -157,7 +153,7 @@ class OnHost(Operations):
 
     def _on_host(self, name: str, *args: object, **kwargs: object) -> Any:
         """Call a method of SciPy's object. A scalar stays on the host, where it will be written."""
-        result = getattr(self._host, name)(*map(fetched, args), **kwargs)
+        result = getattr(self._host, name)(*map(to_host, args), **kwargs)
         if result is self._host:
             return self
         if issparse(result):
@@ -196,7 +192,7 @@ class OnHost(Operations):
         return self._on_host("__getitem__", key)
 
     def __setitem__(self, key: Key, value: MatrixLike) -> None:
-        self._host[fetched(key)] = fetched(value)
+        self._host[to_host(key)] = to_host(value)
 
     def __iter__(self) -> Iterator[Any]:
         return (self[at] for at in range(self.shape[0]))

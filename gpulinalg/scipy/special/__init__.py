@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 
-from ... import _pickles
 from ..._core.array.array import Array
 from ..._core.calls import ufuncs as _ufuncs
 from ..._core.calls.ufunc import Ufunc
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike
 from ...numpy._creation.ranges import arange
+from .. import _namespace
 from ._softmax import log_softmax, logsumexp, softmax
 from ._table import *  # noqa: F403
 from ._table import gammaln
@@ -47,4 +47,4 @@ def multigammaln(a: ArrayLike, d: float) -> Array:
     return _ufuncs.add(terms.sum(-1), count * (count - 1) / 4 * math.log(math.pi))
 
 
-_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})
+_namespace.publish(globals())

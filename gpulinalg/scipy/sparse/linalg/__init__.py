@@ -4,9 +4,7 @@ The iterative ones take SciPy's arguments, and ``progress=True`` for a bar. They
 every few iterations, unless a callback must see each one.
 """
 
-from scipy.sparse.linalg import ArpackError, ArpackNoConvergence
-
-from .... import _pickles
+from ... import _namespace
 from ._direct import SuperLU, factorized, inv, spilu, splu, spsolve, spsolve_triangular
 from ._eigsh import eigsh, svds
 from ._exponential import expm_multiply
@@ -19,8 +17,6 @@ from ._norm import norm
 from ._operator import LinearOperator, aslinearoperator
 
 __all__ = [
-    "ArpackError",
-    "ArpackNoConvergence",
     "LinearOperator",
     "SuperLU",
     "aslinearoperator",
@@ -43,4 +39,4 @@ __all__ = [
     "svds",
 ]
 
-_pickles.claim_names({name: globals()[name] for name in ("__name__", *__all__)})
+_namespace.publish(globals())

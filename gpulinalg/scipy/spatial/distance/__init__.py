@@ -1,8 +1,8 @@
 """``scipy.spatial.distance`` on the device: the distances between all pairs of points."""
 
-from .... import _pickles
+from ... import _namespace
 from ._matrices import cdist, pdist, squareform
 
 __all__ = ["cdist", "pdist", "squareform"]
 
-_pickles.claim_names(globals())
+_namespace.publish(globals())

@@ -120,7 +120,7 @@ def test_other_matrices_go_to_superlu(routes):
     ):
         assert backward_error(other, linalg.spsolve(other, b), b) < 1e-15
         assert backward_error(other, linalg.factorized(other)(b), b) < 1e-15
-        with pytest.raises(np.linalg.LinAlgError, match="not (definite|Hermitian)"):
+        with pytest.raises(np.linalg.LinAlgError, match=r"not (definite|Hermitian)"):
             cholesky(other)
     assert routes == ["spsolve", "splu"] * 4
 
