@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -14,6 +15,7 @@ from gpulinalg._core.calls import ufuncs
 from gpulinalg._core.calls.ufunc import Ufunc
 from gpulinalg.numpy._namespace import COMPUTING, FUNCTIONS, original, runs_on_host
 from gpulinalg.numpy.random import Generator
+from gpulinalg.scipy._namespace import OWN_NAMES
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Written by scripts/generate.py."
@@ -51,6 +53,13 @@ arrays. None of these counts as a fallback.
 
 `Polynomial`, `Chebyshev` and the other series are subclasses of NumPy's. They `fit` on the device, and
 evaluate device arrays there. Their coefficients are host arrays, on which the other methods work."""
+
+SCIPY_PAGE = """\
+# SciPy's names on the device
+
+These are gpulinalg's own, and count as no fallback. The pages that [SciPy](scipy.md) lists say which of them do part of
+their work on the host. Every other name runs [through the host](scipy.md#through-the-host).
+"""
 
 
 def _home(item):
@@ -209,12 +218,24 @@ def function_page():
     return [f"<!-- {NOTICE} -->", PAGE.format(native="\n".join(native), host="\n".join(host))]
 
 
+def scipy_page():
+    rows = {}
+    for path in "fft linalg sparse sparse.linalg spatial.distance special".split():
+        module = import_module(f"gpulinalg.scipy.{path}")
+        homes = {
+            x: getattr(getattr(module, x), "__module__", "") for x in OWN_NAMES[f"scipy.{path}"]
+        }
+        rows[f"`{path}`"] = [name for name, home in homes.items() if home.startswith("gpulinalg")]
+    return [f"<!-- {NOTICE} -->", SCIPY_PAGE, *_table("In `gpulinalg.scipy`", rows)]
+
+
 def files():
     contents = {
         "gpulinalg/_core/calls/ufuncs.pyi": ufunc_stub(),
         "gpulinalg/__init__.pyi": package_stub(),
         "gpulinalg/numpy/__init__.pyi": numpy_stub(),
         "docs/functions.md": function_page(),
+        "docs/scipy-functions.md": scipy_page(),
     }
     return {ROOT / path: "\n".join(lines) + "\n" for path, lines in contents.items()}
 

@@ -11,6 +11,7 @@ from types import ModuleType
 
 import gpulinalg.numpy.random  # noqa: F401  (it adds its functions)
 from gpulinalg.numpy._namespace import FUNCTIONS
+from gpulinalg.scipy._namespace import OWN_NAMES
 
 #: The public modules that have a file. Those that only mirror NumPy's are found through these.
 MODULES = [
@@ -53,6 +54,8 @@ def is_ours(item):
 
 def members(module):
     """Return what a module offers by name, less what it passes on from NumPy."""
+    if names := OWN_NAMES.get(module.__name__.removeprefix("gpulinalg.")):
+        return {name: getattr(module, name) for name in sorted(names)}
     if not module.__name__.startswith("gpulinalg.numpy"):
         return {name: getattr(module, name) for name in sorted(module.__all__)}
     prefix = f"{module.__name__}.".removeprefix("gpulinalg.numpy.")

@@ -40,3 +40,12 @@ def test_results_match_numpy(path):
 def test_runs_as_a_script(path, capsys):
     runpy.run_path(str(path), run_name="__main__")
     assert capsys.readouterr().out
+
+
+@pytest.mark.only("cpu", "cuda")
+def test_loops_written_for_scipy_give_its_results():
+    from benchmarks.direct import five_rounds
+
+    for name, size in [("force density", (50,)), ("topology", (36, 12))]:
+        theirs, ours = (five_rounds(name, size, is_ours)[1] for is_ours in (False, True))
+        np.testing.assert_allclose(ours, theirs, 0, TOLERANCE)

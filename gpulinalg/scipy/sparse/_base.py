@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.types import Order
 from ..._ir.dtypes import INDEX
+from ...numpy._matrix import Matrix, unwrapped
 from ._arithmetic import Arithmetic, is_scalar
 from ._container import CLASSES, Sparse, is_host_matrix
 from ._container import issparse as issparse
@@ -45,6 +47,10 @@ class spmatrix(Operations):
 
     def __pow__(self, power: int) -> Self:  # type: ignore[override]
         return self._matrix_power(power)
+
+    def todense(self, order: Order = None, out: Array | None = None) -> Matrix:  # type: ignore[override]
+        """Return a dense matrix, for which ``*`` is a product too."""
+        return Matrix(unwrapped(self.toarray(order, out)))
 
     def get_shape(self) -> tuple[int, ...]:
         return self._shape

@@ -309,9 +309,7 @@ class Sparse(Container):
         deliver(result, target)
         return cast(Array, out)
 
-    def todense(self, order: Order = None, out: Array | None = None) -> Array:
-        """The same as `toarray`, but a sparse matrix gives a dense matrix."""
-        return cast(Array, self._dense(self.toarray(order, out)))
+    todense = toarray
 
     def nonzero(self) -> tuple[Array, ...]:
         entries = (self.tocsr() if self._by_columns else self).tocoo()

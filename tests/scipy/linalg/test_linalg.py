@@ -9,6 +9,7 @@ import scipy.linalg
 
 import gpulinalg as gl
 from gpulinalg.scipy import linalg
+from gpulinalg.scipy._namespace import OWN_NAMES
 from gpulinalg.scipy.linalg._factors import row_order
 from tests.support import Errors, counted, outcome, public_type, quiet, run_python, sample
 
@@ -115,12 +116,11 @@ def test_signatures_and_classes_are_scipys():
             (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
         ]
 
-    for name in {*linalg.__all__, "LinAlgWarning"}:
+    for name in {*OWN_NAMES["scipy.linalg"], "LinAlgWarning"}:
         ours, theirs = getattr(linalg, name), getattr(scipy.linalg, name)
         assert (
             ours is theirs if isinstance(theirs, type) else parameters(ours) == parameters(theirs)
         )
-    assert not hasattr(linalg, "schur")
 
 
 @broad
