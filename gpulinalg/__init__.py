@@ -29,7 +29,7 @@ _OWN = [
     "stats",
     "synchronize",
 ]
-_ON_DEMAND = ("geometry", "scipy", "vec")
+_ON_DEMAND = ("geometry", "scipy", "solvers", "vec")
 _KERNELS = [
     "CompileError",
     "ElementwiseKernel",

@@ -2,6 +2,7 @@
 from . import geometry as geometry
 from . import numpy as numpy
 from . import scipy as scipy
+from . import solvers as solvers
 from . import vec as vec
 from ._methods import Array as Array
 from ._core.fallback import HostFallbackWarning as HostFallbackWarning

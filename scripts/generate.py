@@ -158,7 +158,10 @@ def package_stub():
     own = [name for name in gl.__all__ if name not in derived]
     return [
         f"# {NOTICE}",
-        *(f"from . import {name} as {name}" for name in ("geometry", "numpy", "scipy", "vec")),
+        *(
+            f"from . import {name} as {name}"
+            for name in ("geometry", "numpy", "scipy", "solvers", "vec")
+        ),
         *(_import_of(getattr(gl, name), name, "gpulinalg") for name in own),
         "",
         "__version__: str",

@@ -21,7 +21,7 @@ MODULES = [
         *""".compat .compat.compas_hpc .compat.skcuda .compat.skcuda.linalg .compat.skcuda.misc
         .geometry .numpy .numpy.fft .numpy.linalg .numpy.polynomial .numpy.random .scipy
         .scipy.fft .scipy.linalg .scipy.sparse
-        .scipy.sparse.linalg .scipy.spatial .scipy.spatial.distance .scipy.special .vec""".split(),
+        .scipy.sparse.linalg .scipy.spatial .scipy.spatial.distance .scipy.special .solvers .vec""".split(),
     ]
 ]
 #: These have the signatures of whichever NumPy is installed.

@@ -1,7 +1,7 @@
-"""``scipy.sparse.linalg`` on the device: linear operators, and direct and iterative solvers.
+"""``scipy.sparse.linalg`` on the device: linear operators, solvers and eigenvalues.
 
-The iterative ones take SciPy's arguments, and ``progress=True`` for a bar. They wait for the device only
-every few iterations, unless a callback must see each one.
+The iterative solvers take SciPy's arguments, and ``progress=True`` for a bar. They wait for the
+device only every few iterations, unless a callback must see each one.
 """
 
 from ... import _namespace

@@ -192,10 +192,12 @@ def svds(
     method, end = str(solver).lower(), str(which).upper()
     if method not in ("arpack", "lobpcg", "propack"):
         raise ValueError(f"solver must be one of arpack, lobpcg and propack, not {solver!r}")
+    if not np.issubdtype(kind := getattr(A, "dtype", float), np.number):
+        raise ValueError(f"`A` must be of numeric data type, not {kind}")
     a = aslinearoperator(A)
     n, dtype = min(a.shape), work_dtype(np.dtype(a.dtype))
-    if not n or np.dtype(a.dtype).kind == "b":
-        raise ValueError("`A` must be of numeric data type" if n else "`A` must not be empty.")
+    if not n:
+        raise ValueError("`A` must not be empty.")
     k = _count(k, "k", 0, n + (method == "propack"), "an integer satisfying 0 < k < min(A.shape)")
     if ncv is None or method != "arpack":
         ncv = max(2 * k + 1, 20)
@@ -215,7 +217,8 @@ def svds(
     is_wide = a.shape[0] < a.shape[1]
     tall = a.H if is_wide else a
     if v0 is not None:
-        v0, shape = as_array(v0), (a.shape[0] if method == "propack" else n,)
+        v0 = v0 if isinstance(v0, Array) else np.asarray(v0)
+        shape = (a.shape[0] if method == "propack" else n,)
         if v0.dtype.kind not in "fc":
             raise ValueError(
                 f"`v0` must be of floating or complex floating data type, not {v0.dtype}"

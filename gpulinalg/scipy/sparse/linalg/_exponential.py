@@ -69,7 +69,11 @@ def _planner(a: Matrix, dtype: DType) -> Callable[[float, int], tuple[int, int]]
     """Return a function from a time, and how often it is taken, to its steps and their terms."""
     eps, operator = float(np.finfo(dtype).eps), aslinearoperator(a)
     is_operator = isinstance(a, LinearOperator)
-    norm = _estimated_norm(a) if isinstance(a, LinearOperator) else float(abs(a).sum(0).max())
+    if isinstance(a, LinearOperator):
+        norm = _estimated_norm(a)
+    else:
+        sizes = abs(a) if isinstance(a, Array) else csr_array(abs(a))
+        norm = float(sizes.sum(0).max())
     if not math.isfinite(norm):
         raise (ValueError if math.isnan(norm) else OverflowError)(f"the norm of A is {norm}")
 
@@ -102,7 +106,7 @@ def _advanced(
         term = b
         for j in range(1, terms + 1):
             term = (a @ term) * (t / steps / j)
-            b = b + term
+            b = cast("Array | csr_array", b + term)
             if isinstance(b, Array):
                 stored(b, term)
         b = b * factor
@@ -110,14 +114,16 @@ def _advanced(
 
 
 def _mean_eigenvalue(a: Matrix, trace: complex | None) -> complex:
-    if trace is None and isinstance(a, LinearOperator):
+    if trace is not None:
+        total = complex(trace)
+    elif isinstance(a, LinearOperator):
         message = "Trace of LinearOperator not available, so it is estimated: give `traceA`"
         warnings.warn(message, stacklevel=3)
         signs = _probes(a.shape[0])[:, 1:]
-        trace = (signs * a.matmat(signs)).sum(0).mean().item()
-    elif trace is None:
-        trace = a.diagonal().sum().item()
-    mean = complex(trace) / a.shape[0]
+        total = complex((signs * a.matmat(signs)).sum(0).mean())
+    else:
+        total = complex(a.diagonal().sum())
+    mean = total / a.shape[0]
     return mean if mean.imag else mean.real
 
 
@@ -138,18 +144,13 @@ def expm_multiply(
            [0.866, 0.5  ],
            [0.5  , 0.866]])
     """
-    a, b = square(A), csr_array(as_csr(B)) if issparse(B) else as_array(B)
+    a, b = square(A), as_csr(B) if issparse(B) else as_array(B)
     if b.ndim not in (1, 2) or b.shape[0] != a.shape[0] or not a.shape[0]:
         raise ValueError(f"shapes of A {a.shape} and B {b.shape} are incompatible or empty")
     is_single = all(x is None for x in (start, stop, num, endpoint))
     if not is_single:
-        times, interval = np.linspace(
-            cast(float, start),
-            cast(float, stop),
-            50 if num is None else num,
-            endpoint in (None, True),
-            True,
-        )
+        ends, count = cast("tuple[float, float]", (start, stop)), 50 if num is None else num
+        times, interval = np.linspace(*ends, count, endpoint in (None, True), retstep=True)
         if len(times) < 2:
             raise ValueError(f"at least two time points are required, not {num}")
     shift = _mean_eigenvalue(a, traceA)

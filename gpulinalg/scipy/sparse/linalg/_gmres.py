@@ -119,7 +119,7 @@ def gmres(
         raise ValueError(f"restart must be at least 1, not {restart}")
     if callback is not None and callback_type is None:
         warnings.warn(
-            "gmres needs a callback_type with a callback", DeprecationWarning, stacklevel=2
+            "gmres was called without specifying `callback_type`", DeprecationWarning, stacklevel=2
         )
     kind = None if callback is None else callback_type or "legacy"
     multiply, precondition, x, b, b_norm, tolerance, maxiter = as_system(

@@ -47,8 +47,10 @@ class _Iterate(NamedTuple):
 def _as_product(matrix: OperatorLike | Product | None, name: str) -> Multiply:
     if matrix is None:
         return unchanged
-    is_function = callable(matrix) and not hasattr(matrix, "matvec")
-    function = cast(Product, matrix) if is_function else aslinearoperator(matrix).matmat
+    if callable(matrix) and not hasattr(matrix, "matvec"):
+        function: Product = matrix
+    else:
+        function = aslinearoperator(cast(OperatorLike, matrix)).matmat
 
     def multiply(block: Array) -> Array:
         result = as_array(function(block))

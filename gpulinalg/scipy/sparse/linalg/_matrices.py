@@ -11,12 +11,14 @@ from ...._core.array.array import Array
 from ...._core.exchange.inputs import as_array
 from ...._ir.dtypes import DType
 from ....numpy._creation.filling import eye
+from ....numpy._shapes.joining import stack
 from ...linalg import lu_factor, lu_solve
 from .._base import as_csr, issparse
 from .._construct import eye_array
 from .._formats import csr_array
 from .._types import OperatorLike
-from ._blocks import Multiply, unchanged
+from ._blocks import Multiply
+from ._direct import factorized
 from ._gmres import gmres
 from ._operator import LinearOperator, aslinearoperator
 from ._system import keeping
@@ -26,7 +28,7 @@ Matrix: TypeAlias = "csr_array | Array | LinearOperator"
 
 def as_matrix(a: OperatorLike) -> Matrix:
     if issparse(a):
-        return csr_array(as_csr(a))
+        return as_csr(a)
     return aslinearoperator(a) if hasattr(a, "matvec") else as_array(a)
 
 
@@ -46,12 +48,12 @@ def shifted(a: Matrix, shift: complex, m: Matrix | None, dtype: DType) -> Matrix
     """Return ``a - shift * m``, where `m` is by default the identity."""
     n = a.shape[0]
     if isinstance(a, LinearOperator) or isinstance(m, LinearOperator):
-        one = LinearOperator(a.shape, unchanged, unchanged, unchanged, dtype, unchanged)
+        one = aslinearoperator(eye_array(n, dtype=dtype))
         return aslinearoperator(a) - (one if m is None else aslinearoperator(m)).dot(shift)
     if not shift:
         return a.astype(dtype, copy=False)
     if m is None:
-        m = eye(n, dtype=dtype) if isinstance(a, Array) else eye_array(n, dtype=dtype)
+        m = eye(n, dtype=dtype) if isinstance(a, Array) else csr_array(eye_array(n, dtype=dtype))
     return cast(Matrix, a.astype(dtype, copy=False) - m.astype(dtype, copy=False) * shift)
 
 
@@ -60,6 +62,8 @@ def inverse(a: Matrix, dtype: DType, tol: float) -> Multiply:
     if isinstance(a, Array):
         factors = lu_factor(a.astype(dtype, copy=False))
         return lambda block: lu_solve(factors, block, check_finite=False)
+    if not isinstance(a, LinearOperator):
+        return keeping(dtype, factorized(a.astype(dtype, copy=False)))
     tol = max(tol, 1000 * math.sqrt(a.shape[0]) * float(np.finfo(dtype).eps))
 
     def solve(b: Array) -> Array:
@@ -68,4 +72,4 @@ def inverse(a: Matrix, dtype: DType, tol: float) -> Multiply:
             raise ValueError(f"gmres could not invert the operator in {info} restarts")
         return x
 
-    return product(LinearOperator(a.shape, solve, dtype=dtype), dtype)
+    return keeping(dtype, lambda block: stack([solve(column) for column in block.T], 1))

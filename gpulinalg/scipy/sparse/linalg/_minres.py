@@ -63,11 +63,10 @@ def _iterates(
     below = above = a_norm = largest = 0.0
     smallest = math.inf
     w = last_w = zeros(len(x), x.dtype)
+    x = x.astype(np.promote_types(x.dtype, float), copy=False)  # as SciPy's is
     for count, ((alpha, squared), v) in enumerate(steps, 1):
         if squared < 0:
-            # Steps that are queued past the end must not raise.
-            yield [norm(x)], _Iterate(x, r_norm, 0.0, -1.0, 1.0, True)
-            return
+            return  # This may be queued past the end, so it is for the caller to raise.
         earlier, beta = beta, math.sqrt(squared)
         a_norm = math.hypot(a_norm, earlier, alpha, beta)
         delta, pivot = cosine * below + sine * alpha, sine * below - cosine * alpha
@@ -134,10 +133,10 @@ def minres(
     steps = read_ahead(tridiagonal(multiply, precondition, r), _STRETCH)
     iterates = read_ahead(_iterates(steps, x, start), _STRETCH)
     with progress_bar("minres", limit, progress) as report:
-        for count, ((x_norm,), found) in zip(range(1, limit + 1), iterates, strict=False):
-            x, r_norm, gradient, a_norm, condition, is_last = found
-            if a_norm < 0:
+        for count in range(1, limit + 1):
+            if (found := next(iterates, None)) is None:
                 raise ValueError("non-symmetric matrix, or indefinite preconditioner")
+            (x_norm,), (x, r_norm, gradient, a_norm, condition, is_last) = found
             report(count, r_norm)
             if show:
                 print(f"{count:6d}  residual {r_norm:.3e}  condition {condition:.1e}")

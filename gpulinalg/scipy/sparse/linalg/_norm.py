@@ -38,7 +38,7 @@ def _of_vectors(x: csr_array, order: float | str | None, axis: int) -> Array:
         raise ValueError(f"Invalid norm order {order!r} for vectors.")
     if order in (math.inf, -math.inf):
         ends = abs(x).max(axis) if order == math.inf else abs(x).min(axis)
-        return ends.toarray() if issparse(ends) else ends
+        return ends if isinstance(ends, Array) else ends.toarray()
     if order == 0:
         return x.astype(bool).sum(axis)
     if order == 1:
@@ -63,7 +63,7 @@ def norm(
     """
     if not issparse(x):
         raise TypeError("input is not sparse. use numpy.linalg.norm")
-    matrix = csr_array(as_csr(x))
+    matrix = as_csr(x)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()

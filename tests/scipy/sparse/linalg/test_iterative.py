@@ -18,7 +18,7 @@ each_solver = pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres"])
 
 def system(name, side=8, dtype="f8"):
     """A Poisson problem with a varying diagonal, and with drift for the general solvers."""
-    drift = 0.3j if np.dtype(dtype).kind == "c" else 0.3 * (name != "cg")
+    drift = 0.3j if np.dtype(dtype).kind == "c" else 0.3 * (name not in ("cg", "minres"))
     line = scipy.sparse.diags_array(
         [-1 - drift, 2, -1 + drift], offsets=[-1, 0, 1], shape=(side, side)
     )
@@ -40,7 +40,7 @@ def check(name, a, b, digits=10, **options):
 
 
 def test_signatures_are_scipys():
-    for name in ("cg", "bicgstab", "gmres", "lsqr"):
+    for name in ("cg", "bicgstab", "gmres", "minres", "lsqr", "lsmr"):
         mine, wanted = (inspect.signature(getattr(x, name)).parameters for x in (ours, theirs))
         assert list(mine) == [*wanted, "progress"]
         assert all(
@@ -89,6 +89,7 @@ def test_an_exact_preconditioner_and_exact_convergence(name):
     [
         ("cg", {}),
         ("bicgstab", {}),
+        ("minres", {"shift": 0.5, "rtol": 1e-3}),
         ("gmres", {"callback_type": "x", "restart": 4}),
         ("gmres", {"callback_type": "pr_norm", "restart": 7}),
         ("gmres", {"callback_type": "legacy", "maxiter": 6}),
@@ -151,6 +152,97 @@ def test_bad_systems_are_refused(name):
             getattr(ours, name)(*args, **options)
 
 
+@broad
+@pytest.mark.parametrize("name", ["gmres", "minres"])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_a_singular_system_gets_the_least_residual(name, dtype):
+    turn = np.linalg.qr(sample((5, 5), dtype)).Q
+    for a in (
+        np.diag([1, 0]),
+        np.diag([3, 0, -1, 2, 0, 2]),
+        np.zeros((2, 2)),
+        turn * [1, 2, -3, 0, 0] @ turn.conj().T,
+    ):
+        a, b = a.astype(dtype), np.ones(len(a), dtype)
+        x = getattr(ours, name)(a, b)[0].get()
+        least = np.linalg.norm(a @ np.linalg.pinv(a, 1e-5) @ b - b)
+        assert np.linalg.norm(a @ x - b) == pytest.approx(least, 1e-4) and abs(x).max() < 100
+
+
+@broad
+def test_gmres_keeps_a_tiny_eigenvalue_that_is_not_rounding():
+    x, info = ours.gmres(np.diag([1, 1e-15]), np.ones(2), rtol=0.5)
+    assert info == 0 and float(x[1]) > 5e14
+
+
+def test_minres_stops_at_the_very_iterate_that_scipy_does():
+    a, b = system("minres")
+    jacobi = scipy.sparse.diags_array(1 / a.diagonal())
+    assert check("minres", a, b, shift=2.5, rtol=1e-2) == 0
+    assert check("minres", a, b, M=jacobi, check=True, x0=sample(len(b))) == 0
+    assert check("minres", a, b, maxiter=3) == 3
+
+
+@broad
+def test_minres_of_other_dtypes_and_starts():
+    assert check("minres", *system("minres", dtype="f4"), 4, rtol=1e-3) == 0
+    a, b = system("minres", 4, "c16")
+    x, info = ours.minres(a, b, b, shift=3, rtol=1e-13)
+    assert info == 0
+    assert_close(x, np.linalg.solve(a.toarray() - 3 * np.eye(16), b), 9)
+    assert ours.minres(a, 0 * b, b)[0].tolist() == [0] * 16
+    assert ours.minres(np.eye(2), [1, 2], [1, 2])[0].tolist() == [1, 2]
+
+
+@broad
+def test_minres_reports_failure():
+    a, b = system("gmres", 4)
+    for message, matrix, options in [
+        ("non-symmetric matrix", a, {"check": True}),
+        ("non-symmetric preconditioner", a + a.T, {"check": True, "M": a}),
+        ("indefinite", a + a.T, {"M": -np.eye(16)}),
+        ("indefinite", a + a.T, {"M": np.diag([-1.0] + [1] * 15)}),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            ours.minres(matrix, b, **options)
+    b[3] = np.nan
+    assert ours.minres(a, b, maxiter=10**9)[1] == 10**9
+    assert ours.lsmr(a, b, maxiter=10**9)[1] == 7
+
+
+@broad
+def test_minres_and_lsmr_seldom_wait(monkeypatch):
+    a, b = map(gl.give_cuda, system("minres", 30))
+    waits, stack = [], ours._system.stack
+    monkeypatch.setattr(ours._system, "stack", lambda x: waits.append(1) or stack(x))
+    assert ours.minres(a, b, shift=4, rtol=0, maxiter=64)[1] == 64
+    assert ours.lsmr(a, b, atol=0, btol=0, maxiter=64)[2] == 64
+    assert 0 < len(waits) < 64
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"damp": 0.5}, {"maxiter": 3, "x0": np.ones(40)}, {"conlim": 1.5}]
+)
+def test_lsmr_returns_what_scipy_does(options):
+    a, b = system("gmres")
+    a = a[:, :40] + 4 * scipy.sparse.eye_array(64, 40)
+    mine, wanted = ours.lsmr(a, b, **options), theirs.lsmr(a, b, **options)
+    assert mine[1:3] == wanted[1:3]
+    assert_close(mine[0], wanted[0])
+    np.testing.assert_allclose(mine[3:], wanted[3:], 1e-5)
+
+
+@broad
+def test_lsmr_of_complex_single_exact_and_zero_systems():
+    for dtype, digits in (("c16", 10), ("f4", 4)):
+        a, b = sample((6, 9), dtype), sample(6, dtype, 1)
+        x = ours.lsmr(a, b, atol=1e-12, btol=1e-12, maxiter=30)[0]
+        assert_close(x, (np.linalg.pinv(a) @ b).astype(np.result_type(dtype, float)), digits)
+    for b, start in (([1.0, 0], None), ([0.0, 0], None), ([0.0, 0], np.ones(2))):
+        mine, wanted = (x.lsmr(np.eye(2), np.array(b), x0=start) for x in (ours, theirs))
+        assert mine[0].tolist() == b and mine[1:] == pytest.approx(wanted[1:])
+
+
 def test_cg_launches_few_kernels_seldom_waits_and_holds_few_vectors():
     a, b = map(gl.give_cuda, system("cg", 100))
     ours.cg(a, b, maxiter=3)
@@ -208,7 +300,7 @@ def test_an_operator_follows_its_matrix_and_takes_high_powers():
 
 
 @broad
-@pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres", "lsqr"])
+@pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres", "minres", "lsqr", "lsmr"])
 def test_progress_draws_a_bar(name, capsys):
     getattr(ours, name)(*system(name), progress=True)
     text = capsys.readouterr().err
