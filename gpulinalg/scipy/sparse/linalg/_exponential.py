@@ -20,7 +20,8 @@ from ...._ir.dtypes import DType
 from ....numpy._creation.filling import empty
 from ....numpy._elementwise.selecting import where
 from ....numpy.random._generators import default_rng
-from .._base import as_csr, issparse
+from .._base import as_csr, isspmatrix
+from .._container import CLASSES, issparse, on_device
 from .._formats import csr_array
 from .._types import MatrixLike, OperatorLike, SparseLike
 from ._matrices import Matrix, shifted, square
@@ -165,7 +166,10 @@ def expm_multiply(
     plan = _planner(a, dtype)
     if is_single:
         b = _advanced(a, b, shift, 1.0, *plan(1.0, 1))
-        return b.astype(dtype, copy=False)
+        if isinstance(b, Array) or not issparse(B):
+            return b
+        kind = CLASSES["csc" if on_device(B).format == "csc" else "csr", isspmatrix(B)]
+        return kind(b, dtype=dtype)
     result, t = empty((len(times), *b.shape), dtype), times[0].item()
     result[0] = b = _advanced(a, b, shift, t, *plan(t, 1))
     t = interval.item()

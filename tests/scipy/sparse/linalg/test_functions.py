@@ -75,7 +75,9 @@ def test_the_exponential_at_many_times(times):
 def test_the_exponential_of_an_operator_and_times_a_sparse_matrix():
     a, b = -3 * poisson((3, 2)), gappy((6, 2), "f8")
     wanted, operator = scipy.linalg.expm(a.toarray()) @ b, ours.aslinearoperator(a)
-    assert_close(ours.expm_multiply(a, b).toarray(), wanted)
+    found = ours.expm_multiply(a, scipy.sparse.csc_matrix(b))
+    assert type(found) is gl.scipy.sparse.csc_matrix
+    assert_close(found.toarray(), wanted)
     assert_close(ours.expm_multiply(operator, b.toarray(), traceA=a.trace()), wanted)
     with pytest.warns(UserWarning, match="Trace"):
         assert_close(ours.expm_multiply(operator, b.toarray()), wanted)
