@@ -57,8 +57,9 @@ evaluate device arrays there. Their coefficients are host arrays, on which the o
 SCIPY_PAGE = """\
 # SciPy's names on the device
 
-These are gpulinalg's own, and count as no fallback. The pages that [SciPy](scipy.md) lists say which of them do part of
-their work on the host. Every other name runs [through the host](scipy.md#through-the-host).
+These are gpulinalg's own, and count as no fallback. The pages that [SciPy](scipy.md) lists say which
+of them do part of their work on the host. Every other name runs
+[through the host](scipy.md#through-the-host).
 """
 
 
