@@ -169,7 +169,7 @@ def expm_multiply(
         if isinstance(b, Array) or not issparse(B):
             return b
         kind = CLASSES["csc" if on_device(B).format == "csc" else "csr", isspmatrix(B)]
-        return kind(b, dtype=dtype)
+        return cast("SparseLike", kind(b, dtype=dtype))
     result, t = empty((len(times), *b.shape), dtype), times[0].item()
     result[0] = b = _advanced(a, b, shift, t, *plan(t, 1))
     t = interval.item()

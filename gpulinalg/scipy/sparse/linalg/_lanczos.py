@@ -18,7 +18,7 @@ from ...._ir.dtypes import DType
 from ....numpy._creation.filling import empty
 from ....numpy._shapes.joining import concatenate
 from ....numpy.random._generators import Generator
-from ._blocks import Multiply, combined, host_dtype, orthonormalise
+from ._blocks import Multiply, combined, host_dtype, orthonormalise, unchanged
 
 # Columns in a block. More share each launch and each pass over the basis, but need more products.
 _BLOCK = 4
@@ -84,10 +84,13 @@ class Lanczos:
 
     def _rounds(self, start: Array | None) -> Pairs:
         values, vectors = np.empty(0), empty((self.n, 0), self.dtype)
+        # One more product clears out what a singular mass matrix cannot see. It sharpens the
+        # vectors of the largest values, and blurs those of the smallest.
+        has_mass = self.metric is not unchanged
+        is_purified = self.is_inverse and (self.which == "LM" or (has_mass and self.which != "SM"))
         while True:
             (new, found, converged), noise = self._search(values, vectors, start)
-            if self.is_inverse and len(new):
-                # One more product clears out what a singular mass matrix cannot see.
+            if is_purified and len(new):
                 found = orthonormalise(self.multiply(found), vectors, self.metric).q
                 if found.shape[1] < len(new):
                     raise failure(f"fewer than {self.k} eigenvalues are finite")

@@ -103,6 +103,13 @@ def test_rigid_body_modes_do_not_swamp_the_others(sigma):
 
 
 @broad
+def test_the_values_farthest_from_the_shift_keep_their_accuracy():
+    turn, values = np.linalg.qr(sample((6, 6))).Q, np.array([0.501, 1, 2, 4, 20, 30])
+    a = turn * values @ turn.T
+    assert_pairs(ours.eigsh(a, 2, np.eye(6), sigma=0.5, which="SM"), a, None, values[-2:], 11)
+
+
+@broad
 def test_unknowns_without_mass():
     k, m = poisson((10, 10)), scipy.sparse.diags_array(np.arange(100) % 9 == 0, dtype=float).tocsr()
     wanted = 1 / scipy.linalg.eigvalsh(m.toarray(), k.toarray())[:-5:-1]
