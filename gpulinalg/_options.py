@@ -14,7 +14,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "host_fallback": ("warn", "allow", "raise"),
     "check_linalg": (True, False),
     "linalg_precision": ("double", "input"),
-    "matmul_precision": ("full", "tf32"),
+    "matmul_precision": ("full", "split", "tf32"),
 }
 
 
@@ -75,7 +75,8 @@ def options(**values: Any) -> Iterator[None]:
         Whether factorisations wait for the device to report failure. Default True.
     linalg_precision : {"double", "input"}
         The precision in which float32 matrices are factorised.
-    matmul_precision : {"full", "tf32"}
+    matmul_precision : {"full", "split", "tf32"}
+        "split" makes large float32 products from three float16 ones, at about float32's accuracy.
         "tf32" lets float32 products round their inputs to 11 bits.
     memory_limit : int or None
         The most bytes that arrays may hold; past it, calls raise MemoryError.

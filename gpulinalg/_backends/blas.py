@@ -32,5 +32,11 @@ class Product(NamedTuple):
 class Blas(Protocol):
     def matmul(self, product: Product, a: int, b: int, out: int) -> None: ...
 
+    def add_half_product(self, product: Product, weight: float, a: int, b: int, out: int) -> None:
+        """Set a float32 `out` to ``a @ b + weight * out``, for float16 `a` and `b` and sums in float32.
+
+        With a weight of 0, `out` is not read.
+        """
+
     def gram(self, product: Product, a: int, out: int) -> None:
         """Write the lower triangle of ``a @ a.T`` to a dense matrix, for a real `product.a`."""

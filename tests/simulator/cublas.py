@@ -24,6 +24,16 @@ def to_tf32(x):
     return (np.array(x, order="C").view(np.uint32) & 0xFFFFE000).view(x.dtype)
 
 
+def on_tensor_cores(x, y):
+    """Multiply float16 matrices. The float32 sum is rounded towards zero after every 16 terms."""
+    sums = np.zeros((len(x), y.shape[1]), np.float32)
+    for start in range(0, len(y), 16):
+        exact = sums + np.matmul(x[:, start : start + 16], y[start : start + 16], dtype="f8")
+        sums = exact.astype(np.float32)
+        np.nextafter(sums, 0, out=sums, where=abs(sums) > abs(exact))
+    return sums
+
+
 def module(device):
     def batched(_, op_a, op_b, m, n, k, alpha, *rest):
         a, b, (beta,), c, (count, compute, _) = (
@@ -37,12 +47,17 @@ def module(device):
         work = np.promote_types(dtype, np.float32)
         assert (compute == ComputeType.COMPUTE_64F) == (dtype.char in "dD")
         alpha, beta = (host_view(x, (), (), work).item() for x in (alpha, beta))
-        assert beta == 0 and modes["pointer"] == "host"
+        is_mixed = a[1] != c[1]
+        assert a[1] == b[1] and modes["pointer"] == "host"
+        if is_mixed:
+            assert (DTYPES[a[1]].char, dtype.char, compute) == ("e", "f", ComputeType.COMPUTE_32F)
+        assert (alpha, op_a, op_b) == (1, Operation.N, Operation.N) if is_mixed else beta == 0
 
         def operand(spec, op, rows, columns, index):
             address, kind, leading, step = spec
             shape = (rows, columns) if op == Operation.N else (columns, rows)
-            return matrix(address + index * step * dtype.itemsize, DTYPES[kind], *shape, leading)
+            start = address + index * step * DTYPES[kind].itemsize
+            return matrix(start, DTYPES[kind], *shape, leading)
 
         def run():
             gemm = get_blas_funcs("gemm", dtype=work)
@@ -53,7 +68,10 @@ def module(device):
                 if compute == ComputeType.COMPUTE_32F_FAST_TF32:
                     x, y = to_tf32(x), to_tf32(y)
                 with np.errstate(all="ignore"):
-                    out[...] = gemm(alpha, x, y, trans_a=op_a, trans_b=op_b)
+                    if is_mixed:
+                        out[...] = on_tensor_cores(x, y) + (beta * out if beta else 0)
+                    else:
+                        out[...] = gemm(alpha, x, y, trans_a=op_a, trans_b=op_b)
 
         device.enqueue(run)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from nvmath import CudaDataType
 from nvmath.bindings import cublas
 
 from ..._counters import counters
-from ..._ir.dtypes import DType
+from ..._ir.dtypes import FLOAT16, DType
 from ..._ir.layout import CACHE_SIZE
 from ..._options import settings
 from ..blas import Product
@@ -48,8 +49,8 @@ def zero_of(dtype: DType) -> int:
 
 
 @lru_cache(CACHE_SIZE)
-def _gemm_arguments(product: Product, precision: str) -> tuple[Any, ...]:
-    """Return the arguments of gemm before, between and after the three addresses."""
+def _gemm_arguments(product: Product, inputs: DType, precision: str) -> tuple[Any, ...]:
+    """Return the arguments of gemm before, between and after the three addresses. Beta is 0."""
     dtype, pairs, m, n, k, left, right, result = product
     kind, compute = _TYPES[dtype.char]
     one, zero = _ADDRESSES[compute]
@@ -60,9 +61,9 @@ def _gemm_arguments(product: Product, precision: str) -> tuple[Any, ...]:
         m, n, left, right = n, m, right, left
     operations = (_OPERATIONS[x.transposed != result.transposed] for x in (left, right))
     is_stack = pairs > 1
-    a, b, c = ((kind, x.leading, *[x.stack_step] * is_stack) for x in (left, right, result))
-    tail = (*c, *[pairs] * is_stack, compute, cublas.GemmAlgo.DFALT)
-    return (*operations, m, n, k, one), a, (*b, zero), tail
+    a, b, c = ((x.leading, *[x.stack_step] * is_stack) for x in (left, right, result))
+    tail = (kind, *c, *[pairs] * is_stack, compute, cublas.GemmAlgo.DFALT)
+    return (*operations, m, n, k, one), (data_type(inputs), *a), (data_type(inputs), *b, zero), tail
 
 
 class DeviceBlas:
@@ -78,11 +79,22 @@ class DeviceBlas:
             self._dot(product, a, b, out)
             return
         gemm = cublas.gemm_strided_batched_ex_64 if product.pairs > 1 else cublas.gemm_ex_64
-        head, first, second, tail = _gemm_arguments(product, settings.matmul_precision)
+        head, first, second, tail = _gemm_arguments(
+            product, product.dtype, settings.matmul_precision
+        )
         if not product.out.transposed:
             a, b = b, a
         counters.launches += 1
         gemm(self.handle, *head, a, *first, b, *second, out, *tail)
+
+    def add_half_product(self, product: Product, weight: float, a: int, b: int, out: int) -> None:
+        gemm = cublas.gemm_strided_batched_ex_64 if product.pairs > 1 else cublas.gemm_ex_64
+        head, first, second, tail = _gemm_arguments(product, FLOAT16, "full")
+        if not product.out.transposed:
+            a, b = b, a
+        beta = ctypes.c_float(weight)  # cuBLAS has read it by the time it returns
+        counters.launches += 1
+        gemm(self.handle, *head, a, *first, b, *second[:-1], ctypes.addressof(beta), out, *tail)
 
     def _dot(self, product: Product, a: int, b: int, out: int) -> None:
         kind, work = (data_type(x) for x in (product.dtype, np.promote_types(product.dtype, "f4")))

@@ -10,7 +10,7 @@ from ..._backends import backend
 from ..._backends.blas import Matrices, Product
 from ..._ir import views
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, dense
-from ..._ir.linalg import Job
+from ..._ir.linalg import Job, is_small
 from ..._ir.step import SHORT
 from ..._lazy.submit import submit
 from ..._lazy.write import overlap
@@ -20,6 +20,7 @@ from ..array.results import converted, copy_into, new_empty, new_view
 from ..calls import products
 from ..calls.select import select
 from ..indexing.gather import positions
+from .split_matmul import multiply_split, suits_splitting
 
 _PRODUCT = "it is part of a matrix product"
 # Stacks of matrices up to this side are faster in our own kernel than in cuBLAS.
@@ -76,8 +77,8 @@ def _packing(layout: Layout, stack: Shape) -> str:
 
 
 def _is_small_stack(a: Layout, b: Layout, out: Layout, side: int, count: int) -> bool:
-    is_small = all(x.size and max(x.shape[-2:]) <= side for x in (a, b, out))
-    return is_small and a.dtype.char in "fdFD" and math.prod(out.shape[:-2]) >= count
+    fits = all(x.size and max(x.shape[-2:]) <= side for x in (a, b, out))
+    return fits and a.dtype.char in "fdFD" and math.prod(out.shape[:-2]) >= count
 
 
 def _own_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
@@ -88,7 +89,7 @@ def _own_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
     if len(variant) < 2:
         return None
     job = Job("matmul", a.dtype, a.dtype, a.shape[-2], a.shape[-1], b.shape[-1], variant)
-    return job, math.prod(stack)
+    return (job, math.prod(stack)) if is_small(job, backend().shared_bytes) else None
 
 
 def _tall_job(a: Layout, b: Layout, out: Layout) -> tuple[Job, int] | None:
@@ -111,7 +112,7 @@ def _is_gram(product: Product, distance: int) -> bool:
         and product.a.leading == product.b.leading
         and product.a.transposed != product.b.transposed
         and product.dtype.char in "fd"
-        and settings.matmul_precision == "full"
+        and settings.matmul_precision != "tf32"
     )
 
 
@@ -176,7 +177,9 @@ def multiply_stacks(a: Array, b: Array, out: Array, is_new: bool = False) -> Non
         return
     if product is not None and (is_new or not (overlap(a, out) or overlap(b, out))):
         if isinstance(product, Product):
-            submit(backend().blas.matmul, product, reads=[a, b], writes=[out], why=_PRODUCT)
+            is_split = settings.matmul_precision == "split" and suits_splitting(product)
+            if not (is_split and multiply_split(product, a, b, out)):
+                submit(backend().blas.matmul, product, reads=[a, b], writes=[out], why=_PRODUCT)
         else:
             small = backend().small_matrices
             submit(small, *product, False, reads=[a, b], writes=[out], why=_PRODUCT, may_wait=True)
