@@ -90,14 +90,15 @@ ROUTINES: dict[str, Callable[[Job], list[Part]]] = {
     "eigvals": lambda job: [_complex(job, job.n)],
 }
 
-#: The shared memory for a block that the largest kernels need. Every GPU but Turing's has it.
+#: The shared memory for a block that the largest kernels need. Turing has 64 KiB, and Pascal 48.
 ROOMY_BYTES = 80 << 10
-# The largest side that our own kernels take, for elements of up to 8 bytes and of 16. The key is
-# whether a block can have that much shared memory, rather than only Turing's 64 KiB.
-_SMALL_SIDES = {True: (64, 48), False: (56, 43)}
+# The shared memory that a block can have, and the largest side that our own kernels then take, for
+# elements of up to 8 bytes and of 16.
+_SMALL_SIDES = ((ROOMY_BYTES, (64, 48)), (64 << 10, (56, 43)), (0, (52, 37)))
 
 
 def is_small(job: Job, shared_bytes: int = ROOMY_BYTES) -> bool:
     """Whether the job has a kernel of its own, rather than going to the vendor's routines."""
-    side = _SMALL_SIDES[shared_bytes >= ROOMY_BYTES][job.work.itemsize > 8]
+    sides = next(sides for least, sides in _SMALL_SIDES if shared_bytes >= least)
+    side = sides[job.work.itemsize > 8]
     return max(job.m, job.n, job.k) <= side and job.routine not in ("eig", "eigvals")

@@ -130,7 +130,8 @@ def _fuse(expression: Expression) -> Fused:
         if _is_worth_storing(lowering, term):
             raise CannotFuseError(term, "it is costly and would be computed many times over")
     walks = len(program.accesses()) + 2 * sum(isinstance(x, Index | Lookup) for x in program.values)
-    if 8 * (len(runs) + 1) * walks + 8 * len(slots) > policy.MAX_ARGUMENT_BYTES and nodes:
+    slot_bytes = sum(8 if x is None else max(8, x.itemsize) for x in slots)
+    if 8 * (len(runs) + 1) * walks + slot_bytes > policy.MAX_ARGUMENT_BYTES and nodes:
         raise CannotFuseError(None, "one kernel would have too many arguments")
     return Fused(merge_axes(program, runs), tuple(also_stored))
 

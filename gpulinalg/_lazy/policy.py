@@ -79,6 +79,8 @@ MAX_TERMS = 256
 MAX_VALUES = 512
 # CUDA's limit on a kernel's arguments, less room for the launch shape.
 MAX_ARGUMENT_BYTES = 3500
+# A larger record scalar is not an argument, but goes through memory.
+MAX_SCALAR_BYTES = 64
 # Elements of the short axes that one thread unrolls: a 4x4 matrix.
 MAX_UNROLLED = 16
 # A join into rows this short is stored a row at a time, if it is large enough to repay a kernel.

@@ -38,6 +38,15 @@ def test_a_product_with_rows_over_2_gib_apart(dtype):
     assert np.array_equal((b.T @ far.T).get(), b.T @ a.T)
 
 
+def test_a_sparse_product_with_very_many_rows_and_two_columns():
+    """NVIDIA reports that the grid of cuSPARSE's product can overflow before CUDA 13.2."""
+    rows, each = 1 << 23, 17
+    starts, columns = gl.arange_cuda(rows + 1) * each, gl.arange_cuda(rows * each) % each
+    a = gl.scipy.sparse.csr_array((gl.ones_cuda(rows * each, "f4"), columns, starts), (rows, each))
+    x = sample((each, 2), "i1").astype("f4")
+    assert (a @ gl.give_cuda(x) == x.sum(axis=0)).all()
+
+
 def test_the_last_of_fifty_million_sums_is_right():
     a, b = sample(50_000_000, "f4"), sample(50_000_000, "f4", 1)
     assert np.array_equal((gl.give_cuda(a) + gl.give_cuda(b)).get(), a + b)

@@ -49,6 +49,37 @@ def test_sparse_indices_widen_before_the_entries_reach_32_bits(monkeypatch):
     np.testing.assert_allclose((ours @ gl.give_cuda(x)).get(), a @ x)
 
 
+@pytest.mark.only("simulator")
+@pytest.mark.parametrize("refusal", ["status", "workspace"])
+def test_a_product_that_spgemm_refuses_is_done_by_sorting(monkeypatch, refusal):
+    cusparse, calls = sys.modules["nvmath.bindings"].cusparse, []
+
+    def compute(*arguments):
+        calls.append(arguments)
+        if refusal == "status":
+            raise cusparse.cuSPARSEError(cusparse.Status.INSUFFICIENT_RESOURCES)
+        ctypes.c_size_t.from_address(arguments[-2]).value = 1 << 40
+
+    monkeypatch.setattr(cusparse, "sp_gemm_compute", compute)
+    a = sample((5, 5))
+    np.testing.assert_allclose((sparse.csr_array(a) @ sparse.csr_array(a)).toarray().get(), a @ a)
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize("length", [9, 5000])
+def test_a_record_may_be_larger_than_a_kernels_arguments(length):
+    dtype = np.dtype([("values", "f8", length)])
+    record = sample(length).view(dtype)[0]
+
+    def work(xp):
+        a = xp.zeros(4, dtype)
+        a[1], a[3:] = record, record
+        return a, xp.full(2, record), xp.where(xp.arange(4) < 1, record, a)
+
+    for ours, theirs in zip(work(gl.numpy), work(np), strict=True):
+        assert ours.get().tobytes() == theirs.tobytes()
+
+
 @pytest.fixture
 def narrow_lu(monkeypatch):
     most, lapack = 64 * N, backend().lapack

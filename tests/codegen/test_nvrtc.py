@@ -1,12 +1,14 @@
 """NVRTC, which needs no GPU, compiles every row of the tables and every family of kernel."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gpulinalg as gl
 from gpulinalg._backends import backend
+from gpulinalg._backends.base import Device
 from gpulinalg._codegen import HEADERS, generate, schedule
 from gpulinalg._codegen.kernel import MAX_BLOCK, Unit
 from gpulinalg._codegen.scan_kernel import scan_kernel
@@ -110,6 +112,27 @@ def test_python_and_the_header_agree_on_the_scratch_memory():
     )
     python = (MAX_BLOCK, schedule.TICKETS, schedule._CELL_BYTES)
     assert tuple(int(constants[name]) for name in ("MaxBlock", "Tickets", "CellBytes")) == python
+
+
+def test_a_users_kernel_may_use_the_tensor_cores():
+    from cuda import pathfinder
+
+    folders = (pathfinder.find_nvidia_header_directory(name) for name in ("cudart", "nvcc"))
+    if not any(folder and Path(folder, "crt").is_dir() for folder in folders):
+        pytest.skip("needs the crt headers, which the test extra installs")
+    source = """#include <mma.h>
+        extern "C" __global__ void kernel(float* out) {
+          nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sums;
+          nvcuda::wmma::fill_fragment(sums, 1);
+          nvcuda::wmma::store_matrix_sync(out, sums, 16, nvcuda::wmma::mem_row_major);
+        }"""
+    assert_compiles([source])
+
+
+def test_the_real_nvrtc_lists_its_architectures():
+    from gpulinalg._backends.cuda.compiler import architecture_for
+
+    assert architecture_for(Device("H100", "cuda", (9, 0), 0), 99_000) == "sm_90"
 
 
 def test_sparse_products():

@@ -6,6 +6,7 @@ import sys
 import threading
 import traceback
 from importlib.machinery import ModuleSpec
+from inspect import isfunction
 from types import ModuleType
 from types import SimpleNamespace as Space
 
@@ -38,20 +39,28 @@ LAUNCH = ctypes.CFUNCTYPE(
     ctypes.POINTER(ctypes.c_size_t),
 )
 
-thread = threading.local()
+#: The handles of our context and of another library's, on another GPU.
+OURS, THEIRS = 1, 2
+
+
+class Thread(threading.local):
+    context = pushed = 0
+
+
+thread = Thread()
 
 
 def needs_context(function):
-    def checked(*args):
-        assert getattr(thread, "bound", False), "this thread has no current context"
-        return function(*args)
+    def checked(*args, **kwargs):
+        assert thread.context == OURS, "our context is not current on this thread"
+        return function(*args, **kwargs)
 
     return checked
 
 
 def pycuda_driver(device):
     def push(by=1):
-        thread.pushed = getattr(thread, "pushed", 0) + by
+        thread.context, thread.pushed = OURS, thread.pushed + by
 
     card = Space(
         name=lambda: "Simulator",
@@ -59,8 +68,9 @@ def pycuda_driver(device):
         total_memory=lambda: MEMORY,
         get_attribute=lambda attribute: attribute,
         get_attributes=lambda: ATTRIBUTES,
-        retain_primary_context=lambda: Space(handle=1, push=push),
+        retain_primary_context=lambda: primary,
     )
+    primary = Space(handle=OURS, push=push)
 
     def open_device(ordinal):
         return card
@@ -70,7 +80,11 @@ def pycuda_driver(device):
         init=lambda: None,
         Error=OSError,
         Device=open_device,
-        Context=Space(get_current=lambda: None, get_device=lambda: card, pop=lambda: push(-1)),
+        Context=Space(
+            get_current=lambda: primary if thread.pushed else None,
+            get_device=needs_context(lambda: card),
+            pop=lambda: push(-1),
+        ),
         device_attribute=Space(
             MULTIPROCESSOR_COUNT=MULTIPROCESSORS, MAX_THREADS_PER_MULTIPROCESSOR=THREADS_EACH
         ),
@@ -107,7 +121,7 @@ def driver_bindings(device):
     @LAUNCH
     def launch(function, x, y, z, width, height, depth, shared, stream, parameters, extra):
         try:
-            assert thread.bound and not stream and not parameters
+            assert thread.context == OURS and not stream and not parameters
             assert (extra[0], extra[2], extra[4]) == (1, 2, 0)
             buffer = ctypes.string_at(extra[1], ctypes.c_size_t.from_address(extra[3]).value)
             device.launch(kernels[function], (x, y, z), (width, height, depth), buffer, shared)
@@ -155,7 +169,11 @@ def driver_bindings(device):
         cuModuleGetFunction=call(get_function),
         cuFuncGetAttribute=call(get_attribute),
         cuFuncSetAttribute=call(lambda function, attribute, value: None),
-        cuCtxSetCurrent=lambda handle: (OK, setattr(thread, "bound", True)),
+        cuDriverGetVersion=lambda: (OK, 13000),
+        CUdevice_attribute=Space(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED=115),
+        cuDeviceGetAttribute=lambda attribute, ordinal: (OK, {115: 1}[attribute]),
+        cuCtxGetCurrent=lambda: (OK, thread.context),
+        cuCtxSetCurrent=lambda handle: (OK, setattr(thread, "context", handle)),
         cuCtxGetDevice=call(lambda: 0),
         cuCtxSynchronize=call(device.finish),
         cuStreamCreate=call(lambda flags: 1),
@@ -218,6 +236,9 @@ def install(cache):
             "cusolverDn": cusolver.module(device),
         },
     }
+    for name in ("cublas", "cufft", "cusparse", "cusolverDn"):
+        library = vars(members["nvmath.bindings"][name])
+        library.update({key: needs_context(x) for key, x in library.items() if isfunction(x)})
     for name, contents in members.items():
         sys.modules[name] = module = ModuleType(name)
         vars(module).update(contents, __spec__=ModuleSpec(name, None))
@@ -226,7 +247,8 @@ def install(cache):
             setattr(sys.modules[parent], child, module)
     from gpulinalg._backends.cuda import background, nvrtc, sparse
 
-    nvrtc.version, nvrtc.compile_source = lambda library: "simulator", compile_source
+    nvrtc.version, nvrtc.compile_source = lambda library: (13, 0), compile_source
+    nvrtc.architectures = lambda library: [75, 80, 86, 89, 90, 100, 120]
     background.Background._in_process = lambda self, *request: nvrtc.compile_source(*request)
     sparse._work_estimation = lambda: sparse.cusparse.work_estimation
     return device

@@ -3,7 +3,6 @@
 
 #define __device__
 #define __global__
-#define __grid_constant__
 #define __noinline__
 #define __launch_bounds__(...)
 // Blocks run one after another, so one copy serves all.

@@ -78,11 +78,12 @@ class CudaBackend:
         self.device, self.native_device = context.device, context.native_device
         self.resident_threads = context.resident_threads
         self.shared_bytes = context.limits["MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"]
-        self.dlpack_device = (DLPACK_CUDA[0], int(check(driver.cuCtxGetDevice())))
-        self._sharing = sharing = Sharing(context)
+        self.dlpack_device = (DLPACK_CUDA[0], context.ordinal)
+        with context:
+            self._sharing = sharing = Sharing(context)
+            self._pool = Pool(context, sharing.return_loans)
         self.borrow, self.hand_over = sharing.borrow, sharing.hand_over
         self.allocate_mapped = sharing.allocate_mapped
-        self._pool = Pool(context, sharing.return_loans)
         modules = Modules(context, self._pool.make_room)
         self._builds = Builds(modules)
         self.load, self.build_ahead = modules.load, self._builds.ahead
@@ -97,7 +98,8 @@ class CudaBackend:
     @cached_property
     def _scratch(self) -> int:
         address = self._pool.reserve(SCRATCH_BYTES)
-        check(driver.cuMemsetD8Async(address, 0, SCRATCH_BYTES, 0))
+        with self.context:
+            check(driver.cuMemsetD8Async(address, 0, SCRATCH_BYTES, 0))
         return address
 
     @cached_property
@@ -168,15 +170,17 @@ class CudaBackend:
 
     @cached_property
     def mailbox(self) -> int:
-        self.context.bind()
-        return int(check(driver.cuMemHostAlloc(MAILBOX_BYTES, driver.CU_MEMHOSTALLOC_DEVICEMAP)))
+        with self.context:
+            return int(
+                check(driver.cuMemHostAlloc(MAILBOX_BYTES, driver.CU_MEMHOSTALLOC_DEVICEMAP))
+            )
 
     def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
         self.flush()
-        if source is not None:
-            self.context.bind()
-            check(driver.cuMemcpyDtoHAsync(self.mailbox, source, nbytes, 0))
-        check(driver.cuStreamSynchronize(0))
+        with self.context:
+            if source is not None:
+                check(driver.cuMemcpyDtoHAsync(self.mailbox, source, nbytes, 0))
+            check(driver.cuStreamSynchronize(0))
         return ctypes.string_at(self.mailbox, nbytes)
 
     def scan(
@@ -231,6 +235,6 @@ class CudaBackend:
     def synchronize(self) -> None:
         with lock:
             self.flush()
-        self.context.bind()
-        check_alive()
-        self._sharing.return_loans()
+        with self.context:
+            check_alive()
+            self._sharing.return_loans()

@@ -16,7 +16,7 @@ from ..._counters import counters
 from ..._options import settings
 from .background import WORKERS, Background
 from .compiler import Binary
-from .modules import Modules, allow_shared
+from .modules import Modules
 
 # Work is counted in the general kernel's instructions, of which an H100 runs about 4e11 a second. Its
 # launch takes longer than another's by about this much.
@@ -66,10 +66,7 @@ class Builds:
             build.future = self._background.start(build.unit)
 
     def _load(self, build: Build, binary: Binary) -> None:
-        (function,) = self._modules.functions(binary)
-        if build.shared_bytes:
-            allow_shared(function, build.shared_bytes)
-        build.function = int(function)
+        build.function = self._modules.kernel(binary, build.shared_bytes)
 
     def _is_ready(self, build: Build) -> bool:
         future = build.future

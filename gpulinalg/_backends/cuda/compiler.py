@@ -15,11 +15,14 @@ from cuda import pathfinder
 from ..._codegen import HEADERS
 from ..._codegen.kernel import CompileError, Unit
 from ..._counters import counters
+from ..base import Device, GpuUnavailableError
 from . import nvrtc
 from .cache import DiskCache
 
 # Generic lambdas need the default execution space.
 _OPTIONS = ("--device-as-default-execution-space", "--disable-warnings")
+# Options that only save compile time, and the first NVRTC that takes each.
+_SINCE = {"--Ofast-compile=min": (12, 9)}
 _INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"]*)')
 
 
@@ -34,7 +37,30 @@ Driver = Callable[[str, bytes, bytes, list[bytes]], tuple[bytes, str]]
 
 
 def _library() -> str:
-    return str(pathfinder.load_nvidia_dynamic_lib("nvrtc").abs_path)
+    try:
+        return str(pathfinder.load_nvidia_dynamic_lib("nvrtc").abs_path)
+    except RuntimeError as error:
+        raise ImportError(f"NVRTC: {error}") from error
+
+
+def architecture_for(device: Device, driver_version: int) -> str:
+    """Return what to compile for. `driver_version` is as in 12080 for a driver of CUDA 12.8."""
+    major, minor = device.compute_capability or (0, 0)
+    version, offered = nvrtc.version(_library()), nvrtc.architectures(_library())
+    compiler = "NVRTC {}.{}".format(*version)
+    if driver_version // 1000 < version[0]:
+        raise GpuUnavailableError(
+            f"the NVIDIA driver is for CUDA {driver_version // 1000}, and cannot run the kernels of "
+            f'{compiler}. Update the driver, or run in a new environment: pip install ".[cuda12]".'
+        )
+    # A card also runs the code of lower minor versions.
+    if suitable := [x for x in offered if 10 * major <= x <= 10 * major + minor]:
+        return f"sm_{max(suitable)}"
+    extra = "cuda12" if 10 * major < min(offered) else "cuda13"
+    raise GpuUnavailableError(
+        f"{compiler} cannot compile for the {device.name}, of compute capability {major}.{minor}. "
+        f'From the gpulinalg folder, run in a new environment: pip install ".[{extra}]".'
+    )
 
 
 def _other_headers(source: str) -> list[str]:
@@ -42,16 +68,19 @@ def _other_headers(source: str) -> list[str]:
 
 
 def _library_folders() -> list[Path]:
-    """Return where the toolkit's and PyCUDA's headers are, such as cuda_fp16.h."""
+    """Return where the toolkit's and PyCUDA's headers are, such as cuda_fp16.h and mma.h."""
     pycuda = importlib.util.find_spec("pycuda")
-    folders = [pathfinder.find_nvidia_header_directory(name) for name in ("cudart", "cccl")]
+    # CUDA 12 ships the crt headers with nvcc.
+    folders = [pathfinder.find_nvidia_header_directory(name) for name in ("cudart", "cccl", "nvcc")]
     folders.append(pycuda and pycuda.origin and str(Path(pycuda.origin).with_name("cuda")))
     return [Path(folder) for folder in folders if folder]
 
 
 def compile_unit(unit: Unit, architecture: str, run: Driver | None = None) -> Binary:
     folders = [HEADERS, *(_library_folders() if _other_headers(unit.source) else ())]
-    options = [f"--gpu-architecture={architecture}", *_OPTIONS, *unit.options]
+    version = nvrtc.version(_library())
+    options = [f"--gpu-architecture={architecture}", *_OPTIONS]
+    options += [x for x in unit.options if version >= _SINCE.get(x, version)]
     options += [f"--include-path={folder}" for folder in folders]
     texts = unit.source.encode(), unit.entry.encode(), [*map(os.fsencode, options)]
     cubin, text = (run or nvrtc.compile_source)(_library(), *texts)
@@ -74,10 +103,7 @@ class Compiler:
     def __init__(self, architecture: str) -> None:
         self._architecture = architecture
         self._cache = DiskCache()
-        try:
-            version = nvrtc.version(_library())
-        except RuntimeError as error:
-            raise ImportError(f"NVRTC: {error}") from error
+        version = nvrtc.version(_library())
         headers = [path.read_bytes() for path in sorted(HEADERS.glob("*.cuh"))]
         self._salt = hashlib.sha256(repr((architecture, version, _OPTIONS, headers)).encode())
 

@@ -23,6 +23,15 @@ class _Thread(threading.local):
     #: Whether we put the context on this thread's PyCUDA stack to stay, and have taken it off.
     keeps = is_lifted = False
 
+    def __init__(self) -> None:
+        #: The context that was current at the start of each ``with`` block that is open, or 0.
+        self.found: list[int] = []
+
+
+def current_context() -> int:
+    """Return this thread's context, or 0 if it has none or the driver has shut down."""
+    return int(driver.cuCtxGetCurrent()[1] or 0)
+
 
 def _primary_context() -> Any:
     text = os.environ.get("GPULINALG_DEVICE") or "0"
@@ -38,6 +47,9 @@ class Context:
     PyCUDA aborts the process if a thread ends with a context on its stack. So threads bind the
     context through the driver. The main thread, which has an exit hook, also keeps it on
     PyCUDA's stack for stock PyCUDA code.
+
+    Another library may make its own context current at any time, as ``cudaSetDevice`` does. So
+    every use of the driver is in a ``with`` block, which makes ours current and then puts theirs back.
     """
 
     def __init__(self) -> None:
@@ -50,13 +62,14 @@ class Context:
                 "Check nvidia-smi and CUDA_VISIBLE_DEVICES. "
                 f"If this process is a fork of one that used CUDA: {SPAWN}."
             ) from error
-        self.thread = _Thread()
-        self.bind()
+        self.thread, self.handle = _Thread(), int(self._context.handle)
+        with self:
+            self.native_device = device = cuda.Context.get_device()
+            self.ordinal = int(check(driver.cuCtxGetDevice()))
         if sys.platform != "win32":
             os.register_at_fork(
                 before=self._lift, after_in_parent=self._put_back, after_in_child=self._disown
             )
-        self.native_device = device = cuda.Context.get_device()
         attribute = cuda.device_attribute
         self.device = Device(
             device.name(), "cuda", device.compute_capability(), device.total_memory()
@@ -74,10 +87,12 @@ class Context:
         return {str(name): value for name, value in self.native_device.get_attributes().items()}
 
     def bind(self) -> None:
+        """Make it current from now on, at a thread's first call, unless the thread has another."""
         if health.refusal:
             raise RuntimeError(health.refusal)
         if not self.thread.bound:
-            check(driver.cuCtxSetCurrent(self._context.handle))
+            found = current_context()
+            check(driver.cuCtxSetCurrent(self.handle))
             self.thread.bound = True
             is_main = threading.current_thread() is threading.main_thread()
             # Once it has ended, the exit hooks are running and take no more.
@@ -85,23 +100,37 @@ class Context:
                 self._context.push()
                 self.thread.keeps = True
                 atexit.register(self._lift)
+            self._restore(found)
 
-    __enter__ = bind
+    def _restore(self, found: int) -> None:
+        if found and found != self.handle:
+            driver.cuCtxSetCurrent(found)  # this fails only if its owner has destroyed it
+
+    def __enter__(self) -> None:
+        self.bind()
+        found = current_context()
+        self.thread.found.append(found)
+        if found != self.handle:
+            check(driver.cuCtxSetCurrent(self.handle))
 
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
-        """A ``with`` block is for calls through other libraries than the driver's bindings."""
-        if kind is not None and issubclass(kind, Exception):
-            check_alive()
+        try:
+            if kind is not None and issubclass(kind, Exception):
+                check_alive()
+        finally:
+            self._restore(self.thread.found.pop())
 
     def _lift(self) -> None:
         """Take it off PyCUDA's stack, at exit or for a fork, whose child could not do so."""
         self.thread.is_lifted = self.thread.keeps and cuda.Context.get_current() == self._context
         if self.thread.is_lifted:
+            self._before_lifting = current_context()
             cuda.Context.pop()
 
     def _put_back(self) -> None:
         if self.thread.is_lifted:
             self._context.push()
+            self._restore(self._before_lifting)
 
     def _disown(self) -> None:
         self.thread.bound = self.thread.keeps = self.thread.is_lifted = False

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from cuda.bindings import driver
 
 from ..._counters import counters
+from ..base import GpuUnavailableError
 from ..block import Block, check_limit, out_of_memory
 from .context import Context
 from .errors import check
@@ -40,10 +41,16 @@ class Pool:
         #: Launches the work that waits, which may use blocks that are free by now.
         self.flush: Callable[[], None] = lambda: None
         self._free: dict[int, list[int]] = defaultdict(list)
+        has_pools = driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED
+        if not check(driver.cuDeviceGetAttribute(has_pools, context.ordinal)):
+            raise GpuUnavailableError(
+                f"the driver has no stream-ordered memory pool for the {context.device.name}. "
+                "Some virtual GPUs lack one, and so does TCC mode on Windows."
+            )
         properties = driver.CUmemPoolProps()
         properties.allocType = driver.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
         properties.location.type = driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
-        properties.location.id = int(check(driver.cuCtxGetDevice()))
+        properties.location.id = context.ordinal
         self._pool = check(driver.cuMemPoolCreate(properties))
         # By default the pool gives its memory back at every wait, and mapping it again is slow.
         threshold = driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
@@ -58,23 +65,23 @@ class Pool:
 
     def reserve(self, size: int) -> int:
         """Return the address of new memory from the driver, which no counter sees."""
-        self._context.bind()
-        if size > _SMALL:
-            self._release(above=_SMALL)
-        for _ in range(2):
-            # A request that fails first takes all that is free, from other processes too.
-            if size < _CHECKED or size <= self._available():
-                status, address = driver.cuMemAllocFromPoolAsync(size or 1, self._pool, 0)
-                if status != driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
-                    return int(check((status, address)))
-            self._give_all_back()
-        raise out_of_memory(size, f"the device has {self._available():,} free")
+        with self._context:
+            if size > _SMALL:
+                self._release(above=_SMALL)
+            for _ in range(2):
+                # A request that fails first takes all that is free, from other processes too.
+                if size < _CHECKED or size <= self._available():
+                    status, address = driver.cuMemAllocFromPoolAsync(size or 1, self._pool, 0)
+                    if status != driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
+                        return int(check((status, address)))
+                self._give_all_back()
+            raise out_of_memory(size, f"the device has {self._available():,} free")
 
     def make_room(self) -> None:
         """Call this before others allocate, as they cannot take what this pool has cached."""
-        self._context.bind()
-        if check(driver.cuMemGetInfo()) < _HEADROOM:
-            self._give_all_back()
+        with self._context:
+            if check(driver.cuMemGetInfo()) < _HEADROOM:
+                self._give_all_back()
 
     def _give_all_back(self) -> None:
         self._return_loans()

@@ -11,7 +11,7 @@ from cuda.bindings import driver
 
 from ..._codegen.kernel import Unit
 from ..base import Extent
-from .compiler import Binary, Compiler
+from .compiler import Binary, Compiler, architecture_for
 from .context import Context
 from .errors import check, health
 from .launch import call_of, launch
@@ -20,7 +20,14 @@ _ADDRESS = struct.Struct("Q")
 _ATTRIBUTES = driver.CUfunction_attribute
 
 
-def allow_shared(function: Any, nbytes: int) -> None:
+def _functions(binary: Binary, *others: str) -> list[Any]:
+    """Return the entry point, and any other ``extern "C"`` kernels of these names."""
+    module = check(driver.cuModuleLoadData(binary.cubin))
+    names = (binary.symbol, *others)
+    return [check(driver.cuModuleGetFunction(module, name.encode())) for name in names]
+
+
+def _allow_shared(function: Any, nbytes: int) -> None:
     """Let a kernel have this much dynamic shared memory."""
     limit = _ATTRIBUTES.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
     check(driver.cuFuncSetAttribute(function, limit, nbytes))
@@ -29,19 +36,23 @@ def allow_shared(function: Any, nbytes: int) -> None:
 class Modules:
     def __init__(self, context: Context, make_room: Callable[[], None]) -> None:
         self._context, self._make_room = context, make_room
-        self.compiler = Compiler("sm_{}{}".format(*context.device.compute_capability or ()))
+        self.compiler = Compiler(
+            architecture_for(context.device, check(driver.cuDriverGetVersion()))
+        )
 
-    def functions(self, binary: Binary, *others: str) -> list[Any]:
-        """Return the entry point, and any other ``extern "C"`` kernels of these names."""
+    def kernel(self, binary: Binary, shared_bytes: int) -> int:
+        """Load one of our own kernels, and return its address."""
         with self._context:
-            module = check(driver.cuModuleLoadData(binary.cubin))
-            names = (binary.symbol, *others)
-            return [check(driver.cuModuleGetFunction(module, name.encode())) for name in names]
+            (function,) = _functions(binary)
+            if shared_bytes:
+                _allow_shared(function, shared_bytes)
+            return int(function)
 
     def load(self, unit: Unit, *others: str) -> list[UserFunction]:
         binary = self.compiler.binary(unit)
         self._make_room()
-        return [UserFunction(self._context, x, unit.entry) for x in self.functions(binary, *others)]
+        with self._context:
+            return [UserFunction(self._context, x, unit.entry) for x in _functions(binary, *others)]
 
 
 class UserFunction:
@@ -87,7 +98,7 @@ class UserFunction:
         for place, address in zip(places, addresses, strict=True):
             _ADDRESS.pack_into(packed, place, address)
         if shared > self._allowed_shared:
-            allow_shared(self._function, shared)
+            _allow_shared(self._function, shared)
             self._allowed_shared = shared
         launch(call_of(int(self._function), grid, block, shared), bytes(packed), [])
         health.last_user_kernel = self._name

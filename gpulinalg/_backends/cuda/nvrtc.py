@@ -21,6 +21,15 @@ def version(library: str) -> tuple[int, int]:
     return major.value, minor.value
 
 
+def architectures(library: str) -> list[int]:
+    """Return the compute capabilities that it compiles for, as in 75 for 7.5."""
+    nvrtc, count = ctypes.CDLL(library), ctypes.c_int()
+    nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count))
+    numbers = (ctypes.c_int * count.value)()
+    nvrtc.nvrtcGetSupportedArchs(numbers)
+    return list(numbers)
+
+
 def compile_source(
     library: str, source: bytes, entry: bytes, options: list[bytes]
 ) -> tuple[bytes, str]:

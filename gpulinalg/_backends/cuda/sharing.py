@@ -48,28 +48,30 @@ class Sharing:
         check(driver.cuStreamWaitEvent(later, self._link, 0))
 
     def borrow(self, address: int, owner: object, stream: int | None) -> Block:
-        self._context.bind()
-        self._advance()
-        attribute = driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_POINTER
-        if driver.cuPointerGetAttribute(attribute, address)[0]:
-            raise ValueError(f"{self._context.device.name} cannot address that array's memory")
-        if stream not in (None, DEFAULT_STREAM):
-            self._order(stream, DEFAULT_STREAM)
-        return self._block(address, 0, (owner, None))
+        with self._context:
+            self._advance()
+            attribute = driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_POINTER
+            if driver.cuPointerGetAttribute(attribute, address)[0]:
+                raise ValueError(f"{self._context.device.name} cannot address that array's memory")
+            if stream not in (None, DEFAULT_STREAM):
+                self._order(stream, DEFAULT_STREAM)
+            return self._block(address, 0, (owner, None))
 
     def hand_over(self, stream: int) -> None:
-        self._context.bind()
-        self._order(DEFAULT_STREAM, stream)
+        with self._context:
+            self._order(DEFAULT_STREAM, stream)
 
     def allocate_mapped(self, nbytes: int) -> Block:
         check_limit(nbytes)
-        self._context.bind()
-        self.return_loans()
-        status, pointer = driver.cuMemHostAlloc(nbytes or 1, driver.CU_MEMHOSTALLOC_DEVICEMAP)
-        if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
-            raise out_of_memory(nbytes, "the host cannot lock so many pages")
-        address = int(check((status, pointer)))  # with unified addressing, the device's too
-        return self._block(address, nbytes, (None, lambda: check(driver.cuMemFreeHost(address))))
+        with self._context:
+            self.return_loans()
+            status, pointer = driver.cuMemHostAlloc(nbytes or 1, driver.CU_MEMHOSTALLOC_DEVICEMAP)
+            if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
+                raise out_of_memory(nbytes, "the host cannot lock so many pages")
+            address = int(check((status, pointer)))  # with unified addressing, the device's too
+            return self._block(
+                address, nbytes, (None, lambda: check(driver.cuMemFreeHost(address)))
+            )
 
     def _advance(self) -> None:
         """Return the loans that ended before the last call, so the host runs at most one ahead."""

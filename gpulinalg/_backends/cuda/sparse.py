@@ -68,6 +68,8 @@ class DeviceSparse:
                 if error.status != cusparse.Status.INSUFFICIENT_RESOURCES:
                     raise
                 return None
+            except MemoryError:  # its estimate can be far more than sorting the terms takes
+                return None
             count = cusparse.sp_mat_get_size(result)[2]
             columns, data = (self._allocate(count * x.itemsize) for x in (a.index_dtype, a.dtype))
             cusparse.csr_set_pointers(result, addresses[6], columns.address, data.address)

@@ -4,7 +4,7 @@ from .launch cimport call_of, launch
 
 cdef Py_ssize_t MAX_LENGTH, WORDS, _MAX_QUEUED, _MAX_WAITING
 cdef list _COUNTS
-cdef object check, driver, limits, settings
+cdef object check, current_context, driver, limits, settings
 
 cdef class Stream
 
@@ -35,7 +35,7 @@ cdef class Call:
 
 @cython.final
 cdef class Stream:
-    cdef object _builds, _code_memory, _context, _thread
+    cdef object _builds, _code_memory, _context, _handle, _thread
     cdef list _waiting
     cdef public Py_ssize_t most_queued
     cdef dict _code_addresses
@@ -43,8 +43,9 @@ cdef class Stream:
 
     cdef add(self, Call call, bint at_once)
     cpdef flush(self)
-    @cython.locals(first=Call)
     cdef _advance(self, bint must_finish)
+    @cython.locals(first=Call)
+    cdef _launch_ready(self, bint must_finish)
     @cython.locals(call=Call, later=list)
     cdef _wait_for(self, Launcher launcher)
     @cython.locals(call=Call, count=Py_ssize_t, level=Py_ssize_t, total=Py_ssize_t)

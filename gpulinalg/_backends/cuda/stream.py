@@ -18,6 +18,7 @@ from cuda.bindings import driver
 from ..._codegen import kernel as limits
 from ..._codegen.general.instructions import MAX_LENGTH, WORDS
 from ..._options import settings
+from .context import current_context
 from .errors import check
 from .launch import call_of, launch
 
@@ -133,6 +134,7 @@ class Call:
 class Stream:
     def __init__(self, context: Context, builds: Builds, code_memory: int) -> None:
         self._context, self._thread, self._builds = context, context.thread, builds
+        self._handle = context.handle
         self._waiting: list[Call] = []
         self.most_queued = _MAX_QUEUED
         #: The words of the small statements that have come since the last launch.
@@ -170,6 +172,14 @@ class Stream:
             self._advance(True)
 
     def _advance(self, must_finish: bool) -> None:
+        # A ``with`` block costs more than this test.
+        if current_context() == self._handle:
+            self._launch_ready(must_finish)
+        else:
+            with self._context:
+                self._launch_ready(must_finish)
+
+    def _launch_ready(self, must_finish: bool) -> None:
         """Launch what has a kernel ready, in order. A call leaves the list once it has succeeded."""
         waiting = self._waiting
         self._words = 0

@@ -74,13 +74,14 @@ class _Stage:
 
 
 class Transfers:
+    """Callers have made the context current."""
+
     def __init__(self, context: Context, stream: Stream) -> None:
-        self._context, self._stream = context, stream
+        self._stream = stream
         self._workers = ThreadPoolExecutor(_THREADS, "gpulinalg-transfer", context.bind)
         self._stages: list[_Stage] = []
 
     def upload(self, data: np.ndarray[Any, Any], address: int) -> None:
-        self._context.bind()
         if data.nbytes <= _QUEUED_BYTES:
             # The driver has read pageable memory by the time it returns, but `data` may be pinned.
             pageable = data.tobytes()
@@ -93,7 +94,6 @@ class Transfers:
             check(driver.cuMemcpyHtoD(address, data.ctypes.data, data.nbytes))
 
     def download(self, data: np.ndarray[Any, Any], address: int) -> None:
-        self._context.bind()
         if not self._staged(_Stage.download, data, address):
             check(driver.cuMemcpyDtoH(data.ctypes.data, address, data.nbytes))
 

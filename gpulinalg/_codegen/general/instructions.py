@@ -212,7 +212,9 @@ def general_unit(level: int) -> Unit:
             "void", "apply_wide", ["u64* result", *(f"const u64* x{n}" for n in range(5))], wide
         ),
         f'}}\nextern "C" __global__ void __launch_bounds__({MAX_BLOCK}, 1) ',
-        "kernel(const __grid_constant__ gl::general::Queue queue) {\n",
+        # Compute capability 6.x has no way to read a parameter in place.
+        "kernel(const\n#if __CUDA_ARCH__ >= 700\n__grid_constant__\n#endif\n",
+        "gl::general::Queue queue) {\n",
         "  gl::general::run_queue(queue);\n}\n",
     ]
     return Unit("".join(text), options=(*EXACT, *_OPTIONS))

@@ -8,6 +8,7 @@ from ..._lazy.record cimport adopt, allocate, record
 from ..._lazy.submit cimport store
 from ..._lazy.write cimport write
 
+cdef Py_ssize_t MAX_SCALAR_BYTES
 cdef object Array, COPY, _types, backend, index, step_of, to_argument
 
 

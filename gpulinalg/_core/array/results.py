@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from operator import index
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..._backends import backend
 from ..._backends.block import Block
+from ..._counters import counters
 from ..._ir.dtypes import DType, to_argument
-from ..._ir.layout import Layout, result_layout
+from ..._ir.layout import Layout, dense, result_layout
 from ..._ir.lookups import Scattering
 from ..._ir.ops import COPY, Op
 from ..._ir.step import Step, copying, step_of
 from ..._lazy.node import Handle, layout_of_array, new_handle
+from ..._lazy.policy import MAX_SCALAR_BYTES
 from ..._lazy.record import adopt, allocate, record
-from ..._lazy.submit import NEEDED, store
+from ..._lazy.submit import NEEDED, store, submit
 from ..._lazy.write import write
 from .array import Array
 
@@ -70,6 +74,14 @@ def relayout(array: Handle, layout: Layout) -> None:
     array._known = layout
 
 
+def _in_memory(record: object, dtype: DType) -> Array:
+    """Return a host record as an array of no dimensions."""
+    data, array = np.frombuffer(to_argument(record, dtype), np.uint8), new_empty(dense((), dtype))
+    submit(backend().upload, data, writes=[array], may_wait=True)
+    counters.bytes_to_device += data.nbytes
+    return array
+
+
 def bind(
     op: Op | Scattering,
     inputs: Sequence[Any],
@@ -84,6 +96,8 @@ def bind(
     layouts, operands, scalars = [], [], []
     for number, x in enumerate(inputs):
         is_array = isinstance(x, Handle)
+        if not is_array and dtypes[number].itemsize > MAX_SCALAR_BYTES:
+            x, is_array = _in_memory(x, dtypes[number]), True
         if is_array:
             layouts.append(layout_of_array(x))
         operands.append(x if is_array else to_argument(x, dtypes[number]))
@@ -117,6 +131,8 @@ def copy_into(target: Handle, source: Any) -> None:
     dtype = layout_of_array(target).dtype
     if isinstance(source, Handle):
         write(target, copying(dtype), dtype, (source,))
+    elif dtype.itemsize > MAX_SCALAR_BYTES:
+        write(target, copying(dtype), dtype, (_in_memory(source, dtype),))
     else:
         write(target, step_of(COPY, (dtype,), (True,)), dtype, (to_argument(source, dtype),))
 

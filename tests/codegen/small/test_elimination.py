@@ -193,7 +193,7 @@ def jobs(sides, dtypes):
 @pytest.mark.only("cpu")
 def test_every_size_fits_in_shared_memory():
     for job in jobs(range(1, 65), ["f4", "f8", "c8", "c16"]):
-        most = 64 << 10 if is_small(job, 64 << 10) else ROOMY_BYTES
+        most = min(x for x in (48 << 10, 64 << 10, ROOMY_BYTES) if is_small(job, x))
         assert small_kernel(job, 1).shared_bytes <= most, job
 
 

@@ -169,9 +169,9 @@ def jobs(shapes):
 
 @pytest.mark.only("cpu")
 def test_every_size_fits_in_shared_memory():
-    sides = [1, 2, 5, 17, 33, 43, 44, 47, 48, 55, 56, 57, 63, 64]
+    sides = [1, 2, 5, 17, 33, 37, 43, 44, 47, 48, 52, 55, 56, 57, 63, 64]
     for job in jobs(itertools.product(sides, sides, ["f4", "f8", "c8", "c16"])):
-        most = 64 << 10 if is_small(job, 64 << 10) else ROOMY_BYTES
+        most = min(x for x in (48 << 10, 64 << 10, ROOMY_BYTES) if is_small(job, x))
         assert small_kernel(job, 1).shared_bytes <= most, job
 
 
