@@ -9,10 +9,10 @@ from typing import Any as _Any
 
 from . import _pickles, numpy
 from ._core.control import benchmark, device_cuda, explain, stats, synchronize
-from ._core.fallback import HostFallbackWarning
 from ._methods import Array
-from ._options import options, set_options
+from ._options import HostFallbackWarning, options, set_options
 from ._transfer import get_cuda, give_cuda
+from .interop._imports import watch_imports as _watch_imports
 from .numpy._namespace import FUNCTIONS as _FUNCTIONS
 
 __version__ = "0.1.0"
@@ -51,6 +51,7 @@ __all__ = _OWN + _KERNELS + sorted(_DERIVED)
 _pickles.claim_names(globals())
 _pickles.add_old_modules()
 globals().update(_DERIVED)
+_watch_imports()
 
 
 def load_ipython_extension(shell: _Any) -> None:

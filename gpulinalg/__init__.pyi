@@ -5,7 +5,7 @@ from . import scipy as scipy
 from . import solvers as solvers
 from . import vec as vec
 from ._methods import Array as Array
-from ._core.fallback import HostFallbackWarning as HostFallbackWarning
+from ._options import HostFallbackWarning as HostFallbackWarning
 from ._core.control import benchmark as benchmark
 from ._core.control import device_cuda as device_cuda
 from ._core.control import explain as explain

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from inspect import isroutine
 from os import PathLike
@@ -16,11 +17,13 @@ import numpy as np
 from . import numpy
 from ._backends import backend
 from ._backends.base import Device
+from ._callers import is_a_library
+from ._core.array import buffers
 from ._core.array.array import Array as CoreArray
-from ._core.array.array import Handle, new_layout
-from ._core.array.casts import check_cast
+from ._core.array.array import Handle, as_shape, new_layout
+from ._core.array.casts import check_cast, requested_dtype
 from ._core.array.flags import Flags
-from ._core.array.reinterpret import view_as
+from ._core.array.reinterpret import bytes_at, cast_records, view_as
 from ._core.array.results import (
     check_writeable,
     converted,
@@ -34,14 +37,16 @@ from ._core.calls.masked import masked_part, on_all_values
 from ._core.calls.ufunc import Ufunc
 from ._core.exchange import number
 from ._core.exchange.export import dlpack
+from ._core.exchange.hidden import report_copy, to_array
+from ._core.exchange.inputs import ours
 from ._core.exchange.printing import text_of
-from ._core.exchange.transfer import download, fetch_element
+from ._core.exchange.transfer import download, fetch_element, upload
 from ._core.fallback import on_host
 from ._core.indexing.advanced import chosen_count
 from ._core.indexing.basic import assign, get_item, set_item
 from ._core.types import ArrayLike, AxisLike, Casting, DTypeLike, HostArray, Order, Out, ShapeLike
 from ._ir import views
-from ._ir.dtypes import device_dtype, real_dtype
+from ._ir.dtypes import real_dtype
 from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
 from ._lazy.submit import export
 from ._transfer import get_cuda, give_cuda, matrix_on_device
@@ -113,9 +118,28 @@ class Array(Handle):
         dtype: DTypeLike | None = float,
         allocator: object = None,
         order: Order = "C",
+        *rest: Any,
+        buffer: Any = None,
+        offset: SupportsIndex = 0,
+        strides: ShapeLike | None = None,
     ) -> Array:
-        """Make an uninitialised array. `allocator` is for PyCUDA's sake, and is not used."""
-        return new_empty(new_layout(shape, dtype, order))
+        """Make an uninitialised array, or one on a `buffer`. A host buffer gives a read-only copy.
+
+        `allocator` is for PyCUDA's sake, and is not used. NumPy's order of arguments works too.
+        """
+        if isinstance(order, int):  # shape, dtype, buffer, offset, strides, order
+            offset, strides, order = order, *rest, *(strides, "C")[len(rest) :]
+        if allocator is not None and not callable(allocator):
+            buffer = allocator
+        layout = new_layout(shape, dtype, order)
+        if buffer is None and strides is None:
+            return new_empty(layout)
+        if buffer is None:
+            memory, offset = new_empty(layout), 0
+        elif not isinstance(memory := ours(buffer), Array):
+            memory = upload(np.frombuffer(buffer, np.uint8))
+            memory.flags.writeable = False
+        return cast(Array, buffers.laid_over(memory, layout, operator.index(offset), strides))
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         """Keep GPUArray's initialiser from running."""
@@ -286,7 +310,20 @@ class Array(Handle):
             dtype = None
         if type not in (None, Array, np.ndarray):
             raise TypeError(f"a device array cannot be viewed as {type!r}")
-        return view_as(self, self.dtype if dtype is None else dtype)
+        return cast(Array, view_as(self, self.dtype if dtype is None else dtype))
+
+    def getfield(self, dtype: DTypeLike, offset: SupportsIndex = 0) -> Array:
+        """Return a view of part of each element's bytes, as `dtype`."""
+        return cast(Array, bytes_at(self, dtype, operator.index(offset)))
+
+    def setfield(self, val: ArrayLike, /, dtype: DTypeLike, offset: SupportsIndex = 0) -> None:
+        """Write to part of each element's bytes, as `dtype`."""
+        self.getfield(dtype, offset)[...] = val
+
+    def resize(self, *shape: Any, refcheck: bool = True) -> None:
+        """Change the shape and size in place, adding zeros. Views stay valid, so none is refused."""
+        if shape and shape[0] is not None:
+            buffers.resize(self, as_shape(shape[0] if len(shape) == 1 else shape))
 
     @property
     def T(self) -> Array:
@@ -364,7 +401,15 @@ class Array(Handle):
         masked = masked_part(self)
         if masked and masked.ndim == 1 and copy and order == "K" and casting != "same_value":
             return on_all_values(masked, lambda x: x.astype(dtype, casting=casting), [self])
-        layout, dtype, letter = self._layout, device_dtype(dtype), order_letter(order, "K")
+        layout, letter = self._layout, order_letter(order, "K")
+        dtype, inner = (layout.dtype, ()) if dtype is layout.dtype else requested_dtype(dtype)
+        if inner:
+            spread = moving.expand_dims(self, tuple(range(-len(inner), 0)))
+            return reshaping.broadcast_to(spread, self.shape + inner).astype(dtype, "C", casting)
+        if (layout.dtype.names or dtype.names) and dtype != layout.dtype:
+            return cast_records(
+                self, dense(layout.shape, dtype, copy_axes(layout, letter)), casting
+            )
         if casting == "same_value":
             return checked_cast(self, self.astype(dtype, order, copy=copy))
         check_cast(layout.dtype, dtype, casting)
@@ -403,7 +448,9 @@ class Array(Handle):
         return get_cuda(self, out)
 
     def to_numpy(self) -> HostArray:
-        """The same as ``get()``, under the name that Matplotlib looks for."""
+        """The same as ``get()``, under the name that Matplotlib and pandas look for."""
+        if is_a_library(sys._getframe(1)):
+            report_copy(self)
         return download(self)
 
     def item(self, *index: SupportsIndex | tuple[SupportsIndex, ...]) -> Any:
@@ -428,6 +475,10 @@ class Array(Handle):
         """Return the elements' bytes."""
         return download(self).tobytes(order)
 
+    def __bytes__(self) -> bytes:
+        is_count = not self.ndim and self.dtype.kind in "iu"  # as in ``bytes(3)``
+        return bytes(int(self)) if is_count else self.tobytes()
+
     def tofile(self, fid: str | PathLike[str] | IO[Any], sep: str = "", format: str = "%s") -> None:
         """Write the elements to a file, as ``numpy.ndarray.tofile`` does."""
         download(self).tofile(fid, sep, format)
@@ -448,11 +499,7 @@ class Array(Handle):
         swapped = on_host("ndarray.byteswap", np.ndarray.byteswap, (self[...], inplace), {})
         return cast(Array, swapped)
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
-        if copy is False:
-            raise ValueError("a device array cannot become a NumPy array without a copy")
-        return np.asarray(download(self), dtype)
-
+    __array__ = to_array
     __dlpack__ = dlpack
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -461,6 +508,13 @@ class Array(Handle):
     __array_ufunc__ = ArrayUfunc()
     __array_function__ = array_function
     __array_priority__ = 0.0
+
+    @property
+    def _typ(self) -> str:
+        """pandas takes for a mask only what it knows by this name, and calls its `to_numpy`."""
+        if self.dtype.kind != "b" or self.ndim != 1:
+            raise AttributeError("_typ")
+        return "npy_extension"
 
     def __dask_tokenize__(self) -> object:
         from .interop._dask import tokenize
@@ -534,14 +588,16 @@ class Array(Handle):
     def __len__(self) -> int:
         if self._unsized is not None and (masked := masked_part(self)) and not masked.axis:
             return chosen_count(masked)
-        if not self.shape:
-            raise TypeError("len() of unsized object")
-        return self.shape[0]
+        if self.shape:
+            return self.shape[0]
+        if self._layout.scalar and self.dtype.names:
+            return len(self.dtype.names)
+        raise TypeError("len() of unsized object")
 
     def __iter__(self) -> Iterator[Array]:
-        if not self.shape:
+        if not self.shape and not (self._layout.scalar and self.dtype.names):
             raise TypeError("iteration over a 0-d array")
-        return (self[n] for n in range(self.shape[0]))
+        return (self[n] for n in range(len(self)))
 
     def __contains__(self, value: ArrayLike) -> bool:
         return bool((self == value).any())

@@ -12,10 +12,15 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "lazy": (True, False),
     "compile": ("background", "wait"),
     "host_fallback": ("warn", "allow", "raise"),
+    "host_copy": ("allow", "warn", "raise"),
     "check_linalg": (True, False),
     "linalg_precision": ("double", "input"),
     "matmul_precision": ("full", "split", "tf32"),
 }
+
+
+class HostFallbackWarning(UserWarning):
+    """Work left the device: a function had no device version, or other code copied an array."""
 
 
 class _Settings(threading.local):
@@ -24,6 +29,7 @@ class _Settings(threading.local):
     lazy: bool = True
     compile: str = "background"
     host_fallback: str = "warn"
+    host_copy: str = "allow"
     check_linalg: bool = True
     linalg_precision: str = "double"
     matmul_precision: str = "full"
@@ -71,6 +77,8 @@ def options(**values: Any) -> Iterator[None]:
         that. The results are the same.
     host_fallback : {"warn", "allow", "raise"}
         What happens when a NumPy function has no device version.
+    host_copy : {"allow", "warn", "raise"}
+        What happens when other code copies an array to the host, as ``numpy.asarray`` does.
     check_linalg : bool
         Whether factorisations wait for the device to report failure. Default True.
     linalg_precision : {"double", "input"}

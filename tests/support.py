@@ -106,7 +106,8 @@ def assert_same(ours, theirs, note="", order=True, **tolerance):
     elif isinstance(ours, gl.Array):
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), note
         assert not order or memory_order(ours) == memory_order(theirs), note
-        is_scalar = not ours.ndim and not ours.flags.writeable and ours.base is None
+        is_scalar = not ours.ndim and not ours.flags.writeable
+        is_scalar = is_scalar and (ours.base is None or bool(ours.dtype.names))
         assert is_scalar == isinstance(theirs, np.generic), note
         assert_values(ours.get(), np.asarray(theirs), note=note, **tolerance)
     else:

@@ -57,6 +57,23 @@ def test_strings_are_refused_and_byte_order_is_native():
     assert swapped.dtype.isnative and swapped.tolist() == [1, 2]
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda dtype: gl.ones_cuda(2).astype(dtype),
+        lambda dtype: xp.array([1, 1], dtype),
+        lambda dtype: xp.ones(2, dtype),
+        lambda dtype: xp.ones_like([0, 0], dtype),
+        lambda dtype: xp.arange(1, 3, dtype=dtype),
+    ],
+)
+def test_asking_for_big_endian_warns(call):
+    with pytest.warns(UserWarning, match="byte order") as seen:
+        result = call(">u2")
+    assert [warning.filename for warning in seen] == [__file__]
+    assert result.dtype == "=u2" and result[0] == 1
+
+
 def test_a_matrix_becomes_a_plain_array():
     matrix = np.array([[2.0, 1], [0, 2]]).view(np.matrix)
     assert xp.asanyarray(matrix)[0].shape == (2,)
@@ -116,11 +133,43 @@ def test_device_indices_are_looked_at_on_that_line():
         a[outside]
 
 
-def test_unaligned_elements_cannot_be_viewed():
-    with pytest.raises(ValueError, match="aligned"):
-        gl.zeros_cuda(9, "u1")[1:].view("f8")
-    with pytest.raises(ValueError, match="aligned"):
-        gl.zeros_cuda(2, [("flag", "u1"), ("x", "f8")])["x"]
+def test_functions_get_a_read_only_copy_of_unaligned_elements():
+    x = gl.zeros_cuda(2, [("flag", "u1"), ("x", "f8")])["x"]
+    x += 1
+    with pytest.raises(ValueError, match="read-only"):
+        xp.copyto(x, 2)
+    assert not isinstance(x, gl.Array) and x.tolist() == [1, 1]
+
+
+def test_a_view_of_several_fields_is_read_only():
+    a = gl.zeros_cuda(1, "f4,f4,f4")
+    with pytest.raises(ValueError, match="read-only"):
+        a[["f0", "f2"]][0] = 1, 2
+    a[["f0", "f2"]] = 1, 2
+    assert a.tolist() == [(1, 0, 2)]
+
+
+def test_views_follow_a_resized_array():
+    a = gl.arange_cuda(6)
+    end = a[4:]
+    a.resize(2)
+    assert end.tolist() == [4, 5]
+    a.resize(3)
+    assert end.tolist() == [0, 0]
+    a.resize(9)
+    a += 1
+    assert end.tolist() == [1, 1]
+
+
+def test_iterators_read_a_device_array_and_refuse_to_write_to_it():
+    a, out = gl.arange_cuda(3), np.zeros(3, int)
+    for x, y in xp.nditer([a, out], op_flags=[["readonly"], ["writeonly"]]):
+        y[...] = 2 * x
+    assert out.tolist() == [0, 2, 4]
+    with pytest.raises(TypeError, match="cannot write"):
+        xp.nditer(a, op_flags=["readwrite"])
+    with pytest.raises(TypeError, match="cannot write"):
+        xp.nested_iters(a[None], [[0], [1]], op_flags=["readwrite"])
 
 
 @pytest.mark.parametrize(("stride", "message"), [(32, "bounds"), (-8, "bounds"), (4, "multiple")])
@@ -140,7 +189,7 @@ def test_frombuffer_copies():
     buffer = bytearray([1, 2])
     a = xp.frombuffer(buffer, "u1")
     buffer[0] = 9
-    assert a.tolist() == [1, 2]
+    assert a.tolist() == [1, 2] and not xp.ndarray(2, "u1", buffer).flags.writeable
     with pytest.raises(ValueError, match="copy"):
         xp.asarray(np.ones(2), copy=False)
 

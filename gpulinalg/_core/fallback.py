@@ -10,17 +10,13 @@ import numpy as np
 
 from .._counters import counters
 from .._ir.dtypes import NUMBERS, DType
-from .._options import settings
+from .._options import HostFallbackWarning, settings
 from .array.array import Array, Container
 from .exchange.inputs import ours
 from .exchange.transfer import download, upload
 from .indexing.basic import assign
 
 Leaf = Callable[[Any], Any]
-
-
-class HostFallbackWarning(UserWarning):
-    """A function with no device version ran in NumPy or SciPy, on copies of its arguments."""
 
 
 def convert(item: Any, leaf: Leaf) -> Any:

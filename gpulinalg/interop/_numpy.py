@@ -9,14 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from .._callers import package_of
 from .._core.array.array import Array
+from .._core.array.unaligned import Unaligned
 from .._core.calls.ufunc import UFUNCS
+from .._core.exchange.hidden import report_copy
 from .._core.fallback import on_host, to_host
 from ..numpy._namespace import FUNCTIONS, device_function
 
+# SciPy makes host arrays with these, as of a gradient, and hands them to compiled code.
+_CONVERSIONS = frozenset(["atleast_1d", "atleast_2d"])
+
 
 def _is_foreign(kind: type, hook: str) -> bool:
-    return not issubclass(kind, Array | np.ndarray) and hasattr(kind, hook)
+    return not issubclass(kind, Array | np.ndarray | Unaligned) and hasattr(kind, hook)
 
 
 def array_ufunc(
@@ -72,5 +78,10 @@ def array_function(
     if name == "broadcast_arrays" and any(isinstance(x, np.ndarray) for x in args):
         # The caller expects views of its host arrays. Matplotlib goes on to follow their strides.
         return function(*to_host(args), **kwargs)
+    if name in _CONVERSIONS and package_of(sys._getframe(1)) == "scipy":
+        for array in args:
+            if isinstance(array, Array):
+                report_copy(array)
+        return function(*to_host(args))
     own = device_function(name)
     return own(*args, **kwargs) if own else on_host(name, function, args, kwargs)

@@ -121,7 +121,7 @@ from ._inspection.dtypes import (
 )
 from ._inspection.memory import isfortran, may_share_memory, shares_memory
 from ._matrix import asmatrix
-from ._namespace import frompyfunc, vectorize
+from ._namespace import frompyfunc, nditer, nested_iters, vectorize
 from ._polynomials import polyfit, polyval, roots
 from ._products.contracting import einsum, einsum_path
 from ._products.matrices import dot, matmul

@@ -305,8 +305,9 @@ from gpulinalg._methods import Array as _ndarray
 from numpy import ndenumerate as ndenumerate
 from ._shapes.reshaping import ndim as ndim
 from numpy import ndindex as ndindex
-from numpy import nditer as nditer
+from ._namespace import nditer as nditer
 from .._core.calls.ufuncs import negative as negative
+from ._namespace import nested_iters as nested_iters
 from numpy import newaxis as newaxis
 from .._core.calls.ufuncs import nextafter as nextafter
 from ._elementwise.selecting import nonzero as nonzero
@@ -490,7 +491,6 @@ ma: Any
 mgrid: Any
 min_scalar_type: Callable[..., Any]
 ndarray = _ndarray
-nested_iters: Callable[..., Any]
 ogrid: Any
 packbits: Callable[..., Any]
 permute_dims = _permute_dims

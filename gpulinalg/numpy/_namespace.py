@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from .._core.array.array import Array, Container
+from .._core.exchange.inputs import ours
 from .._core.fallback import on_host, to_host
 from .._pickles import claim_names
 from ._arguments import MISSING
@@ -98,6 +100,38 @@ def frompyfunc(func: Callable[..., Any], /, nin: int, nout: int, **kwargs: Any) 
     return _HostFunction("frompyfunc", np.frompyfunc(_answering_on_host(func), nin, nout, **kwargs))
 
 
+def _refusing_writes(name: str, op: Any, op_flags: Any) -> None:
+    """An iterator runs over host copies, and cannot tell when to write them back."""
+    operands = op if isinstance(op, list | tuple) else [op]
+    is_shared = not op_flags or isinstance(op_flags[0], str)
+    for operand, flags in zip(
+        operands, [op_flags] * len(operands) if is_shared else op_flags, strict=False
+    ):
+        if isinstance(ours(operand), Array | Container) and {"readwrite", "writeonly"} & set(
+            flags or ()
+        ):
+            raise TypeError(
+                f"{name} cannot write to a device array: assign to the whole array, "
+                "or iterate over get_cuda(a) and assign that back"
+            )
+
+
+def nditer(
+    op: Any, flags: Any = None, op_flags: Any = None, *args: Any, **kwargs: Any
+) -> np.nditer:
+    """Return NumPy's iterator over host copies. It refuses to write to a device array."""
+    _refusing_writes("nditer", op, op_flags)
+    return np.nditer(op, flags, op_flags, *args, **kwargs)
+
+
+def nested_iters(
+    op: Any, axes: Any, flags: Any = None, op_flags: Any = None, *args: Any, **kwargs: Any
+) -> tuple[np.nditer, ...]:
+    """Return NumPy's iterators over host copies. They refuse to write to a device array."""
+    _refusing_writes("nested_iters", op, op_flags)
+    return np.nested_iters(op, axes, flags, op_flags, *args, **kwargs)
+
+
 def _comparing_on_host(check: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(check)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -155,12 +189,16 @@ def _mirror(path: str) -> dict[str, Any]:
     return {**members, "__getattr__": find, "__dir__": names}
 
 
+def _is_host_tool(item: object) -> bool:
+    return item is frompyfunc or item is nditer or item is nested_iters
+
+
 def publish(namespace: dict[str, Any]) -> None:
     """Take a module's names as its device functions, and add the rest of NumPy's."""
     path = namespace["__name__"].removeprefix("gpulinalg.numpy").lstrip(".")
     claim_names(namespace)
     for name, item in namespace.items():
-        if not (name.startswith("_") or isinstance(item, ModuleType | type) or item is frompyfunc):
+        if not (name.startswith("_") or isinstance(item, ModuleType | type) or _is_host_tool(item)):
             FUNCTIONS[f"{path}.{name}".lstrip(".")] = item
     namespace.update(_mirror(path))
 

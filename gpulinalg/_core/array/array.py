@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._ir.dtypes import device_dtype
 from ..._ir.layout import Layout, Shape, dense, order_letter, plain_axes
 from ..._lazy.node import Handle as Handle
 from ..types import DTypeLike, Order, ShapeLike
+from .casts import requested_dtype
 
 if TYPE_CHECKING:
     from ..._methods import Array as Array
@@ -52,7 +52,7 @@ def as_shape(shape: Any) -> Shape:
 
 def new_layout(shape: ShapeLike, dtype: DTypeLike | None, order: Order) -> Layout:
     """Return the layout that a new array's arguments ask for."""
-    lengths, is_fortran = as_shape(shape), order != "C" and order_letter(order, "C", "CF") == "F"
-    return dense(
-        lengths, device_dtype(dtype), plain_axes(len(lengths), True) if is_fortran else None
-    )
+    element, inner = requested_dtype(dtype)
+    lengths = as_shape(shape) + inner
+    is_fortran = order != "C" and order_letter(order, "C", "CF") == "F"
+    return dense(lengths, element, plain_axes(len(lengths), True) if is_fortran else None)

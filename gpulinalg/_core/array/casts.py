@@ -7,7 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from ..._ir.dtypes import DType
+from ..._callers import warn_the_user
+from ..._ir.dtypes import DType, device_dtype
+
+
+def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
+    """Return the dtype for a ``dtype`` argument, and the axes that a subarray dtype adds."""
+    asked, axes = np.dtype(spec), ()
+    while asked.subdtype:
+        asked, axes = asked.base, (*axes, *asked.shape)
+    dtype = device_dtype(asked)
+    if dtype is not asked and dtype != asked:
+        warn_the_user(
+            f"a device array has native byte order only, so {asked} becomes {dtype}: "
+            "for other bytes, convert on the host with get_cuda(x).astype(...)",
+            UserWarning,
+        )
+    return dtype, axes
 
 
 def warn_if_discarding(source: DType, target: DType) -> None:
@@ -25,5 +41,7 @@ def check_cast(source: DType, target: DType, casting: Any = "unsafe") -> None:
                 f"according to the rule {casting!r}"
             )
         if source != target and "V" in (source.kind, target.kind):
-            raise TypeError(f"a device array cannot be cast from {source} to {target}")
+            raise TypeError(
+                f"only astype and assignment cast a device array from {source} to {target}"
+            )
         warn_if_discarding(source, target)

@@ -12,7 +12,9 @@ _LETTERS = {
     "O": "owndata",
     "W": "writeable",
     "A": "aligned",
+    "X": "writebackifcopy",
 }
+_COMBINED = {"B": "behaved", "CA": "carray", "FA": "farray"}
 
 
 class Flags:
@@ -68,8 +70,24 @@ class Flags:
                 layout_of(layout.shape, layout.strides, layout.dtype, False, bool(value)),
             )
 
+    @property
+    def behaved(self) -> bool:
+        return self.writeable
+
+    @property
+    def carray(self) -> bool:
+        return self.writeable and self.c_contiguous
+
+    @property
+    def farray(self) -> bool:
+        """NumPy's is true of any aligned array that is not in C order, whatever its manual says."""
+        return not self.c_contiguous
+
+    def __eq__(self, other: object) -> bool:
+        return all(getattr(self, name) == getattr(other, name, None) for name in _LETTERS.values())
+
     def __getitem__(self, key: str) -> bool:
-        flag = getattr(self, _LETTERS.get(key, key.lower()), None)
+        flag = getattr(self, (_LETTERS | _COMBINED).get(key, key.lower()), None)
         if not isinstance(flag, bool):
             raise KeyError(f"Unknown flag {key!r}")
         return flag
@@ -80,5 +98,4 @@ class Flags:
         self.writeable = value
 
     def __repr__(self) -> str:
-        names = [*_LETTERS.values(), "writebackifcopy"]
-        return "".join(f"  {name.upper()} : {getattr(self, name)}\n" for name in names)
+        return "".join(f"  {name.upper()} : {getattr(self, name)}\n" for name in _LETTERS.values())

@@ -1,52 +1,113 @@
-"""Views of the same bytes under another dtype: ``Array.view`` and the fields of records."""
+"""Views of the same bytes under another dtype: ``Array.view``, and records and their fields."""
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
-from ..._ir.dtypes import DType, device_dtype, is_addressable
-from ..._ir.layout import Shape, dense, layout_of
+import numpy as np
+
+from ..._ir.dtypes import DType, device_dtype
+from ..._ir.layout import Layout, dense, layout_of
+from ..._lazy.node import new_handle, owner_of
 from .array import Array
-from .results import new_view
+from .results import array_type, computed, converted
+from .unaligned import as_given, field, retyped
 
 
-def _retyped(array: Array, shape: Shape, strides: Shape, dtype: DType, offset: int) -> Array:
-    """Kernels index whole, aligned elements, so a view that has others is refused."""
-    layout = layout_of(shape, strides, dtype, False, array._layout.writeable)
-    if layout.size and not is_addressable(
-        dtype, array._offset + offset, layout.strides_over(shape)
-    ):
-        raise ValueError(f"a device array cannot view elements of {dtype} that are not aligned")
-    view = new_view(array, layout, offset)
-    return view[()] if array._layout.scalar and not shape else view
+def record_at(array: Array, layout: Layout, offset: int) -> Array:
+    """Return one record. It is a scalar, but like ``numpy.void`` it is also a view."""
+    scalar = layout_of((), (), layout.dtype, True, layout.writeable)
+    return new_handle(array_type(), scalar, owner_of(array), array._offset + offset)
 
 
-def view_as(array: Array, spec: Any) -> Array:
-    dtype, shape, strides = device_dtype(spec), array.shape, array.strides
-    if not dtype.isnative or dtype != spec:
+def _native(spec: Any) -> DType:
+    dtype = device_dtype(spec)
+    if dtype != spec:
         raise ValueError("a device array has native byte order only")
-    if dtype.itemsize != array.itemsize:
+    return dtype
+
+
+def view_as(array: Array, spec: Any) -> Any:
+    whole, shape, strides = np.dtype(spec), array.shape, array.strides
+    inner = dense(whole.shape, _native(whole.base))
+    if whole.itemsize != array.itemsize:
         if not shape:
             raise ValueError("a 0-d array can only be viewed as a dtype of the same size")
+        if whole.shape:
+            raise ValueError(f"the subarray dtype {whole} must have the size of {array.dtype}")
         if shape[-1] != 1 and array.size and strides[-1] != array.itemsize:
             raise ValueError(
                 "To change to a dtype of a different size, the last axis must be contiguous"
             )
-        length, rest = divmod(shape[-1] * array.itemsize, dtype.itemsize)
-        if rest or max(dtype.itemsize, array.itemsize) % min(dtype.itemsize, array.itemsize):
-            raise ValueError(f"the last axis of {array.dtype} does not divide into {dtype}")
-        shape, strides = (*shape[:-1], length), (*strides[:-1], dtype.itemsize)
-    return _retyped(array, shape, strides, dtype, 0)
+        length, rest = divmod(shape[-1] * array.itemsize, whole.itemsize)
+        if rest or (whole.itemsize < array.itemsize and array.itemsize % whole.itemsize):
+            raise ValueError(f"the last axis of {array.dtype} does not divide into {whole}")
+        shape, strides = (*shape[:-1], length), (*strides[:-1], whole.itemsize)
+    view = retyped(array, shape + inner.shape, strides + inner.strides, inner.dtype, 0)
+    return as_given(array, view)
 
 
-def field(array: Array, name: str) -> Array:
-    fields = array.dtype.fields
-    if fields is None:
-        raise IndexError(f"an array of {array.dtype} has no fields to index with {name!r}")
-    if name not in fields:
-        raise ValueError(f"no field of name {name}")
-    dtype, offset = fields[name][:2]
-    inner = dense(dtype.shape, device_dtype(dtype.base))
-    return _retyped(
-        array, array.shape + inner.shape, array.strides + inner.strides, inner.dtype, offset
-    )
+def bytes_at(array: Array, spec: Any, offset: int) -> Any:
+    """Return a view of part of each element, as ``getfield`` does."""
+    dtype = _native(spec)
+    if not 0 <= offset <= array.itemsize - dtype.itemsize:
+        raise ValueError(f"{dtype} at byte {offset} does not lie inside {array.dtype}")
+    return retyped(array, array.shape, array.strides, dtype, offset)
+
+
+def field_names(array: Array, key: object) -> str | list[str] | None:
+    """Return the name or the names of the fields that an index asks for, if it asks for any."""
+    if isinstance(key, str):
+        return key
+    names = array.dtype.names
+    if names and type(key) is list and key and all([isinstance(x, str) for x in key]):
+        return key
+    if names and array._layout.scalar and isinstance(key, int | np.integer):
+        return names[operator.index(key)]
+    return None
+
+
+def get_fields(array: Array, names: str | list[str]) -> Any:
+    if isinstance(names, str):
+        return as_given(array, field(array, array.dtype, names))
+    view = retyped(array, array.shape, array.strides, array.dtype[names], 0)
+    # Kernels store whole records, which here would overwrite the fields that were left out.
+    view.flags.writeable = False
+    return as_given(array, view)
+
+
+def set_fields(array: Array, names: str | list[str], value: Any) -> None:
+    if isinstance(names, str):
+        field(array, array.dtype, names)[...] = value
+        return
+    dtype = array.dtype[names]
+    if not hasattr(value, "dtype"):
+        value = np.asarray(value, dtype)
+    for name, part in zip(names, _parts_for(dtype, value), strict=True):
+        # Whatever has no axes for a subarray is repeated along them.
+        spare = max(dtype[name].ndim + value.ndim - part.ndim, 0)
+        field(array, array.dtype, name)[...] = part[(..., *[None] * spare)]
+
+
+def cast_records(array: Array, layout: Layout, casting: Any) -> Array:
+    """Return a cast to or from records, made a field at a time."""
+    source, target = array.dtype, layout.dtype
+    if not np.can_cast(source, target, casting):
+        raise TypeError(
+            f"Cannot cast array data from {source!r} to {target!r} according to the rule {casting!r}"
+        )
+    result = computed(converted(np.zeros((), target), layout))
+    if target.names:
+        set_fields(result, list(target.names), array)
+    else:
+        result[...] = get_fields(array, (source.names or ())[0])
+    return as_given(array, result)  # type: ignore[no-any-return]
+
+
+def _parts_for(dtype: DType, value: Any) -> list[Any]:
+    """Return what each field gets when an array is cast to records. Fields pair up by position."""
+    count, given = len(dtype.names or ()), value.dtype.names
+    if given and len(given) != count:
+        raise TypeError(f"Cannot cast array data from {value.dtype!r} to {dtype!r}")
+    return [value[name].copy() for name in given] if given else [value] * count

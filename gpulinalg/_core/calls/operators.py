@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._lazy.node import Handle
 from ..array.array import Array, Container
+from ..array.unaligned import Unaligned
 from ..exchange.foreign import is_foreign
 from ..types import ArrayLike
 from .shortcuts import NO_INPUT, take_shortcut
@@ -21,6 +22,14 @@ _DECLINED: Array = NotImplemented
 
 def _is_scalar(array: Handle) -> bool:
     return array._known is not None and array._known.scalar
+
+
+def _has_fields(array: Handle) -> bool:
+    return (
+        array.dtype.names is not None
+        if array._known is None
+        else array._known.dtype.names is not None
+    )
 
 
 def _repeats(twin: np.ufunc, array: Any, other: Any) -> bool:
@@ -41,7 +50,7 @@ def is_host_matrix(other: object) -> bool:
 
 def defers_to(other: Any) -> bool:
     """Whether `other` is a foreign container, such as a Dask or sparse array, that should decide."""
-    if isinstance(other, (Array, np.ndarray, np.generic)) or is_foreign(other):
+    if isinstance(other, (Array, np.ndarray, np.generic, Unaligned)) or is_foreign(other):
         return False
     return hasattr(other, "__array_ufunc__") or getattr(other, "__array_priority__", 0) > 0
 
@@ -113,11 +122,27 @@ def family(twin: np.ufunc) -> tuple[Operator, Operator, Operator]:
     return forward(twin), reflected(twin), in_place(twin)
 
 
+def _compare_records(twin: np.ufunc, a: Array, b: Any) -> Array:
+    names = a.dtype.names or ()
+    if names != getattr(getattr(b, "dtype", None), "names", None):
+        raise TypeError(
+            f"records of {a.dtype} can be compared only with records of the same fields"
+        )
+    same: Any = True
+    for name in names:
+        own = a[name] == b[name]
+        inner = a.dtype[name].ndim
+        same = same & (own.all(tuple(range(-inner, 0))) if inner else own)
+    return same if twin is np.equal else ~same  # type: ignore[no-any-return]
+
+
 def equality(twin: np.ufunc) -> Operator:
     """No number equals None or a string, and NumPy says so element by element."""
     compare = forward(twin)
 
     def operator(self: Array, other: Any) -> Array:
+        if _has_fields(self):
+            return _compare_records(twin, self, other)
         return compare(self, np.nan if other is None or type(other) in (str, object) else other)
 
     return operator

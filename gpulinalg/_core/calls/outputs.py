@@ -12,6 +12,7 @@ from ..._ir.layout import broadcasts_to, dense
 from ..._lazy.write import write_together
 from ..array.array import Array
 from ..array.results import bind, check_writeable, copy_into, new_empty, new_result, write_call
+from ..array.unaligned import Unaligned
 from ..exchange.inputs import as_array, ours
 from ..exchange.transfer import download
 
@@ -31,7 +32,9 @@ def single_out(out: Any) -> Any:
         if len(out) != 1:
             raise ValueError("The 'out' tuple must have exactly one entry")
         (out,) = out
-    if isinstance(out := ours(out), Array):
+    if type(out) is Unaligned:
+        check_writeable(out._words)
+    elif isinstance(out := ours(out), Array):
         check_writeable(out)
     elif out is not None and not isinstance(out, np.ndarray):
         raise TypeError(f"out must be an array, not {type(out).__name__}")
@@ -49,6 +52,8 @@ def deliver(result: Array, out: Any, mask: Array | None = None) -> Array:
     if isinstance(out, np.ndarray):
         layout = dense(out.shape, device_dtype(out.dtype))
         download(deliver(result, new_empty(layout) if mask is None else as_array(out), mask), out)
+    elif type(out) is Unaligned:
+        out[...] = deliver(result, out.copy(), mask)
     elif mask is None:
         copy_into(out, result)
     else:

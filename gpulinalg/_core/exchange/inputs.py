@@ -11,12 +11,14 @@ from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import dense
 from ..array.array import Array, Container
 from ..array.results import converted
+from ..array.unaligned import Unaligned
 from ..types import DTypeLike
 from .foreign import adopt, is_foreign
 from .pieces import join_pieces
 from .transfer import packed_layout, upload
 
 PYTHON_NUMBERS = (int, float, complex)
+_HOLDERS = (Container, Unaligned)
 
 
 def is_masked_array(item: object) -> bool:
@@ -29,7 +31,7 @@ def holds_arrays(items: Any) -> bool:
     """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
     while items:
         kinds = set(map(type, items))
-        if any(issubclass(x, (Array, Container)) for x in kinds) or is_foreign(items[0]):
+        if any(issubclass(x, (Array, *_HOLDERS)) for x in kinds) or is_foreign(items[0]):
             return True
         if kinds.isdisjoint((list, tuple)):
             break
@@ -56,7 +58,7 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
     """Return `a` as a device array, which is `a` itself where that will do."""
     dtype = None if dtype is None else device_dtype(dtype)
     if not isinstance(a, Array):
-        if isinstance(a, Container):
+        if isinstance(a, _HOLDERS):
             return as_array(a._as_array(), dtype)
         if is_foreign(a):
             return as_array(adopt(a), dtype)
@@ -70,8 +72,10 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
 
 
 def ours(a: Any) -> Any:
-    """Return another library's device array as one of ours, and anything else as it is."""
-    return adopt(a) if not isinstance(a, Array) and is_foreign(a) else a
+    """Return any other device array as an Array, and anything else as it is."""
+    if isinstance(a, Array):
+        return a
+    return a._as_array() if type(a) is Unaligned else adopt(a) if is_foreign(a) else a
 
 
 def as_operand(a: Any) -> Any:
@@ -88,7 +92,7 @@ def device_copy(a: Any, dtype: Any = None) -> Array:
     """Return a dense array that shares no memory with `a`."""
     array = as_array(a, dtype)
     layout = array._layout
-    if array is a or isinstance(a, Container) or layout.scalar or array._contents.shared:
+    if array is a or isinstance(a, _HOLDERS) or layout.scalar or array._contents.shared:
         return converted(array, packed_layout(layout))
     return array
 

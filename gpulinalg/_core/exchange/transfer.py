@@ -63,7 +63,11 @@ def download(array: Array, out: HostArray | None = None) -> HostArray:
     layout = packed_layout(given)
     if not given.dense or (base.address is None and 2 * layout.nbytes < base.layout.nbytes):
         array = converted(array, layout)
-    direct = out is not None and out.dtype == layout.dtype and layout.same_elements(_layout_of(out))
+    direct = (
+        isinstance(out, np.ndarray)
+        and out.dtype == layout.dtype
+        and layout.same_elements(_layout_of(out))
+    )
     computed(array)  # if it is too large, the device is what says so
     host = (
         np.asarray(out)

@@ -6,7 +6,7 @@ from ..._lazy.node cimport Handle, layout_of_array, owner_of, replace_contents
 from ..._lazy.record cimport record_element
 from ..array.results cimport array_type, check_writeable, computed, converted, copy_into, new_view
 
-cdef object Array, FLOAT64, _ADVANCED, _FLOAT64, _NOT_INTEGERS, _PLAIN_NUMBERS, as_array, broadcasts_to, check_cast, deliver, field, is_on_host, known_bounds, masked, ours, select_where, settings, upload
+cdef object Array, FLOAT64, _ADVANCED, _FLOAT64, _NOT_INTEGERS, _PLAIN_NUMBERS, as_array, broadcasts_to, check_cast, deliver, is_on_host, known_bounds, masked, ours, select_where, settings, upload
 
 
 cdef _basic_item(item)

@@ -13,11 +13,12 @@ from ..._ir.views import Selection, select
 from ..._lazy.node import Handle, layout_of_array, owner_of, replace_contents
 from ..._lazy.record import record_element
 from ..._options import settings
+from ..array import reinterpret
 from ..array.array import Array
 from ..array.bounds import known_bounds
 from ..array.casts import check_cast
-from ..array.reinterpret import field
 from ..array.results import array_type, check_writeable, computed, converted, copy_into, new_view
+from ..array.unaligned import opened
 from ..calls import masked
 from ..calls.outputs import deliver
 from ..calls.select import select as select_where
@@ -43,7 +44,7 @@ def _basic_item(item: Any) -> Any:
 
 def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
     """Whether integers on the device, such as an argmax, pick one element and are surely in bounds."""
-    if len(items) != len(layout.shape):
+    if len(items) != len(layout.shape) or layout.dtype.names:
         return False
     for item, n in zip(items, layout.shape, strict=True):
         if isinstance(item, Array) and not item.ndim and not is_on_host(item):
@@ -57,6 +58,8 @@ def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
 
 def _select(array: Handle, key: Any) -> Selection | None:
     layout: Layout = layout_of_array(array)
+    if layout.dtype.names and reinterpret.field_names(array, key) is not None:  # type: ignore[arg-type]
+        return None
     items = key if type(key) is tuple else tuple(key) if isinstance(key, tuple) else (key,)
     for item in items:
         if not (type(item) is int or type(item) is slice or item is None or item is ...):
@@ -72,13 +75,19 @@ def _select(array: Handle, key: Any) -> Selection | None:
 def get_item(array: Array, key: Any) -> Array:
     selection: Selection | None = _select(array, key)
     if selection is None:
-        return field(array, key) if isinstance(key, str) else _get_advanced(array, key)
+        return _get_advanced(array, key)
     if selection.is_element:
+        if selection.layout.dtype.names:
+            return reinterpret.record_at(array, selection.layout, selection.offset)
         return record_element(array_type(), array, selection.layout, selection.offset)
     return new_view(array, selection.layout, selection.offset)
 
 
 def _get_advanced(array: Array, key: Any) -> Array:
+    if (isinstance(key, str) or layout_of_array(array).dtype.names) and (
+        names := reinterpret.field_names(array, key)
+    ) is not None:
+        return reinterpret.get_fields(array, names)  # type: ignore[no-any-return]
     items = advanced.as_items(key)
     found = advanced.masked_view(array, items)
     if found is None or not isinstance(found.mask, Array):
@@ -89,6 +98,11 @@ def _get_advanced(array: Array, key: Any) -> Array:
 
 
 def set_item(array: Array, key: Any, value: Any) -> None:
+    if layout_of_array(array).dtype.names:
+        if (names := reinterpret.field_names(array, key)) is not None:
+            reinterpret.set_fields(array, names, ours(value))
+            return
+        array = opened(array)
     if (
         layout_of_array(array).scalar
         and isinstance(key, Array)
@@ -105,9 +119,8 @@ def set_item(array: Array, key: Any, value: Any) -> None:
     selection: Selection | None = _select(array, key)
     if selection is None:
         if isinstance(key, str):
-            assign(field(array, key), value)
-        else:
-            _set_advanced(array, advanced.as_items(key), value)
+            raise IndexError(f"an array of {array.dtype} has no fields to index with {key!r}")
+        _set_advanced(array, advanced.as_items(key), value)
         return
     layout, offset, is_element = selection.layout, selection.offset, selection.is_element
     if is_element and not isinstance(value, (Handle, int, float)):
@@ -189,6 +202,8 @@ def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
         raise ValueError(
             f"could not broadcast input array from shape {value.shape} into shape {shape}"
         )
+    if value.dtype != dtype and (dtype.names or value.dtype.names):
+        value = value.astype(dtype)
     check_cast(value.dtype, dtype)
     if isinstance(value, np.ndarray) and value.shape:
         value = upload(value)

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..._backends import backend
 from ..._backends.base import DLPACK_CUDA, DLPACK_HOST, Device
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.casts import check_cast
 from ..._core.array.results import converted
+from ..._core.array.unaligned import Unaligned
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import as_mask, deliver, single_out
 from ..._core.exchange.foreign import borrow
@@ -51,11 +52,12 @@ def array(
     array([[1, 2]])
     """
     object = ours(object)
-    given = as_array(object, None if isinstance(object, Array) else dtype)
+    element = None if dtype is None or isinstance(object, Array) else np.dtype(dtype).base
+    given = as_array(object, element)
     if ndmax and ndmax < max(ndmin, given.ndim):
         raise ValueError(f"ndmax is {ndmax}, but the array needs {max(ndmin, given.ndim)} axes")
     order = order_letter(order, "K")  # type: ignore[assignment]
-    must_copy = bool(copy) and given is object
+    must_copy = bool(copy) and (given is object or isinstance(object, Container))
     if order == "A" and not must_copy:
         order = "K"
     result = given.astype(given.dtype if dtype is None else dtype, order, copy=must_copy)
@@ -94,7 +96,7 @@ def from_dlpack(
     array([0, 1, 2])
     """
     check_device(device)
-    if isinstance(x, Array):
+    if isinstance(x, Array | Unaligned):
         shared = as_array(x)[...]
     elif x.__dlpack_device__()[0] in DLPACK_CUDA:
         shared = ours(x)

@@ -9,13 +9,14 @@ import numpy as np
 
 from ..._backends.base import Device
 from ..._core.array.array import Array, as_shape, new_layout
+from ..._core.array.casts import requested_dtype
 from ..._core.array.results import computed, converted, new_empty, new_view
 from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.basic import assign
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Order, ShapeLike
-from ..._ir.dtypes import DType, device_dtype
+from ..._ir.dtypes import DType
 from ..._ir.layout import Shape, copy_axes, dense, order_letter, plain_axes
 from .._arguments import check_device
 
@@ -128,7 +129,10 @@ def empty_like(
     if len(shape) != len(axes):
         fortran = letter == "F" or (letter == "A" and axes != plain_axes(len(axes), False))
         axes = plain_axes(len(shape), fortran)
-    return new_empty(dense(shape, layout.dtype if dtype is None else device_dtype(dtype), axes))
+    element, inner = (layout.dtype, ()) if dtype is None else requested_dtype(dtype)
+    if inner:
+        axes += tuple(range(len(shape), len(shape) + len(inner)))
+    return new_empty(dense(shape + inner, element, axes))
 
 
 def zeros_like(

@@ -11,12 +11,13 @@ import numpy as np
 from ..._backends.base import Device
 from ..._core.array.array import Array
 from ..._core.array.bounds import bounded, known_bounds
+from ..._core.array.casts import requested_dtype
 from ..._core.array.results import computed
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, Operand
-from ..._ir.dtypes import FLOAT16, FLOAT32, device_dtype
+from ..._ir.dtypes import FLOAT16, FLOAT32
 from .._arguments import check_device, host_number, left_in_place
 from .._elementwise.selecting import where
 from .._reductions import folding
@@ -62,7 +63,7 @@ def arange(
             return computed(bounded(values, low, high, True), _MADE)
     if dtype is None:
         dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in (start, stop, step)))
-    dtype = device_dtype(dtype)
+    dtype = requested_dtype(dtype)[0]
     with np.errstate(all="ignore"):
         ratio = (stop - start) / step
         parts = [ratio.real, ratio.imag] if np.iscomplexobj(ratio) else [ratio]

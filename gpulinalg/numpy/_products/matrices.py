@@ -138,6 +138,15 @@ def _result_layout(
     return dense(shape, dtype, axes)
 
 
+def _leading_ones(a: Shape, b: Shape, ndim: int) -> int:
+    """Return how many axes a product has beyond `ndim`, if they all have length 1, and else 0."""
+    if max(len(a), len(b)) <= ndim:
+        return 0
+    shape = broadcast_shapes(a[:-2], b[:-2]) + a[-2:-1] + b[1:][-1:]
+    missing = max(len(shape) - ndim, 0)
+    return missing if shape[:missing] == (1,) * missing else 0
+
+
 def matmul(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -171,6 +180,11 @@ def matmul(
         plain = partial(matmul, casting=casting, order=order, signature=signature)
         counts = [left, right, left + right - 2]
         return along_axes("matmul", plain, counts, axes, a, b, out, order_letter(order, "K"))
+    if out is not None and not out.ndim and b.ndim > 1:
+        b = b[..., None]  # NumPy takes an out with no axes to mean that both are stacks of vectors
+    if out is not None and (missing := _leading_ones(a.shape, b.shape, out.ndim)):
+        matmul(a, b, out[(None,) * missing], casting=casting, order=order, signature=signature)
+        return cast(Array, out)
     given = None if out is None else (out.shape, out.dtype)
     x, y = a._layout, b._layout
     layout = _result_layout(x, y, given, signature, casting, order)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from functools import partial
-from typing import Protocol, SupportsIndex, TypeAlias
+from typing import Protocol, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
@@ -162,6 +162,11 @@ def _over_stacks(
     if out is not None:
         if core and out.shape[-1:] != (a.shape[-2] if len(left) == 2 else b.shape[-1],):
             raise ValueError(f"{name}: out of shape {out.shape} does not fit {a.shape}, {b.shape}")
+        stack = np.broadcast_shapes(a.shape[: stacks[0]], b.shape[: stacks[1]])
+        missing = len(stack) + len(core) - out.ndim
+        if missing > 0 and stack[:missing] == (1,) * missing:
+            _over_stacks(ufunc, signature, casting, order, a, b, out[(None,) * missing])
+            return cast(Array, out)
         warn_if_discarding(dtype, out.dtype)
     for array in (a, b):
         warn_if_discarding(array.dtype, dtype)

@@ -95,14 +95,11 @@ def _as_rows(array: Array) -> Array:
 
 
 def _fields(records: Array) -> list[Array]:
-    """Return a view of each field."""
+    """Return each field."""
     for name in records.dtype.names or ():
         if records.dtype[name] not in NUMBERS:
             raise TypeError(f"the field {name!r} of {records.dtype} is not one number")
-    try:
-        return [records[name] for name in records.dtype.names or ()]
-    except ValueError as error:
-        raise TypeError(f"the fields of {records.dtype} are not aligned") from error
+    return [as_array(records[name]) for name in records.dtype.names or ()]
 
 
 def _differ(before: Array, after: Array, equal_nan: bool) -> Array:

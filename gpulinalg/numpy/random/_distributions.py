@@ -35,6 +35,9 @@ from ._arguments import (
 )
 from ._stream import Stream
 
+# In this unit the logarithm of a gamma value is finite even for a subnormal shape. It scales exactly.
+_LOG_UNIT = 2.0**64
+
 
 def _factor(cov: HostArray, method: str) -> HostArray:
     """Return a host matrix F such that ``F @ F.T`` is `cov`, if that is a valid covariance."""
@@ -88,23 +91,27 @@ class Distributions:
         """Return values that are never 0."""
         return -ufuncs.log(self._stream.open_uniform(shape))
 
-    def _gamma_parts(self, k: Parameter, shape: Shape) -> tuple[Array, Array | None]:
-        """Return g and e such that ``g * exp(-e)`` has the gamma distribution, with None for e = 0.
+    def _gamma_parts(
+        self, k: Parameter, shape: Shape, unit: float = 1.0
+    ) -> tuple[Array, Array | None]:
+        """Return g and e such that ``g * exp(-e * unit)`` has the gamma distribution. None is e = 0.
 
         For small `k` that product may underflow where its logarithm does not.
         """
         if isinstance(k, float) and k >= 1:
             return self._stream.draw(random_ops.GAMMA, shape, k), None
         raised = self._stream.draw(random_ops.GAMMA, shape, k + (k < 1))
-        return raised, where(k < 1, self._exponential(shape) / k, 0.0)
+        return raised, where(k < 1, self._exponential(shape) / (k * unit), 0.0)
 
     def _gamma(self, k: Parameter, shape: Shape) -> Array:
         value, decay = self._gamma_parts(k, shape)
         return value if decay is None else value * ufuncs.exp(-decay)
 
     def _log_gamma(self, k: Parameter, shape: Shape) -> Array:
-        value, decay = self._gamma_parts(k, shape)
-        return ufuncs.log(value) if decay is None else ufuncs.log(value) - decay
+        """Return the logarithms of gamma values, in units of `_LOG_UNIT`."""
+        value, decay = self._gamma_parts(k, shape, _LOG_UNIT)
+        logs = ufuncs.log(value) * (1 / _LOG_UNIT)
+        return logs if decay is None else logs - decay
 
     def _multivariate_normal(
         self, mean: ArrayLike, cov: ArrayLike, size: Size, check_valid: str, tol: float, method: str
@@ -195,7 +202,7 @@ class Distributions:
         a, b = parameter(a, "a", POSITIVE), parameter(b, "b", POSITIVE)
         shape = shape_for(size, a, b)
         log_odds = self._log_gamma(a, shape) - self._log_gamma(b, shape)
-        return finished(1 / (1 + ufuncs.exp(-log_odds)), size)
+        return finished(1 / (1 + ufuncs.exp(log_odds * -_LOG_UNIT)), size)
 
     def chisquare(self, df: ArrayLike, size: Size = None) -> Array:
         """Draw from the chi-square distribution with `df` degrees of freedom.
@@ -374,5 +381,5 @@ class Distributions:
         if not alpha.size:
             return Array(shape)
         logs = self._log_gamma(alpha, shape)
-        weights = ufuncs.exp(logs - logs.max(-1, keepdims=True))
+        weights = ufuncs.exp((logs - logs.max(-1, keepdims=True)) * _LOG_UNIT)
         return finished(where(alpha == 0, 0.0, weights / weights.sum(-1, keepdims=True)), size)

@@ -1,7 +1,6 @@
 """The methods and attributes that an Array shares with an ndarray."""
 
 import numpy as np
-import pytest
 
 import gpulinalg as gl
 from tests.support import compare_lines
@@ -66,11 +65,6 @@ def test_view():
         sample(()).view('f4')  # raises ValueError
         sample(()).view('i8')
     """)
-
-
-def test_a_misaligned_view_is_refused():
-    with pytest.raises(ValueError, match="aligned"):
-        gl.zeros_cuda(9, "u1")[1:].view("f8")
 
 
 def test_fields():

@@ -6,6 +6,7 @@ import pickle
 import numpy
 import pytest
 
+import gpulinalg as gl
 import gpulinalg.numpy as np
 from tests.support import assert_same, compare_lines
 
@@ -63,3 +64,22 @@ def test_text_and_raw_files(tmp_path, watched):
     assert_same(np.fromfile(path), host.ravel())
     np.array(host).dump(path)
     assert_same(pickle.loads(path.read_bytes()), host)
+
+
+@pytest.mark.only("cpu", "cuda")
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (b"n,x\n1,2.5\n3,-4", {"delimiter": ","}),
+        (b"\xef\xbb\xbfn;x\r\n1;2.5\r\n\r\n3;-4\r\n", {"delimiter": ";", "encoding": "utf-8-sig"}),
+        (
+            "Title\nn\tx\n 1\t2.5 \n+3\t-4E0\n".encode("utf-16"),
+            {"skip_header": 1, "encoding": "utf-16"},
+        ),
+    ],
+)
+def test_a_packed_table_is_read_as_people_save_it(data, options, tmp_path):
+    (path := tmp_path / "table.csv").write_bytes(data)
+    table = gl.numpy.genfromtxt(path, "i4,f8", names=True, **options)
+    assert isinstance(table, gl.Array) and table.dtype == [("n", "i4"), ("x", "f8")]
+    assert (table["n"] * table["x"]).tolist() == [2.5, -12]

@@ -228,3 +228,17 @@ def test_float32_is_not_rounded_to_tf32_unless_asked():
 def test_float16_accumulates_in_float32():
     ones = gl.ones_cuda((5, 4100), "f2")
     assert (ones @ ones.T == 4100).all()
+
+
+@pytest.mark.only("cpu", "cuda")
+@pytest.mark.parametrize("name", ["matmul", "vecdot", "matvec", "vecmat"])
+def test_out_may_lack_leading_axes_of_length_one(name):
+    shapes = [(3,), (1, 1), (1, 3), (3, 1), (1, 1, 3), (1, 3, 3), (2, 1, 3)]
+    with Batch() as batch:
+        for a, b, out in itertools.product(shapes, shapes, [(), (1,), (3,), (1, 3), (3, 3)]):
+            arrays = sample(a, "i8"), sample(b, "i8", 1), np.zeros(out, "i8")
+            batch.check(
+                lambda np, a, b, out: getattr(np, name)(a, b, out=out),
+                *arrays,
+                may_raise=ValueError,
+            )

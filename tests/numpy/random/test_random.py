@@ -664,3 +664,9 @@ def test_methods_take_numpys_parameters(kind):
         if not name.startswith("_"):
             theirs = inspect.signature(getattr(getattr(np.random, kind), name))
             assert list(inspect.signature(method).parameters) == list(theirs.parameters), name
+
+
+def test_subnormal_shapes_give_zeros_and_ones_in_proportion():
+    rng = gl.numpy.random.default_rng(0)
+    for draws in (rng.beta(1e-309, 3e-309, 3000), rng.dirichlet([5e-324, 1.5e-323], 3000)[:, 0]):
+        assert set(draws.tolist()) == {0, 1} and abs(draws.mean() - 0.25) < 0.04

@@ -60,9 +60,8 @@ def test_records():
         batch.check(lambda np, a: np.setdiff1d(a, a[2:]), records)
 
 
-def test_misaligned_fields_are_refused():
-    with pytest.raises(TypeError, match="aligned"):
-        xp.unique(np.zeros(3, "i1,f8"))
+def test_packed_records():
+    assert xp.unique(np.array([(2, 1.5), (1, 7), (2, 1.5)], "i1,f8")).tolist() == [(1, 7), (2, 1.5)]
 
 
 def test_isin():

@@ -1,0 +1,204 @@
+"""Views of elements that kernels cannot load whole, such as most fields of packed records."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..._ir.dtypes import DType, device_dtype, is_addressable
+from ..._ir.layout import Shape, copy_axes, dense, layout_of
+from ..._lazy.node import new_handle, owner_of
+from ..types import DTypeLike, HostArray
+from .array import Array
+from .results import array_type, converted, new_empty, new_view, relayout
+
+_WIDEST_WORD = 8
+_SAME_ATTRIBUTES = frozenset("base device flags itemsize nbytes ndim shape size strides".split())
+_VIEWS = frozenset("T mT diagonal ravel reshape squeeze swapaxes transpose".split())
+_WRITING_METHODS = frozenset("fill partition put sort".split())
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
+_OTHER_OPERATORS = """eq ne lt le gt ge neg pos abs invert divmod rdivmod bool int float complex index
+    format contains bytes repr str copy deepcopy reduce array_namespace""".split()
+
+
+def opened(array: Array) -> Array:
+    """Return a record as a 0-d array on the same memory, and any other array as it is."""
+    layout = array._layout
+    if not (layout.scalar and layout.dtype.names):
+        return array
+    return new_handle(array_type(), layout.view((), ()), owner_of(array), array._offset)
+
+
+def as_given(array: Array, view: Any) -> Any:
+    """Return a 0-d view of a scalar as a scalar."""
+    return view[()] if array._layout.scalar and not view.ndim else view
+
+
+def retyped(array: Array, shape: Shape, strides: Shape, dtype: DType, offset: int) -> Any:
+    """Return a view, `offset` bytes on from an array's first element, as any dtype."""
+    array = opened(array)
+    writeable, start = array._layout.writeable, array._offset + offset
+    layout = layout_of(shape, strides, dtype, False, writeable)
+    steps = layout.strides_over(shape)
+    if not layout.size or is_addressable(dtype, start, steps):
+        return new_view(array, layout, offset)
+    word = math.gcd(start, dtype.itemsize, _WIDEST_WORD, *steps)
+    words = np.dtype([("words", f"u{word}", (dtype.itemsize // word,))])
+    return Unaligned(
+        new_view(array, layout_of(shape, strides, words, False, writeable), offset), dtype
+    )
+
+
+class Unaligned:
+    """A view whose elements are moved as short words, to an aligned copy for each use.
+
+    Indexing, assignment, operators, methods and ``out=`` act on the memory that it views. Any
+    other function gets a read-only copy, so that no write is lost.
+    """
+
+    __array_priority__ = 0.0
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, words: Array, dtype: DType) -> None:
+        #: The same elements, each as a record of words.
+        self._words = words
+        self.dtype = dtype
+
+    def _loaded(self, words: Array) -> Array:
+        layout = dense(words.shape, words.dtype, copy_axes(words._layout))
+        aligned = layout_of(layout.shape, layout.strides, self.dtype, False, True)
+        return new_view(converted(words, layout), aligned)
+
+    def _as_array(self) -> Array:
+        copy = self._loaded(self._words)
+        relayout(copy, copy._layout.readonly())
+        return copy
+
+    def _part(self, words: Array) -> Any:
+        """Return the values of a view or a copy of some of the words."""
+        if words._layout.scalar and not self.dtype.names:
+            return self._loaded(words)[()]
+        if words._base is not self._words._base:
+            return self._loaded(words)
+        return Unaligned(words, self.dtype)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return as_given(self._words, field(self._words, self.dtype, key))
+        words, index = self._along_last_axis(key)
+        picked = words[index]
+        if picked._base is words._base:
+            return self._part(self._words[key])
+        values = picked.copy().view(self.dtype)[..., 0]
+        return values if values.ndim else values[()]
+
+    def _along_last_axis(self, key: Any) -> tuple[Array, tuple[Any, ...]]:
+        """Return the words as numbers, which arrays can index, and the index of whole elements."""
+        words = field(self._words, self._words.dtype, "words")
+        return words, (*(key if isinstance(key, tuple) else (key,)), slice(None))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, str):
+            field(self._words, self.dtype, key)[...] = value
+            return
+        words, index = self._along_last_axis(key)
+        values = new_empty(dense(words[index].shape[:-1], self.dtype))
+        values[...] = value
+        words[index] = values[..., None].view(words.dtype)
+
+    def __len__(self) -> int:
+        return len(opened(self._words))
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[n] for n in range(len(self)))
+
+    def view(self, dtype: DTypeLike | None = None) -> Any:
+        return self._words.view(self.dtype if dtype is None else dtype)
+
+    @property
+    def real(self) -> Any:
+        return self._component(0) if self.dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> Any:
+        return self._component(1) if self.dtype.kind == "c" else self._as_array().imag
+
+    def _component(self, number: int) -> Any:
+        words, dtype = self._words, np.dtype(f"f{self.dtype.itemsize // 2}")
+        return retyped(words, words.shape, words.strides, dtype, number * dtype.itemsize)
+
+    @property
+    def flat(self) -> Any:
+        return self._as_array().flat
+
+    def _writing(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        """Call a method that changes the array."""
+        copy = self._loaded(self._words)
+        if getattr(copy, name)(*args, **kwargs) is NotImplemented:
+            return NotImplemented
+        self[...] = copy
+        return self if name.startswith("__") else None
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in ("resize", "setfield", "getfield", "byteswap"):
+            raise AttributeError(f"a view of elements that are not aligned has no {name!r}")
+        if name in _SAME_ATTRIBUTES or name == "setflags":
+            return getattr(self._words, name)
+        if name in _WRITING_METHODS:
+            return lambda *args, **kwargs: self._writing(name, *args, **kwargs)
+        if name in _VIEWS:
+            item = getattr(self._words, name)
+            if not callable(item):
+                return self._part(item)
+            return lambda *args, **kwargs: self._part(item(*args, **kwargs))
+        return getattr(self._as_array(), name)
+
+    def get(self, out: HostArray | None = None) -> HostArray:
+        return self._as_array().get(out)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
+        return np.asarray(self._words.__array__(None, copy).view(self.dtype), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        return self._words.__array_ufunc__(ufunc, method, *inputs, **kwargs)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        loaded = tuple([x._as_array() if isinstance(x, Unaligned) else x for x in args])
+        return self._words.__array_function__(function, types, loaded, kwargs)
+
+
+def field(records: Array, dtype: DType, name: str) -> Any:
+    """Return a view of one field of an array whose elements are the bytes of `dtype`."""
+    if dtype.fields is None:
+        raise IndexError(f"an array of {dtype} has no fields to index with {name!r}")
+    if name not in dtype.fields:
+        raise ValueError(f"no field of name {name}")
+    own, offset = dtype.fields[name][:2]
+    inner = dense(own.shape, device_dtype(own.base))
+    shape, strides = records.shape + inner.shape, records.strides + inner.strides
+    return retyped(records, shape, strides, inner.dtype, offset)
+
+
+def _reading(name: str) -> Callable[..., Any]:
+    return lambda self, *args: getattr(self._as_array(), name)(*args)
+
+
+def _binary(name: str, order: int) -> Callable[..., Any]:
+    """The copy goes through Python's whole protocol, in which the other operand has its say."""
+    return lambda self, other: getattr(operator, name)(*(self._as_array(), other)[::order])
+
+
+def _in_place(name: str) -> Callable[..., Any]:
+    return lambda self, other: self._writing(name, other)
+
+
+for _name in _OTHER_OPERATORS:
+    setattr(Unaligned, f"__{_name}__", _reading(f"__{_name}__"))
+for _name in _ARITHMETIC:
+    setattr(Unaligned, f"__{_name}__", _binary(f"__{_name}__", 1))
+    setattr(Unaligned, f"__r{_name}__", _binary(f"__{_name}__", -1))
+    setattr(Unaligned, f"__i{_name}__", _in_place(f"__i{_name}__"))

@@ -1,0 +1,76 @@
+"""Copies that other code makes through ``__array__``."""
+
+import numpy as np
+import pytest
+import scipy.linalg
+from numpy.lib.stride_tricks import as_strided
+
+import gpulinalg as gl
+from tests.support import counted, sample
+
+COPIERS = {
+    "asarray": np.asarray,
+    "a list of scalars": lambda x: np.array([x[0], x[1]]),
+    "assignment": lambda x: np.zeros(3).__setitem__(..., x),
+    "flat": lambda x: np.asarray(x.flat),
+    "matrix": lambda x: np.asarray(gl.asmatrix_cuda(x)),
+    "deep in SciPy": scipy.linalg.norm,
+    "SciPy's atleast_1d": scipy.linalg.hankel,
+}
+
+
+@pytest.mark.parametrize("copier", COPIERS.values(), ids=COPIERS)
+def test_a_hidden_copy_warns_at_the_users_line_or_raises(copier):
+    x = gl.ones_cuda(3)
+    copier(x)
+    with gl.options(host_copy="warn"), pytest.warns(gl.HostFallbackWarning, match="copied") as seen:
+        copier(x)
+    assert {warning.filename for warning in seen} == {__file__}
+    with (
+        gl.options(host_copy="raise"),
+        counted() as change,
+        pytest.raises(NotImplementedError, match="host_copy"),
+    ):
+        copier(x)
+    assert change.bytes_to_host == 0
+
+
+def test_a_copy_that_is_asked_for_is_not_reported(tmp_path):
+    x = gl.arange_cuda(3)
+    with gl.options(host_copy="raise", host_fallback="allow"):
+        assert gl.get_cuda(x).tolist() == x.get().tolist() == x.tolist() == [0, 1, 2]
+        assert (str(x), f"{x.sum():.1f}", float(x[1])) == ("[0 1 2]", "3.0", 1)
+        np.save(tmp_path / "x.npy", x)
+        assert np.packbits(x).tolist() == [96]
+
+
+@pytest.mark.parametrize(
+    "view", ["a", "a[::-1]", "a[1:3, 1:3]", "a.T[::-2]", "a[2, ::-1]", "(a + 1)[1:, 2]"]
+)
+def test_numpys_as_strided_sees_the_memory_around_a_view(view):
+    def windows(a):
+        v = eval(view, {"a": a})
+        return as_strided(v[:1], (2, 1), (v.strides[0], 0)), as_strided(v)
+
+    host = sample((4, 5))
+    for ours, theirs in zip(windows(gl.give_cuda(host)), windows(host), strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+        assert not ours.flags.writeable
+
+
+def test_numpys_as_strided_follows_a_packed_field():
+    x = gl.give_cuda(np.array([(1, 2.5), (3, 4.5)], "i4,f8"))["f1"]
+    assert as_strided(x[:1], (2,), x.strides).tolist() == [2.5, 4.5]
+
+
+@pytest.mark.parametrize("name", ["circulant", "toeplitz", "hankel"])
+def test_scipys_strided_matrices_are_right(name):
+    function, host = getattr(scipy.linalg, name), sample(9)
+    np.testing.assert_array_equal(function(gl.give_cuda(host)[::-2]), function(host[::-2]))
+
+
+def test_a_view_costs_its_own_size():
+    x = gl.zeros_cuda(4000)
+    with counted() as change:
+        host = np.asarray(x[::-1000])
+    assert change.bytes_to_host == 32 and host.flags.writeable
