@@ -20,6 +20,7 @@ _WIDEST_WORD = 8
 _SAME_ATTRIBUTES = frozenset("base device flags itemsize nbytes ndim shape size strides".split())
 _VIEWS = frozenset("T mT diagonal ravel reshape squeeze swapaxes transpose".split())
 _WRITING_METHODS = frozenset("fill partition put sort".split())
+_LEFT_OUT = frozenset("getfield resize setfield".split())
 _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 _OTHER_OPERATORS = """eq ne lt le gt ge neg pos abs invert divmod rdivmod bool int float complex index
     format contains bytes repr str copy deepcopy reduce array_namespace""".split()
@@ -60,6 +61,7 @@ class Unaligned:
     other function gets a read-only copy, so that no write is lost.
     """
 
+    __slots__ = ("_words", "dtype")
     __array_priority__ = 0.0
     __hash__ = None  # type: ignore[assignment]
 
@@ -144,7 +146,9 @@ class Unaligned:
         return self if name.startswith("__") else None
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("resize", "setfield", "getfield", "byteswap"):
+        # PyCUDA's attributes are left out too, as they would give the address of a passing copy.
+        is_numpys = hasattr(np.ndarray, name) or name == "to_numpy"
+        if name.startswith("_") or name in _LEFT_OUT or not is_numpys:
             raise AttributeError(f"a view of elements that are not aligned has no {name!r}")
         if name in _SAME_ATTRIBUTES or name == "setflags":
             return getattr(self._words, name)

@@ -64,7 +64,8 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
             return as_array(adopt(a), dtype)
         if is_masked_array(a) and np.ma.is_masked(a):
             raise TypeError("a device array has no mask: pass a.filled(value)")
-        if type(a) in (list, tuple) and holds_arrays(a):
+        is_record = type(a) is tuple and dtype is not None and dtype.names
+        if type(a) in (list, tuple) and not is_record and holds_arrays(a):
             return _stacked(cast("Sequence[object]", a), dtype)
         return upload(np.asarray(a, dtype))
     array: Array = a

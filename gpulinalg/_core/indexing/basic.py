@@ -89,6 +89,9 @@ def _get_advanced(array: Array, key: Any) -> Array:
     ) is not None:
         return reinterpret.get_fields(array, names)  # type: ignore[no-any-return]
     items = advanced.as_items(key)
+    may_be_a_record = layout_of_array(array).dtype.names and len(items) == array.ndim
+    if may_be_a_record and all([type(x) is int or _is_integer(x) for x in items]):
+        return get_item(array, tuple([int(x) for x in items]))
     found = advanced.masked_view(array, items)
     if found is None or not isinstance(found.mask, Array):
         return advanced.locate(array, items).read()

@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from ..._core.array.array import Array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray
@@ -52,6 +54,8 @@ class FlatIterator:
         return self[self.index - 1]
 
     def __getitem__(self, key: object) -> Array:
+        if self.base.dtype.names and isinstance(key, int | np.integer):  # a record is a view
+            return self.base[np.unravel_index(range(len(self))[key], self.base.shape)]
         picked = self.base.reshape(-1)[key]
         return picked if picked.base is None else picked.copy()
 

@@ -35,6 +35,7 @@ def test_a_record_is_a_view():
         a[0]['x'] = 5; a[-1][1] += 1; a
         r = a[1]; old = r['x']; a['x'] = 9; old, r['x'], r[1], r
         a[np.argmax(a['y'])]['x'] = 0; a
+        a[np.array(1)]['x'] = 0; a[None, ::-2].flat[-1]['y'] = 9; a[None][0, numpy.array(2)][1] = 7; a
         a[0], a[1] = a[1], a[0]; a
         r = a[0].copy(); r['x'] = 7; r, a
         x, y = a[2]; x, y, len(a[2]), a[2].item(), repr(a[2])
@@ -61,6 +62,7 @@ def test_records_are_compared_cast_and_indexed_by_several_fields():
         a[['x', 'y']] = a[['y', 'x']].copy(); a
         a[['y']] = 8; a[['y', 'x']] = (0, -1); a
         a[:2] = np.ones(2, 'i2,f4'); a[2:] = np.array([7.0]); a
+        np.array([(a['y'][0], 2), a[1], (0, a['x'].sum())], a.dtype)
         a[['x', 'w']]  # raises KeyError
         a.getfield('f8', 8), a.getfield('u2', 14), a.view(('f8', 2))
         a.setfield(3, 'f8', 8); a
