@@ -22,6 +22,7 @@ from .block import Block
 from .extra_lapack import ExtraLapack
 from .fft import Fft
 from .lapack import Lapack
+from .routines import Routines
 from .sparse import Sparse
 
 if TYPE_CHECKING:
@@ -132,6 +133,8 @@ class Backend(Protocol):
     shared_bytes: int
     #: The elements of a matrix up to which its product with a vector is better fused than by BLAS.
     fused_matrix_size: int
+    #: On the CPU, what takes the place of some work that is built from other primitives.
+    routines: Routines | None
     #: The ``pycuda.driver.Device``, or None on the CPU.
     native_device: Any
     #: DLPack's device type and number.

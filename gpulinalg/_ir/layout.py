@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import sys
 from collections.abc import Sequence
@@ -267,8 +268,13 @@ def host_view(
     return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner)).view(dtype)
 
 
+#: The whole address space from MEMORY_START on. Views of it are quicker to make than `host_view`'s.
+MEMORY_START = 1 << 12
+MEMORY = (ctypes.c_char * 2**62).from_address(MEMORY_START)
+
+
 def dense_view(address: int, shape: Shape, dtype: DType) -> np.ndarray[Any, Any]:
-    return host_view(address, shape, dense(shape, dtype).strides, dtype)
+    return np.ndarray(shape, dtype, MEMORY, address - MEMORY_START)
 
 
 def may_overlap(a: Layout, b: Layout, distance: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .dtypes import DType
-from .layout import host_view
+from .layout import MEMORY, MEMORY_START, dense_view
 from .ops import LONG_SERIES, Op
 
 
@@ -20,14 +20,22 @@ class HostTable(NamedTuple):
 
     def around(self, offsets: Any) -> tuple[Any, Any]:
         """Return a vector that covers the element offsets, and their positions in it."""
-        low, high, size = int(offsets.min()), int(offsets.max()), self.dtype.itemsize
-        vector = host_view(self.address + low * size, (high - low + 1,), (size,), self.dtype)
-        return vector, offsets - low
+        low, high = min(int(offsets.min()), 0), int(offsets.max())
+        vector = dense_view(self.address + low * self.dtype.itemsize, (high - low + 1,), self.dtype)
+        return vector, offsets - low if low else offsets
+
+    def _at(self, offsets: Any, unit: int) -> Any:
+        """Index all of memory, since an offset below 0 would count from the end of a smaller view."""
+        whole, rest = divmod(self.address - MEMORY_START, unit)
+        everything = np.ndarray((2**61 // self.dtype.itemsize,), self.dtype, MEMORY, rest, (unit,))
+        return everything[offsets + whole]
+
+    def at_bytes(self, offsets: Any) -> Any:
+        return self._at(offsets, 1)
 
 
 def _gather(table: HostTable, offsets: Any) -> Any:
-    vector, positions = table.around(offsets)
-    return vector[positions]
+    return table._at(offsets, table.dtype.itemsize)
 
 
 #: The element at an offset from the table's first.

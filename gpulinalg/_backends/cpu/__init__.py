@@ -6,7 +6,7 @@ import ctypes
 import platform
 from contextlib import nullcontext
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -26,19 +26,14 @@ from ..base import (
 from ..block import Block, check_limit, out_of_memory
 from ..extra_lapack import ExtraLapack
 from ..lapack import Lapack
+from ..routines import Routines
 from ..sparse import Sparse
 from .blas import HostBlas
 from .fft import HostFft
-from .interpreter import HostProgram, cast
+from .memory import HostBlock, allocate
+from .routines import HostRoutines, scan, sort
+from .runner import HostProgram
 from .small_matrices import run_job
-
-
-class _HostBlock(Block):
-    __slots__ = ("_memory",)
-
-    def __init__(self, address: int, nbytes: int, memory: object) -> None:
-        super().__init__(address, nbytes)
-        self._memory = memory
 
 
 class CpuBackend:
@@ -51,9 +46,12 @@ class CpuBackend:
     context = nullcontext()
     blas = HostBlas()
     fft = HostFft()
+    routines: Routines | None = HostRoutines()
 
     def __init__(self) -> None:
         self.device = Device(f"{platform.machine()} CPU", "cpu", None, host_memory())
+        # Having freed a block this large, glibc keeps smaller ones, and does not map each anew.
+        np.empty(1 << 24, np.uint8)
         self._mailbox = np.empty(MAILBOX_BYTES, np.uint8)
         self.mailbox = self._mailbox.ctypes.data
 
@@ -75,18 +73,10 @@ class CpuBackend:
 
         return HostSparse(self.allocate)
 
-    def allocate(self, nbytes: int) -> Block:
-        check_limit(nbytes)
-        try:
-            memory = np.empty(nbytes, np.uint8)
-        except MemoryError:
-            raise out_of_memory(nbytes, "the host has no more") from None
-        return _HostBlock(memory.ctypes.data, nbytes, memory)
-
-    allocate_mapped = allocate
+    allocate = allocate_mapped = staticmethod(allocate)
 
     def borrow(self, address: int, owner: object, stream: int | None) -> Block:
-        return _HostBlock(address, 0, owner)
+        return HostBlock(address, 0, owner, None)
 
     def hand_over(self, stream: int) -> None:
         """There are no streams."""
@@ -126,9 +116,7 @@ class CpuBackend:
         counters.launches += 1
         out = dense_view(target, shape, dtypes[1])
         accumulator = reduction.accumulator(out.dtype, True)
-        with np.errstate(all="ignore"):
-            values = cast(dense_view(source, shape, dtypes[0]), out.dtype)
-            out[...] = reduction.host.accumulate(values, 1, accumulator)  # type: ignore[attr-defined]
+        scan(cast(np.ufunc, reduction.host), accumulator, dense_view(source, shape, dtypes[0]), out)
 
     def small_matrices(self, job: Job, count: int, check: bool, *addresses: int) -> int | None:
         failed = run_job(job, count, addresses)
@@ -138,12 +126,10 @@ class CpuBackend:
         self, dtype: DType, shape: tuple[int, int], source: int, keys: int, order: int
     ) -> None:
         counters.launches += 1
-        rows = dense_view(source, shape, dtype)
-        columns = np.argsort(rows, kind="stable")
-        if keys:
-            dense_view(keys, shape, dtype)[...] = np.take_along_axis(rows, columns, 1)
-        if order:
-            dense_view(order, shape, INDEX)[...] = columns
+        targets = [
+            dense_view(x, shape, kind) if x else None for x, kind in ((keys, dtype), (order, INDEX))
+        ]
+        sort(dense_view(source, shape, dtype), *targets)
 
     def synchronize(self) -> None:
         """Every primitive has finished by the time it returns."""

@@ -3,22 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache, partial
+from itertools import pairwise
 
 from scipy.sparse import csr_array
 
 from ..._counters import counters
 from ..._ir.layout import dense_view
 from ..block import Block
+from ..routines import View
 from ..sparse import Compressed, Entries
+from .threads import run_all
+
+# The multiplications that one thread takes at a time.
+_TERMS = 1 << 19
 
 
-def _viewed(a: Compressed, starts: int, columns: int, data: int) -> csr_array:
-    parts = (
+def _arrays(a: Compressed, starts: int, columns: int, data: int) -> tuple[View, View, View]:
+    return (
         dense_view(data, (a.entries,), a.dtype),
         dense_view(columns, (a.entries,), a.index_dtype),
         dense_view(starts, (a.m + 1,), a.index_dtype),
     )
-    return csr_array(parts, (a.m, a.n))
+
+
+@lru_cache(64)
+def _groups_of_rows(
+    a: Compressed, starts: int, columns: int, data: int, count: int
+) -> list[tuple[slice, csr_array]]:
+    """These only point at the memory, so they serve whichever matrix of this size is there."""
+    ends, parts = sorted({a.m * n // count for n in range(count + 1)}), []
+    for first, end in pairwise(ends):
+        part = csr_array((end - first, a.n), dtype=a.dtype)
+        part.data, part.indices, part.indptr = _arrays(a, starts, columns, data)
+        part.indptr = part.indptr[first : end + 1]
+        parts.append((slice(first, end), part))
+    return parts
+
+
+def _write_product(part: csr_array, x: View, out: View) -> None:
+    out[...] = part @ x
 
 
 class HostSparse:
@@ -27,7 +51,9 @@ class HostSparse:
 
     def product(self, a: Compressed, b: Compressed, *addresses: int) -> Entries:
         counters.launches += 1
-        found = _viewed(a, *addresses[:3]) @ _viewed(b, *addresses[3:6])
+        found = csr_array(_arrays(a, *addresses[:3]), (a.m, a.n)) @ csr_array(
+            _arrays(b, *addresses[3:6]), (b.m, b.n)
+        )
         found.sort_indices()
         count = found.nnz
         columns, data = (self._allocate(count * x.itemsize) for x in (a.index_dtype, a.dtype))
@@ -40,5 +66,6 @@ class HostSparse:
         self, a: Compressed, k: int, starts: int, columns: int, data: int, x: int, out: int
     ) -> None:
         counters.launches += 1
-        product = _viewed(a, starts, columns, data) @ dense_view(x, (a.n, k), a.dtype)
-        dense_view(out, (a.m, k), a.dtype)[...] = product
+        given, result = dense_view(x, (a.n, k), a.dtype), dense_view(out, (a.m, k), a.dtype)
+        parts = _groups_of_rows(a, starts, columns, data, max(a.entries * k // _TERMS, 1))
+        run_all([partial(_write_product, part, given, result[rows]) for rows, part in parts])

@@ -24,6 +24,7 @@ from ..base import DLPACK_CUDA, MAILBOX_BYTES, lock
 from ..extra_lapack import ExtraLapack
 from ..fft import Fft
 from ..lapack import Lapack
+from ..routines import Routines
 from ..sparse import Sparse
 from .builds import Builds
 from .context import Context
@@ -72,6 +73,7 @@ class _FailureFlag:
 class CudaBackend:
     array_bases: tuple[type, ...] = (GPUArrayMixin,)
     fused_matrix_size = 1 << 22
+    routines: Routines | None = None
 
     def __init__(self) -> None:
         self.context = context = Context()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._backends import backend
 from ..._backends.base import lock
 from ..._ir import views
 from ..._ir.dtypes import BOOL, INDEX
@@ -22,6 +23,7 @@ from ..._options import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, is_distinct
 from ..array.results import computed, converted, new_view
+from ..array.routines import by_routine
 from ..array.templates import template
 from ..calls import ufuncs
 from ..calls.masked import Masked
@@ -93,6 +95,8 @@ def nonzero(mask: Array) -> tuple[Array, ...]:
 
 
 def _true_places(mask: Array) -> Array:
+    if mask.size and (routines := backend().routines):
+        return bounded(by_routine(routines.true_places, mask), 0, mask.size - 1, True)
     with fusing():
         flat = positions(mask.size).reshape(mask.shape)
     return bounded(compact(flat, mask), 0, mask.size - 1, True)

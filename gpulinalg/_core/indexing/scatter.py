@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..._backends import backend
 from ..._ir import ops
-from ..._ir.dtypes import BOOL, INDEX, DType
+from ..._ir.dtypes import BOOL, FLOAT64, INDEX, DType
 from ..._ir.layout import dense
 from ..._ir.lookups import FEW_BINS, Scattering
 from ..._ir.reductions import SUM
@@ -15,6 +17,7 @@ from ..._lazy import write
 from ..._options import fusing
 from ..array.array import Array
 from ..array.results import bind, copy_into, new_empty, new_result
+from ..array.routines import by_routine
 from ..calls.reduce import scan
 from .gather import gather, positions, remembered
 
@@ -57,6 +60,8 @@ def compact(values: Array, mask: Array) -> Array:
     """Return the values where a bool mask of the same shape holds, in C order."""
     if not mask.size:
         return new_empty(dense((0,), values.dtype))
+    if routines := backend().routines:
+        return by_routine(routines.compress, values, mask)
     flat = mask.ravel()
     through = scan(SUM, flat, _counter_for(mask.size), 0)
     result = new_empty(dense((remembered(flat, through[-1:].item, "count"),), values.dtype))
@@ -72,6 +77,11 @@ def count_into(n: int, indices: Array, weights: Any = None) -> Array:
     if values.dtype.kind == "c":
         parts = [count_into(n, indices, part) for part in (values.real, values.imag)]
         return new_result(*bind(ops.COMPLEX, parts, (parts[0].dtype,) * 2, values.dtype))
+    has_whole_weights = weights is None or (
+        values.dtype == FLOAT64 and values.shape == indices.shape
+    )
+    if (routines := backend().routines) and has_whole_weights:
+        return by_routine(partial(routines.count, n), indices, *[values] * (weights is not None))
     bins = new_empty(dense((n,), values.dtype))
     copy_into(bins, 0)
     how = Scattering(bins.dtype, ops.TABLE[np.add][0])

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from ..._backends import backend
 from ..._core.array.array import Array
 from ..._core.array.results import new_view
+from ..._core.array.routines import by_routine
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike
@@ -29,6 +32,8 @@ def _sliding_products(signal: Array, taps: Array, mode: Mode) -> Array:
     if mode not in modes:
         kind = ValueError if isinstance(mode, str | int) else TypeError
         raise kind(f"mode must be 'valid', 'same' or 'full', not {mode!r}")
+    if routines := backend().routines:
+        return by_routine(partial(routines.correlate, mode), signal, taps)
     lead, count = modes[mode]
     dtype = np.promote_types(signal.dtype, taps.dtype)
     work = FLOAT32 if dtype == FLOAT16 else dtype

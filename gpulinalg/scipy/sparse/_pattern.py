@@ -10,6 +10,7 @@ from ..._backends import backend
 from ..._backends.sparse import Compressed
 from ..._core.array.array import Array
 from ..._core.array.results import bind, computed, new_empty, new_result
+from ..._core.array.routines import by_routine
 from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.indexing.gather import positions, take_valid
@@ -60,6 +61,8 @@ def starts_of(lengths: Array) -> Array:
 
 def owners(starts: Array, count: int) -> Array:
     """Return which run each of `count` items is in, given where the runs start."""
+    if routines := backend().routines:
+        return by_routine(routines.run_numbers, starts)
     return searchsorted(starts[1:], positions(count).astype(starts.dtype), "right")
 
 
@@ -186,7 +189,7 @@ class Pattern:
         k = x.size // n
         # With duplicates there may be more entries than places, which cuSPARSE refuses.
         suits_library = dtype.kind in "fc" and self.count <= m * n and k <= _MOST_COLUMNS
-        if not suits_library or self.longest_row <= _SHORT_ROW:
+        if not backend().routines and (not suits_library or self.longest_row <= _SHORT_ROW):
             x = x.astype(dtype) if x.dtype == FLOAT16 else x
             data = data if data._layout.c_contiguous else data.copy()
             return _row_dots(

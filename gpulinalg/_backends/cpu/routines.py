@@ -1,0 +1,106 @@
+"""NumPy's routines, for the work that a GPU builds from scans and scatters, and for sorts and scans."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..._ir.dtypes import INDEX, DType
+from ..block import Block, check_limit
+from ..routines import View
+from .memory import HostBlock
+from .runner import BLOCK, quietly
+from .threads import run_all
+from .values import cast
+
+
+class HostRoutines:
+    def keep(self, result: View) -> Block:
+        check_limit(result.nbytes)
+        return HostBlock(result.ctypes.data, result.nbytes, result, None)
+
+    def compress(self, values: View, mask: View) -> View:
+        # Indexing by the mask itself mispredicts a branch at each change, which takes longer.
+        is_plain = values.flags.c_contiguous and mask.size > 1000
+        return values.ravel().take(np.flatnonzero(mask)) if is_plain else values[mask]
+
+    def true_places(self, mask: View) -> View:
+        return np.flatnonzero(mask)
+
+    def count(self, bins: int, indices: View, weights: View | None = None) -> View:
+        if indices.min(initial=0) < 0:
+            indices, weights = (
+                indices[indices >= 0],
+                weights if weights is None else weights[indices >= 0],
+            )
+        flat = None if weights is None else weights.ravel()
+        totals = np.bincount(indices.ravel().astype(INDEX, copy=False), flat, bins)
+        return totals if weights is None else totals.astype(weights.dtype, copy=False)
+
+    def correlate(self, mode: str | int, signal: View, taps: View) -> View:
+        dtype = np.promote_types(signal.dtype, taps.dtype)
+        work = np.promote_types(dtype, float) if dtype.kind in "fc" else dtype
+        inputs = signal.astype(work, copy=False), taps.astype(work).conj()
+        return quietly(lambda: np.correlate(*inputs, mode).astype(dtype, copy=False))  # type: ignore[arg-type]
+
+    def run_numbers(self, starts: View) -> View:
+        return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+
+
+def _by_rows(function: Callable[[View, View], None], source: View, target: View) -> None:
+    """Apply a function to groups of rows, on several threads."""
+    step = max(8 * BLOCK // (source.size // len(source)), 1)
+    parts = [slice(start, start + step) for start in range(0, len(source), step)]
+    run_all([partial(quietly, function, source[part], target[part]) for part in parts])
+
+
+def _sort(rows: View, out: View) -> None:
+    """NumPy's quickest sort is not stable, which shows only in the signs of zeros and NaN."""
+    out[...] = rows
+    out.sort()
+    if rows.dtype.kind == "f":
+        if (is_zero := rows == 0).any():
+            out[out == 0] = rows[is_zero]
+        if np.isnan(out[:, -1]).any():
+            out[np.isnan(out)] = rows[np.isnan(rows)]
+
+
+def _argsort(rows: View, out: View) -> None:
+    """Where a key and its position fit in one integer, the quickest sort is stable too."""
+    length = rows.shape[1]
+    shift = (length - 1).bit_length()
+    if rows.dtype.kind in "iu" and rows.itemsize > 2 and length > 256:
+        low = rows.min()
+        if (int(rows.max()) - int(low)).bit_length() + shift < 64:
+            np.subtract(rows, low, out, dtype=INDEX, casting="unsafe")
+            out <<= shift
+            out |= np.arange(length)
+            out.sort()
+            out &= (1 << shift) - 1
+            return
+    out[...] = rows.argsort(kind="stable")
+
+
+def sort(rows: View, keys: View | None, order: View | None) -> None:
+    for function, target in ((_argsort, order), (_sort, keys)):
+        if target is not None:
+            _by_rows(function, rows, target)
+
+
+def _scan(ufunc: np.ufunc, accumulator: DType, values: View, out: View) -> None:
+    values = cast(values, out.dtype)
+    if values.shape[2] >= 64:  # NumPy would walk down one column at a time
+        total = values[:, 0].astype(accumulator)
+        out[:, 0] = total
+        for at in range(1, values.shape[1]):
+            out[:, at] = ufunc(total, values[:, at], out=total)
+    elif accumulator == out.dtype:
+        ufunc.accumulate(values, 1, accumulator, out)
+    else:
+        out[...] = ufunc.accumulate(values, 1, accumulator)
+
+
+def scan(ufunc: np.ufunc, accumulator: DType, values: View, out: View) -> None:
+    _by_rows(partial(_scan, ufunc, accumulator), values, out)
