@@ -406,7 +406,7 @@ class Array(Handle):
         if inner:
             spread = moving.expand_dims(self, tuple(range(-len(inner), 0)))
             return reshaping.broadcast_to(spread, self.shape + inner).astype(dtype, "C", casting)
-        if (layout.dtype.names or dtype.names) and dtype != layout.dtype:
+        if (layout.has_fields or dtype.names) and dtype != layout.dtype:
             return cast_records(
                 self, dense(layout.shape, dtype, copy_axes(layout, letter)), casting
             )

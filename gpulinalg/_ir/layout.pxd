@@ -9,7 +9,7 @@ cdef class Layout:
     cdef readonly tuple shape, strides, form
     cdef readonly object dtype, size, nbytes
     cdef readonly Py_ssize_t itemsize, low, high
-    cdef readonly bint scalar, writeable, c_ordered, c_contiguous, f_contiguous, dense
+    cdef readonly bint scalar, writeable, c_ordered, c_contiguous, f_contiguous, dense, has_fields
     cdef Layout _like
     cdef object _like_dtype
     cdef dict _views

@@ -39,6 +39,7 @@ class Layout:
         "dtype",
         "f_contiguous",
         "form",
+        "has_fields",
         "high",
         "itemsize",
         "low",
@@ -61,6 +62,7 @@ class Layout:
         self.scalar = scalar
         self.writeable = writeable
         self.itemsize = itemsize = dtype.itemsize
+        self.has_fields = dtype.names is not None
         #: The elements lie in these bytes, counted from the first one's.
         self.low, self.high = 0, itemsize
         #: Whether the strides shrink from the first axis to the last, as in a slice of a C array.

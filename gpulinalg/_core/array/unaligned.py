@@ -29,7 +29,7 @@ _OTHER_OPERATORS = """eq ne lt le gt ge neg pos abs invert divmod rdivmod bool i
 def opened(array: Array) -> Array:
     """Return a record as a 0-d array on the same memory, and any other array as it is."""
     layout = array._layout
-    if not (layout.scalar and layout.dtype.names):
+    if not (layout.scalar and layout.has_fields):
         return array
     return new_handle(array_type(), layout.view((), ()), owner_of(array), array._offset)
 

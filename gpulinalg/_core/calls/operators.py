@@ -25,11 +25,7 @@ def _is_scalar(array: Handle) -> bool:
 
 
 def _has_fields(array: Handle) -> bool:
-    return (
-        array.dtype.names is not None
-        if array._known is None
-        else array._known.dtype.names is not None
-    )
+    return array.dtype.names is not None if array._known is None else array._known.has_fields
 
 
 def _repeats(twin: np.ufunc, array: Any, other: Any) -> bool:

@@ -44,7 +44,7 @@ def _basic_item(item: Any) -> Any:
 
 def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
     """Whether integers on the device, such as an argmax, pick one element and are surely in bounds."""
-    if len(items) != len(layout.shape) or layout.dtype.names:
+    if len(items) != len(layout.shape) or layout.has_fields:
         return False
     for item, n in zip(items, layout.shape, strict=True):
         if isinstance(item, Array) and not item.ndim and not is_on_host(item):
@@ -58,7 +58,7 @@ def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
 
 def _select(array: Handle, key: Any) -> Selection | None:
     layout: Layout = layout_of_array(array)
-    if layout.dtype.names and reinterpret.field_names(array, key) is not None:  # type: ignore[arg-type]
+    if layout.has_fields and reinterpret.field_names(array, key) is not None:  # type: ignore[arg-type]
         return None
     items = key if type(key) is tuple else tuple(key) if isinstance(key, tuple) else (key,)
     for item in items:
@@ -77,19 +77,19 @@ def get_item(array: Array, key: Any) -> Array:
     if selection is None:
         return _get_advanced(array, key)
     if selection.is_element:
-        if selection.layout.dtype.names:
+        if selection.layout.has_fields:
             return reinterpret.record_at(array, selection.layout, selection.offset)
         return record_element(array_type(), array, selection.layout, selection.offset)
     return new_view(array, selection.layout, selection.offset)
 
 
 def _get_advanced(array: Array, key: Any) -> Array:
-    if (isinstance(key, str) or layout_of_array(array).dtype.names) and (
+    if (isinstance(key, str) or layout_of_array(array).has_fields) and (
         names := reinterpret.field_names(array, key)
     ) is not None:
         return reinterpret.get_fields(array, names)  # type: ignore[no-any-return]
     items = advanced.as_items(key)
-    may_be_a_record = layout_of_array(array).dtype.names and len(items) == array.ndim
+    may_be_a_record = layout_of_array(array).has_fields and len(items) == array.ndim
     if may_be_a_record and all([type(x) is int or _is_integer(x) for x in items]):
         return get_item(array, tuple([int(x) for x in items]))
     found = advanced.masked_view(array, items)
@@ -101,7 +101,7 @@ def _get_advanced(array: Array, key: Any) -> Array:
 
 
 def set_item(array: Array, key: Any, value: Any) -> None:
-    if layout_of_array(array).dtype.names:
+    if layout_of_array(array).has_fields:
         if (names := reinterpret.field_names(array, key)) is not None:
             reinterpret.set_fields(array, names, ours(value))
             return
