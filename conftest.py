@@ -56,6 +56,14 @@ def simulated_device(request):
     return request.config.stash[SIMULATOR]
 
 
+@pytest.fixture
+def gpu_routes(monkeypatch):
+    """Have the CPU backend build from primitives what it has routines for, as a GPU does."""
+    from gpulinalg._backends import backend
+
+    monkeypatch.setattr(backend(), "routines", None)
+
+
 @pytest.fixture(autouse=True, scope="module")
 def no_write_out_of_bounds(request):
     yield

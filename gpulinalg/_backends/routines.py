@@ -1,4 +1,4 @@
-"""Work that a GPU builds from scans and scatters, and that a CPU has better routines for."""
+"""Work that a GPU builds from other primitives, and that a CPU has better routines for."""
 
 from __future__ import annotations
 
@@ -28,6 +28,9 @@ class Routines(Protocol):
 
     def correlate(self, mode: str | int, signal: View, taps: View) -> View:
         """Slide `taps`, not conjugated, along a signal that is no shorter. Floats add in double."""
+
+    def matmul(self, a: View, b: View) -> View:
+        """Multiply vectors or matrices of floats, with any strides."""
 
     def run_numbers(self, starts: View) -> View:
         """Return which run each item is in, given where the runs start and the last one ends."""

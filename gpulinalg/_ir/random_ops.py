@@ -34,11 +34,19 @@ _HALF = 0xFFFFFFFF
 
 def philox(counter: Any, subcounter: Any, key: Any) -> tuple[Any, Any]:
     """Return the two halves of Philox4x32-10's block, for arrays of uint64."""
+    counter, subcounter = np.broadcast_arrays(counter, subcounter)
     a, b, c, d = counter & _HALF, counter >> 32, subcounter & _HALF, subcounter >> 32
     key0, key1 = key & _HALF, key >> 32
-    for _ in range(10):
-        left, right = a * 0xD2511F53, c * 0xCD9E8D57
-        a, b, c, d = (right >> 32) ^ b ^ key0, right & _HALF, (left >> 32) ^ d ^ key1, left & _HALF
+    for _ in range(10):  # in place, which keeps the arrays in the cache
+        a *= 0xD2511F53
+        c *= 0xCD9E8D57
+        b ^= c >> 32
+        d ^= a >> 32
+        b ^= key0
+        d ^= key1
+        a &= _HALF
+        c &= _HALF
+        a, b, c, d = b, c, d, a
         key0, key1 = (key0 + 0x9E3779B9) & _HALF, (key1 + 0xBB67AE85) & _HALF
     return a | b << 32, c | d << 32
 

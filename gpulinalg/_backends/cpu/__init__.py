@@ -23,7 +23,7 @@ from ..base import (
     Prepared,
     host_memory,
 )
-from ..block import Block, check_limit, out_of_memory
+from ..block import Block
 from ..extra_lapack import ExtraLapack
 from ..lapack import Lapack
 from ..routines import Routines

@@ -1,8 +1,13 @@
-"""The large factorisations in SciPy's LAPACK."""
+"""The large factorisations in LAPACK.
+
+NumPy's is used where it has the routine: SciPy has a BLAS of its own, and the idle threads of each
+slow the other down.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -40,6 +45,15 @@ def _routine(stack: Stack, real_name: str, complex_name: str = "") -> Any:
     return get_lapack_funcs(name, dtype=stack.dtype)
 
 
+@contextmanager
+def _reporting_to(flag: Any) -> Iterator[None]:
+    flag[...] = 0
+    try:
+        yield
+    except np.linalg.LinAlgError:
+        flag[...] = 1
+
+
 class HostLapack:
     def pivot_dtype(self, stack: Stack) -> DType:
         return _INT32
@@ -75,19 +89,20 @@ class HostLapack:
 
     def syevd(self, stack: Stack, vectors: bool, a: int, values: int, info: int) -> None:
         spectra = _vectors(stack, values, stack.n, real_dtype(stack.dtype))
-        decompose = _routine(stack, "syevd", "heevd")
         for x, w, flag in _each(stack, a, spectra, _flags(stack, info)):
-            w[...], x[...], flag[...] = decompose(x, compute_v=vectors, lower=True)
+            with _reporting_to(flag):
+                w[...], x[...] = np.linalg.eigh(x) if vectors else (np.linalg.eigvalsh(x), 0)
 
     def gesvd(self, stack: Stack, columns: int, a: int, s: int, u: int, vh: int, info: int) -> None:
         _, length, m, n = stack
         spectra = _vectors(stack, s, n, real_dtype(stack.dtype))
-        decompose = _routine(stack, "gesdd")
         for x, values, flag, i in _each(stack, a, spectra, _flags(stack, info), range(length)):
-            left, values[...], right, flag[...] = decompose(x, columns > 0, columns > n)
-            if columns:
-                _matrices(stack, u, m, columns)[i] = left
-                _matrices(stack, vh, n, n)[i] = right
+            with _reporting_to(flag):
+                if columns:
+                    left, right = _matrices(stack, u, m, columns), _matrices(stack, vh, n, n)
+                    left[i], values[...], right[i] = np.linalg.svd(x, columns > n)
+                else:
+                    values[...] = np.linalg.svdvals(x)
 
     def gesvdp(
         self, stack: Stack, columns: int, a: int, s: int, u: int, v: int, info: int

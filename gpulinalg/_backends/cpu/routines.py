@@ -1,4 +1,4 @@
-"""NumPy's routines, for the work that a GPU builds from scans and scatters, and for sorts and scans."""
+"""NumPy's routines: for sorts and scans, and for work that a GPU builds from other primitives."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from ..._ir.dtypes import INDEX, DType
+from ..._ir.layout import dense_view
 from ..block import Block, check_limit
 from ..routines import View
-from .memory import HostBlock
+from .memory import HostBlock, allocate
 from .runner import BLOCK, quietly
 from .threads import run_all
 from .values import cast
@@ -18,6 +19,10 @@ from .values import cast
 
 class HostRoutines:
     def keep(self, result: View) -> Block:
+        if result.nbytes <= 1024:  # a copy takes less time than finding the address
+            block = allocate(result.nbytes)
+            dense_view(block.address, result.shape, result.dtype)[...] = result
+            return block
         check_limit(result.nbytes)
         return HostBlock(result.ctypes.data, result.nbytes, result, None)
 
@@ -45,13 +50,16 @@ class HostRoutines:
         inputs = signal.astype(work, copy=False), taps.astype(work).conj()
         return quietly(lambda: np.correlate(*inputs, mode).astype(dtype, copy=False))  # type: ignore[arg-type]
 
+    def matmul(self, a: View, b: View) -> View:
+        return np.asarray(quietly(np.matmul, a, b))
+
     def run_numbers(self, starts: View) -> View:
         return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
 
 
 def _by_rows(function: Callable[[View, View], None], source: View, target: View) -> None:
     """Apply a function to groups of rows, on several threads."""
-    step = max(8 * BLOCK // (source.size // len(source)), 1)
+    step = max(4 * BLOCK // (source.size // len(source)), 1)
     parts = [slice(start, start + step) for start in range(0, len(source), step)]
     run_all([partial(quietly, function, source[part], target[part]) for part in parts])
 

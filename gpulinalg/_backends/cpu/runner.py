@@ -10,7 +10,7 @@ import contextvars
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,10 +24,10 @@ from .regions import Box, regions
 from .source import Form, Run, form_of
 from .threads import run_all
 
-#: Elements in a block: Python's overhead against temporaries that stay in the cache.
-BLOCK = 1 << 15
+#: Elements in a block: handing the GIL between threads against temporaries that stay in the cache.
+BLOCK = 1 << 16
 # A program of one step has no temporaries, and its blocks are this many times larger.
-_ONE_STEP = 8
+_ONE_STEP = 2
 # A block of a reduction has at least this many of its terms, so that the blocks' states are small.
 _LEAST_TERMS = 64
 # Where an array is read across its rows, a block is no wider than this, and uses whole cache lines.
@@ -35,8 +35,14 @@ _TILE = 256
 # Waking a thread pays from this much work, in elements times the op table's costs.
 _THREADED_WORK = 1 << 20
 
+# Running a step once in each region takes about as long as looking up this many elements.
+_REGION_WORK = 600
+_MOST_SCHEDULES = 64
+
 _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")
+# NumPy copies rows that are shorter than its buffer into it, which pays only for very short ones.
+_QUIET.run(np.setbufsize, 1024)
 T = TypeVar("T")
 
 
@@ -88,7 +94,7 @@ def _blocks(run: Run, box: Box, extents: Sequence[int]) -> list[_Block]:
 def _schedule(program: Program, amounts: dict[int, int]) -> _Schedule:
     (form, numbers), reduced = form_of(program), program.reduced
     whole = [(tuple(map(range, program.shape)), program)]
-    parts = (regions(program, amounts) if form.has_lookups else None) or whole
+    parts = (regions(program, amounts) if form.lookups else None) or whole
     extents = _extents(program, form, program.shape)
     is_cut = any(len(parts[0][0][axis]) < program.shape[axis] for axis in reduced)
     if is_cut and not form.may_split:
@@ -110,8 +116,13 @@ def _schedule(program: Program, amounts: dict[int, int]) -> _Schedule:
 
 
 class _Large:
-    def __init__(self, program: Program, form: Form) -> None:
-        self._program, self._schedules = program, dict[tuple[int, ...], _Schedule]()
+    """With `small`, that runs instead until the same shifts come again and so repay their regions."""
+
+    def __init__(self, program: Program, form: Form, small: _Small | None) -> None:
+        self._program, self._small = program, small
+        self._schedules: dict[Shape, _Schedule] = {}
+        #: The `progress` of the first run with each of some shifts.
+        self._seen: dict[Shape, list[Any]] = {}
         shifts = {x for value in program.values for x, _ in getattr(value, "terms", ())}
         values = {number: program.values[number] for number in shifts}
         self._amounts = {n: value.slot for n, value in values.items() if isinstance(value, Scalar)}
@@ -122,18 +133,24 @@ class _Large:
         """`progress` gets a list for each block, which is empty until that block is done."""
         amounts = {number: arguments[slot] for number, slot in self._amounts.items()}
         if (key := tuple(amounts.values())) not in self._schedules:
-            if len(self._schedules) > _LEAST_TERMS:
-                self._schedules.clear()
+            if len(self._schedules) + len(self._seen) > _MOST_SCHEDULES:
+                self._schedules, self._seen = {}, {}
+            if self._small is not None and self._seen.setdefault(key, progress) is progress:
+                self._small.run(arguments, progress, at_once)
+                return
             self._schedules[key] = _schedule(self._program, amounts)
         blocks, rests = self._schedules[key]
         if not progress:
             counters.launches += 1
             progress += [[] for _ in range(len(blocks) + len(rests))]
-        self._run([(block, done) for block, done in zip(blocks, progress, strict=False)], arguments)
-        after = zip(rests, progress[len(blocks) :], strict=True)
-        self._run([(x, done, [progress[n][-1] for n in ns]) for (x, ns), done in after], arguments)
+        self._run(zip(blocks, progress, strict=False), arguments)
+        if rests:
+            after = zip(rests, progress[len(blocks) :], strict=True)
+            self._run(
+                [(x, done, [progress[n][-1] for n in ns]) for (x, ns), done in after], arguments
+            )
 
-    def _run(self, work: Sequence[tuple[Any, ...]], arguments: list[Any]) -> None:
+    def _run(self, work: Iterable[tuple[Any, ...]], arguments: list[Any]) -> None:
         tasks: list[Callable[[], None]] = [
             partial(quietly, run, arguments, starts, extents, *rest)
             for (run, starts, extents), *rest in work
@@ -167,6 +184,9 @@ class HostProgram:
     def bind(self, numbers: Sequence[int]) -> Runner:
         form = self._form
         shape = tuple(numbers[: len(form.program.shape)])
-        if math.prod(shape) <= BLOCK:
-            return _Small(form.whole(*numbers), shape)
-        return _Large(form.program.with_numbers(lambda rank: rank and numbers[rank - 1]), form)
+        size = math.prod(shape)
+        small = _Small(form.whole(*numbers), shape) if size <= BLOCK else None
+        # Regions would change the order of a reduction between its first run and the next.
+        if small and (form.program.reduced or size * form.lookups < _REGION_WORK * form.steps):
+            return small
+        return _Large(form.program.with_numbers(lambda n: n and numbers[n - 1]), form, small)

@@ -31,6 +31,7 @@ from ..._ir.program import (
     inputs_of,
     needed_by,
 )
+from ..._ir.reductions import DEVIATION
 from . import values as helpers
 
 Run = Callable[..., None]
@@ -238,6 +239,20 @@ class _Writer:
             isinstance(x, Reduce) and x.long and x.positions == (number,) != x.inputs for x in users
         )
 
+    def _unaffected(self, store: Store, stores: Sequence[Store]) -> str:
+        """Return a store's value, copied if it may be a view of what another store writes."""
+        name, source = f"v{store.value}", self._program.values[store.value]
+        while isinstance(source, Apply) and source.op is COPY:
+            source = self._program.values[source.inputs[0]]
+        if store.value in self._owned:
+            return name
+        if not isinstance(source, Access) or source.slot is None:
+            return f"{name}.copy()"
+        here, *written = (
+            f"a[{x.slot}] + {_number(x.offset)}" for x in (source, *(y.target for y in stores))
+        )
+        return f"({name}.copy() if {here} in {_tuple(written)} else {name})"
+
     def maker(self, stores: Sequence[Store], states: Sequence[Reduce] = ()) -> Maker:
         calls, program = [], self._program
         is_alone = len(stores) + len(program.scatters) == 1 and not states
@@ -247,8 +262,8 @@ class _Writer:
                 self._lines.pop()
                 calls.append(f"({self._latest[1]}, {target})")
             else:  # an earlier store could change what a view shows
-                is_safe = is_alone or store.value in self._owned
-                calls.append(f"(setitem, {target}, ..., {value}{'' if is_safe else '.copy()'})")
+                safe = value if is_alone else self._unaffected(store, stores)
+                calls.append(f"(setitem, {target}, ..., {safe})")
         for one in program.scatters:
             inputs = ", ".join(f"v{x}" for x in one.inputs)
             calls.append(f"scatter({self.constant(one.how)}, a[{one.slot}], e, {inputs})")
@@ -295,9 +310,10 @@ class Form:
         self._inner_roots += [n for x in self._long.values() for n in inputs_of(x)]
         #: Whether the reduced axes can be cut into blocks: nothing along them needs a result.
         self.may_split = self._long.keys().isdisjoint(needed_by(program, self._inner_roots))
-        self.has_lookups = any(isinstance(x, Index | Lookup) for x in live.values())
+        self.lookups = sum(isinstance(x, Lookup) for x in live.values())
         #: The values that are computed, and their cost on the op table's scale.
         self.steps = sum(isinstance(x, Apply | Reduce | Index | Lookup) for x in live.values())
+        self.steps += any(x.reduction is DEVIATION for x in self._long.values())
         self.cost = len(live) + sum(x.op.cost for x in live.values() if isinstance(x, Apply))
 
     @staticmethod

@@ -24,6 +24,6 @@ def by_routine(routine: Callable[..., View], *inputs: Array) -> Array:
         counters.launches += 1
         result, routines = routine(*views), backend().routines
         assert routines is not None
-        return new_on_block(dense(result.shape, result.dtype), routines.keep(result))
+        return new_on_block(dense(result.shape, result.dtype, None, True), routines.keep(result))
 
     return submit(call, reads=inputs)

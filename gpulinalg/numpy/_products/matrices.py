@@ -11,8 +11,10 @@ from typing import SupportsIndex, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.exceptions import AxisError
 
+from ..._backends import backend
 from ..._core.array.array import Array
 from ..._core.array.results import new_empty, relayout
+from ..._core.array.routines import by_routine
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.products import fused_product, is_better_fused
@@ -32,6 +34,7 @@ from ..._ir.layout import (
     plain_axes,
     result_axes,
 )
+from ..._options import settings
 from .._arguments import MISSING, never_scalar, normalize_axis_tuple
 
 #: The ``axes`` of a generalised ufunc: the core axes of each input, and then of the result.
@@ -147,6 +150,11 @@ def _leading_ones(a: Shape, b: Shape, ndim: int) -> int:
     return missing if shape[:missing] == (1,) * missing else 0
 
 
+def _suits_routine(a: Layout, b: Layout, result: Layout) -> bool:
+    is_plain = len(a.shape) <= 2 and len(b.shape) <= 2 and result.c_ordered
+    return is_plain and result.dtype.char in "fdFD" and settings.matmul_precision != "split"
+
+
 def matmul(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -190,6 +198,8 @@ def matmul(
     layout = _result_layout(x, y, given, signature, casting, order)
     if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
+    if out is None and (routines := backend().routines) and _suits_routine(x, y, layout):
+        return by_routine(routines.matmul, a, b)
     if is_better_fused(x, y, layout):
         result = fused_product(a, b, layout if layout.shape else layout.like(layout.dtype))
         return result if out is None else deliver(result, out)
