@@ -9,6 +9,7 @@ import scipy.fft
 
 import gpulinalg as gl
 from gpulinalg.scipy import fft
+from gpulinalg.scipy._namespace import OWN_NAMES
 from tests.support import SOME_DTYPES, announced, assert_same, counted, sample
 
 broad = pytest.mark.only("cpu", "cuda")
@@ -30,12 +31,12 @@ def check(name, x, *args, **kwargs):
 
 
 def test_signatures_are_scipys():
-    for name in fft.__all__:
+    for name in OWN_NAMES["scipy.fft"]:
         if (ours := getattr(fft, name)) is not (theirs := getattr(scipy.fft, name)):
             pair = (inspect.signature(f).parameters.values() for f in (ours, theirs))
             mine, wanted = ([(p.name, p.kind, p.default) for p in each] for each in pair)
             assert mine == wanted, name
-    assert set(scipy.fft.__all__) - set(fft.__all__) == {"fht", "ifht"}
+    assert set(scipy.fft.__all__) - set(OWN_NAMES["scipy.fft"]) == {"fht", "ifht"}
 
 
 @broad

@@ -10,11 +10,16 @@ import scipy.special
 import gpulinalg as gl
 from gpulinalg._codegen.general import instructions
 from gpulinalg.scipy import special
+from gpulinalg.scipy._namespace import OWN_NAMES
 from tests.backends.test_general_kernel import assert_same_bits
 from tests.codegen.test_nvrtc import assert_compiles
 from tests.support import BACKEND, DTYPES, Batch, counted, quiet, run_python, sample
 
-NAMES = [name for name in special.__all__ if isinstance(getattr(scipy.special, name), np.ufunc)]
+NAMES = [
+    name
+    for name in OWN_NAMES["scipy.special"]
+    if isinstance(getattr(scipy.special, name), np.ufunc)
+]
 on_a_device = pytest.mark.only("simulator", "cuda")
 
 
@@ -173,7 +178,7 @@ def test_dispatch_loads_the_package_and_leaves_the_other_general_kernels_alone()
 
 
 def test_they_pickle_by_their_public_names():
-    for name in special.__all__:
+    for name in OWN_NAMES["scipy.special"]:
         data = pickle.dumps(getattr(special, name))
         assert pickle.loads(data) is getattr(special, name) and b"._" not in data
     assert "scipy.special.erf" in special.erf.__doc__
