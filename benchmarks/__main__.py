@@ -23,13 +23,19 @@ import gpulinalg as gl
 
 from . import (
     cases,
+    direct,
     first_run,
     functions,
+    iterative,
     kernels,
     libraries,
     linalg,
+    scientific,
+    scipy_linalg,
     small_statements,
     sparse,
+    special,
+    split_matmul,
     sweep,
     whole,
 )
@@ -128,8 +134,8 @@ class Bench:
     def floor(self, case, hosts):
         return case.traffic and 1e3 * case.traffic * hosts[0].nbytes / self.copy_rate
 
-    def table(self, title, group, extra=()):
-        contestants = [OURS, *self.peers, *extra]
+    def table(self, title, group, extra=(), peers=None):
+        contestants = [OURS, *(peers or self.peers), *extra]
         heading(title, *(library.name for library in contestants), "Floor", "Gain", "Target")
         for case in group:
             warm = [pair[1] for pair in self.measure(case, contestants)]
@@ -213,6 +219,32 @@ class Bench:
         for side, target in ((2000, 1.3), (100, 2)):
             times = [1e3 * x for x in sparse.poisson_times(side, self.cupy, self.wrong)]
             row(f"{side**2:,} unknowns", *times, *verdict(times[0], times[1:], target))
+
+    def direct(self):
+        from cupyx.scipy import sparse as theirs
+
+        direct.products(self.wrong, self.cupy, theirs)
+        direct.solves(self.wrong)
+        direct.loops(self.wrong)
+
+    def iterative(self):
+        iterative.table(self.wrong)
+
+    def scipy(self):
+        self.table("SciPy", [*scipy_linalg.CASES, *special.SPECIAL, *scientific.SCIENTIFIC])
+        self.table("SciPy, where PyTorch has none", special.BESIDE_CUPY, peers=[self.cupy])
+        heading("Band systems", "gpulinalg", "SciPy", "Gain", "Target")
+        for count, n, side, target in scipy_linalg.BANDS:
+            times = [1e3 * x for x in scipy_linalg.band_times(count, n, side, self.wrong)]
+            name = f"{count:,} of {n:,} unknowns, {2 * side + 1} diagonals"
+            row(name, *times, *verdict(times[0], times[1:], target))
+
+    def split(self):
+        heading("float32 product", "Split", "Full", "Split's error", "Full's", "Gain", "Target")
+        for side, distribution, target in split_matmul.PRODUCTS:
+            times, errors = split_matmul.product_times(side, distribution, self.wrong)
+            cells = (*(1e3 * x for x in times), *(f"{x:.1e}" for x in errors))
+            row(f"{side}², {distribution}", *cells, *verdict(times[0], times[1:], target))
 
     def examples(self):
         heading("Example", "gpulinalg", "CuPy", "Gain", "Target")
@@ -356,6 +388,10 @@ GROUPS = [
     "sweep",
     "kernels",
     "sparse",
+    "direct",
+    "iterative",
+    "scipy",
+    "split",
     "transfers",
     "host",
     "profile",

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -272,7 +272,7 @@ def host_view(
 
 #: The whole address space from MEMORY_START on. Views of it are quicker to make than `host_view`'s.
 MEMORY_START = 1 << 12
-MEMORY = (ctypes.c_char * 2**62).from_address(MEMORY_START)
+MEMORY = cast(bytearray, (ctypes.c_char * 2**62).from_address(MEMORY_START))
 
 
 def dense_view(address: int, shape: Shape, dtype: DType) -> np.ndarray[Any, Any]:

@@ -48,7 +48,8 @@ class HostRoutines:
         dtype = np.promote_types(signal.dtype, taps.dtype)
         work = np.promote_types(dtype, float) if dtype.kind in "fc" else dtype
         inputs = signal.astype(work, copy=False), taps.astype(work).conj()
-        return quietly(lambda: np.correlate(*inputs, mode).astype(dtype, copy=False))  # type: ignore[arg-type]
+        sums: View = quietly(np.correlate, *inputs, mode)
+        return quietly(lambda: sums.astype(dtype, copy=False))
 
     def matmul(self, a: View, b: View) -> View:
         return np.asarray(quietly(np.matmul, a, b))

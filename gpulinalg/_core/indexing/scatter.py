@@ -81,7 +81,8 @@ def count_into(n: int, indices: Array, weights: Any = None) -> Array:
         values.dtype == FLOAT64 and values.shape == indices.shape
     )
     if (routines := backend().routines) and has_whole_weights:
-        return by_routine(partial(routines.count, n), indices, *[values] * (weights is not None))
+        inputs = [indices] if weights is None else [indices, weights]
+        return by_routine(partial(routines.count, n), *inputs)
     bins = new_empty(dense((n,), values.dtype))
     copy_into(bins, 0)
     how = Scattering(bins.dtype, ops.TABLE[np.add][0])

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import operator
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from types import GenericAlias
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, SupportsIndex, cast
 
 import numpy as np
 
+from ..._callers import warn_the_user
 from ..._core.array.array import Array, Container
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 #: The public classes, by format and by whether they are matrices. Each adds itself.
 CLASSES: dict[tuple[str, bool], Any] = {}
-_PACKAGE = __file__.rpartition("scipy")[0]
 
 
 def issparse(x: object) -> TypeIs[SparseLike]:
@@ -60,10 +59,7 @@ def warn(message: str, category: type[Warning] | None = None) -> None:
     """Warn at the user's line. The usual category is SciPy's for a slow use of a format."""
     from scipy.sparse import SparseEfficiencyWarning
 
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, category or SparseEfficiencyWarning, stacklevel=level)
+    warn_the_user(message, category or SparseEfficiencyWarning)
 
 
 def as_shape(shape: MatrixShape, dimensions: Sequence[int]) -> tuple[int, ...]:
