@@ -135,6 +135,7 @@ def test_the_real_nvrtc_lists_its_architectures():
     assert architecture_for(Device("H100", "cuda", (9, 0), 0), 99_000) == "sm_90"
 
 
+@pytest.mark.usefixtures("gpu_routes")
 def test_sparse_products():
     a = gl.scipy.sparse.eye_array(50)
     results = [a.astype(dtype) @ gl.ones_cuda((50, 3), dtype) for dtype in ("?", "i1", "f4", "c16")]

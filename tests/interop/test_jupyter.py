@@ -133,7 +133,7 @@ def test_records_are_shown_by_field_and_escaped():
     assert "<b a" not in records._repr_html_() and "$x$" not in records._repr_html_()
     assert name in "".join(parsed(records).find(".//tr").itertext())
     assert cells_of(xp.zeros(1, "u1,f8")) == [["0", "0"]]
-    assert "heat map" not in xp.zeros(9, [("p", "u1", 3), ("q", "f8")])._repr_html_()
+    assert "field q" in text_of(xp.zeros(9, [("p", "u1", 3), ("q", "f8")]))
     with counted() as change:
         assert "too long" in text_of(xp.zeros(3, [("p", "f8", 100_000)]))
     assert change.bytes_to_host == 0

@@ -45,6 +45,7 @@ def cost_of(statements):
         "x[x > 0] = 0",
     ],
 )
+@pytest.mark.usefixtures("gpu_routes")
 def test_one_launch_and_no_wait(statements):
     change = cost_of(statements)
     assert (change.launches, change.bytes_to_host) == (1, 0)
@@ -59,6 +60,7 @@ def test_one_launch_and_no_wait(statements):
         "y = (x[m] * v[m]).sum()",
     ],
 )
+@pytest.mark.usefixtures("gpu_routes")
 def test_at_most_two_launches_and_no_wait(statements):
     change = cost_of(statements)
     assert change.launches <= 2

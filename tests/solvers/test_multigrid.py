@@ -95,6 +95,7 @@ def test_anisotropy_and_a_dense_row_fill_no_coarse_matrix():
 
 
 @broad
+@pytest.mark.usefixtures("gpu_routes")
 def test_it_is_a_definite_operator_that_never_waits_and_is_the_same_every_time():
     a = gl.give_cuda(poisson((9, 9)))
     m, again, identity = multigrid(a), multigrid(a), gl.eye_cuda(81)

@@ -268,7 +268,7 @@ class Arithmetic(Sparse):
 
     def __truediv__(self, other: MatrixLike) -> Any:
         # SciPy divides in double precision. Arrays follow NumPy, as dense ones do.
-        is_widened = self._is_matrix and np.can_cast(self.dtype, FLOAT64)
+        is_widened = self._is_matrix and self.format != "lil" and np.can_cast(self.dtype, FLOAT64)
         a = self.astype(FLOAT64, copy=False) if is_widened else self
         if not issparse(other):
             return (a if is_scalar(other) else self)._scale(ufuncs.divide, other)

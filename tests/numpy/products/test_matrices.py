@@ -8,6 +8,9 @@ import pytest
 import gpulinalg as gl
 from tests.support import DTYPES, Batch, compare_lines, counted, memory_within, sample
 
+# The CPU backend would otherwise hand most of these straight to NumPy.
+pytestmark = pytest.mark.usefixtures("gpu_routes")
+
 # Small whole numbers multiply and add exactly in any order, so these comparisons are exact.
 EXACT = {"signed_zeros": False}
 

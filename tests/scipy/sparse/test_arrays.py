@@ -84,6 +84,7 @@ def test_core_operations(format):
 
 @broad
 @pytest.mark.parametrize("dtype", ["?", "i1", "u4", "f4", "c16"])
+@pytest.mark.usefixtures("gpu_routes")
 def test_every_kind_of_dtype(dtype):
     compare(
         CORE + "a * b, a.sum(), a.sum(1), a.astype('c8'), abs(a), a.conj(), a @ numpy.ones(7)",
@@ -244,6 +245,7 @@ def test_values_may_change_and_indices_may_not():
         gl.cos_cuda(b)
 
 
+@pytest.mark.usefixtures("gpu_routes")
 def test_a_product_may_overwrite_its_vector_and_fuses():
     shift = sparse.eye_array(3000, k=-1)
     x = gl.arange_cuda(3000.0)

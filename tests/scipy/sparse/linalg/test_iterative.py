@@ -243,6 +243,7 @@ def test_lsmr_of_complex_single_exact_and_zero_systems():
         assert mine[0].tolist() == b and mine[1:] == pytest.approx(wanted[1:])
 
 
+@pytest.mark.usefixtures("gpu_routes")
 def test_cg_launches_few_kernels_seldom_waits_and_holds_few_vectors():
     a, b = map(gl.give_cuda, system("cg", 100))
     ours.cg(a, b, maxiter=3)
