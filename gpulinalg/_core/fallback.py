@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -21,10 +22,12 @@ Leaf = Callable[[Any], Any]
 
 def convert(item: Any, leaf: Leaf) -> Any:
     """Apply `leaf` to an item, or to each inside its lists, tuples and dicts."""
-    if type(item) is dict:
-        return {key: convert(value, leaf) for key, value in item.items()}
-    if type(item) in (list, tuple):
-        return type(item)(convert(part, leaf) for part in item)
+    if type(item) in (dict, list, tuple):
+        before = item.values() if type(item) is dict else item
+        parts = [convert(part, leaf) for part in before]
+        if all(map(operator.is_, parts, before)):
+            return item  # a callback may change it, as it does with a list given in `args`
+        return dict(zip(item, parts, strict=True)) if type(item) is dict else type(item)(parts)
     if isinstance(item, tuple) and hasattr(item, "_make"):
         return item._make(convert(part, leaf) for part in item)
     return leaf(item)

@@ -42,7 +42,7 @@ class _Reads:
     __slots__ = ("_mark", "_size", "loads", "may_wait", "needs_flush", "terms")
 
     def __init__(self, value: Node) -> None:
-        #: Each with the stored node that it reads, and the node that has it as an operand.
+        #: Each with the node that it reads, and the node that has it as an operand.
         self.loads: list[tuple[Load, Node, Node]] = []
         self.terms = 0
         #: Whether it uses the value of a waiting write at other indices than that is stored at.
@@ -74,6 +74,10 @@ class _Reads:
                 self.loads.append((Load(layout, offset, is_pointwise), below, node))
                 self.may_wait &= not below.shared
                 continue
+            if isinstance(
+                below.holder(), Handle
+            ):  # it may be stored and written before the batch runs
+                self.loads.append((Load(layout, offset, is_pointwise), below, node))
             keeps_index = is_pointwise and (
                 operand is below or (not offset and below.layout.same_elements(layout))
             )

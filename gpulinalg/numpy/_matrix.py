@@ -29,6 +29,10 @@ def _wrapped(item: Any) -> Any:
     return item
 
 
+def _is_integer(index: object) -> bool:
+    return hasattr(index, "__index__") and not getattr(index, "ndim", 0)
+
+
 class Matrix(Container):
     """A two-dimensional device array that behaves as a ``numpy.matrix`` does.
 
@@ -36,10 +40,21 @@ class Matrix(Container):
     the array itself, and `A1` its elements as a vector.
     """
 
+    A: Array
     __hash__ = None  # type: ignore[assignment]
+    # Arrays then leave their operators to it. With __array_ufunc__, NumPy's * would be elementwise.
+    __array_priority__ = 10.0
 
     def __init__(self, array: Array) -> None:
-        self.A = array
+        vars(self)["A"] = array
+
+    def __setattr__(self, name: str, value: object) -> None:
+        array = self.A[...]
+        setattr(array, name, unwrapped(value))
+        vars(self).update(vars(asmatrix(array)))
+
+    def __copy__(self) -> Matrix:
+        return Matrix(self.A.copy("K"))
 
     def _as_array(self) -> Array:
         return self.A
@@ -49,12 +64,10 @@ class Matrix(Container):
         result = ufunc(*map(unwrapped, inputs), **named)
         return tuple(map(_wrapped, result)) if type(result) is tuple else _wrapped(result)
 
-    def __array_ufunc__(
-        self, ufunc: np.ufunc, method: str, *inputs: object, **keywords: Any
+    def __array_wrap__(
+        self, result: HostArray, context: object = None, scalar: bool = False
     ) -> Any:
-        if "out" in keywords:
-            keywords["out"] = tuple(map(unwrapped, keywords["out"]))
-        return self._apply(getattr(ufunc, method), inputs, keywords)
+        return _wrapped(as_array(result))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         return self.A.__array__(dtype, copy)
@@ -108,7 +121,7 @@ class Matrix(Container):
     def __getitem__(self, key: Any) -> Any:
         key = tuple(map(unwrapped, key)) if type(key) is tuple else unwrapped(key)
         part = self.A[key]
-        is_column = type(key) is tuple and len(key) > 1 and isinstance(key[1], int | np.integer)
+        is_column = type(key) is tuple and len(key) > 1 and _is_integer(key[1])
         return Matrix(part[:, None]) if is_column and part.ndim == 1 else _wrapped(part)
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:

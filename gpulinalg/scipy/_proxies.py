@@ -28,7 +28,7 @@ def host_generator(generator: Any) -> np.random.Generator:
 
 
 def is_our_generator(item: object) -> bool:
-    return type(item).__module__.startswith("gpulinalg.numpy.random") and hasattr(item, "random")
+    return _package(item) == "gpulinalg" and hasattr(item, "standard_normal")
 
 
 class _Callback:
@@ -38,7 +38,8 @@ class _Callback:
         self.__wrapped__ = function
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return convert(to_host(self.__wrapped__(*args, **kwargs)), _for_scipy)
+        given = [x.__wrapped__ if type(x) is _Callback else x for x in args]
+        return convert(to_host(self.__wrapped__(*given, **kwargs)), _for_scipy)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "__wrapped__"), name)
@@ -86,7 +87,9 @@ def from_scipy(item: Any, name: str = "a SciPy object") -> Any:
 
         return on_device(item)
     if isinstance(item, dict):  # such as an optimiser's result
-        return type(item)(convert(dict(item), from_scipy))
+        result = dict.__new__(type(item))
+        dict.update(result, convert(dict(item), from_scipy))
+        return result
     return Proxy(item, type(item).__name__)
 
 
@@ -137,6 +140,9 @@ class Proxy:
 
     def __getitem__(self, key: object) -> Any:
         return convert(self._item[to_host(key)], from_scipy)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._item[to_host(key)] = convert(to_host(value), _for_scipy)
 
     def __contains__(self, key: object) -> bool:
         return to_host(key) in self._item

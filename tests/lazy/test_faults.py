@@ -306,3 +306,14 @@ def test_a_long_run_leaves_memory_flat():
     rounds = 50_000 if BACKEND == "cuda" else 2000
     (device, host), (later_device, later_host) = in_use_after(500), in_use_after(rounds)
     assert later_device == device and later_host - host < 1000
+
+
+@pytest.mark.parametrize("between", ["", "b.tolist()"])
+@pytest.mark.parametrize("write", ["b[::-1] = 0", "b[::-1] = a * 2", "b[[0, 5]] = 9", "b.sort()"])
+def test_a_waiting_write_keeps_an_input_that_is_stored_after_it_was_made(between, write):
+    results = []
+    for library in (np, gl.numpy):
+        names = {"a": library.array(np.linspace(1, -1, 140_000))}
+        exec(f"b = 3 * a; a[...] = b + 1\n{between}\n{write}", names)
+        results.append([np.asarray(names[name]) for name in "ab"])
+    np.testing.assert_array_equal(*results)

@@ -28,6 +28,8 @@ SCRIPTS = """
     a = sparse.eye(5, k=2).tocsr(); sparse.csgraph.connected_components(a), sparse.csgraph.laplacian(a + a.T) * x[:5]
     linalg.schur(np.outer(x, x[::-1] ** 2) + np.eye(9))[0].trace(), special.jv(2.5, x), special.comb(5, 2, exact=True)
     out = np.zeros(9); ndimage.gaussian_filter1d(x**2, 1, output=out); special.jv(2, x, out=x); out, x
+    seen = []; optimize.brentq(lambda t, log: log.append(t) or t - 1, 0, 3, args=(seen,)); len(seen), optimize.root_scalar(np.cos, bracket=[0, 2]).root
+    model = type("Model", (list,), {"__call__": len})(); optimize.brentq(lambda t, m: t - 1 - len(m), 0, 3, args=(model,))
     signal.lfilter(*signal.butter(2, 0.3), x), constants.g, spatial.distance.euclidean(x, x * 2)
     turn = spatial.transform.Rotation.from_rotvec(x[:6].reshape(2, 3)); (turn * turn[0]).apply(x[:3]), len(turn), isinstance(turn, spatial.transform.Rotation)
     a = sparse.linalg.LinearOperator((9, 9), lambda v: (x + 1) * np.ravel(v), dtype=float); sparse.linalg.lgmres(a, x)[0]

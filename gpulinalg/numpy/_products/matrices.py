@@ -12,7 +12,7 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from ..._backends import backend
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.results import new_empty, relayout
 from ..._core.array.routines import by_routine
 from ..._core.calls import ufuncs
@@ -216,6 +216,9 @@ def dot(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     >>> gl.dot_cuda([1, 2], [3, 4])
     np.int64(11)
     """
+    for operand in (a, b):
+        if isinstance(operand, Container) and out is None:
+            return operand._apply(dot, (a, b), {})  # type: ignore[no-any-return]
     x, y, out = as_array(a), as_array(b), single_out(out)
     inner = max(y.ndim - 2, 0)
     if x.ndim and y.ndim:

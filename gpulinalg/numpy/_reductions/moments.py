@@ -156,6 +156,9 @@ def var(
     >>> gl.var_cuda([1e9 + 1, 1e9 + 3])
     np.float64(1.0)
     """
+    if isinstance(a, Container):
+        rest = {"keepdims": keepdims, "where": where, "mean": mean, "correction": correction}
+        return by_method(a, "var", axis=axis, dtype=dtype, out=out, ddof=ddof, **rest)
     return _spread(False, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
@@ -176,4 +179,7 @@ def std(
     >>> gl.std_cuda([1, 5])
     np.float64(2.0)
     """
+    if isinstance(a, Container):
+        rest = {"keepdims": keepdims, "where": where, "mean": mean, "correction": correction}
+        return by_method(a, "std", axis=axis, dtype=dtype, out=out, ddof=ddof, **rest)
     return _spread(True, a, axis, dtype, out, ddof, keepdims, where, mean, correction)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ..._core.array.array import Array
+from ..._core.array.array import Array, Container
 from ..._core.array.results import converted, new_view, relayout
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike
@@ -78,6 +78,8 @@ def solve(a: ArrayLike, b: ArrayLike) -> Array:
     >>> gl.solve_cuda([[2, 0], [0, 4]], [1, 1])
     array([0.5 , 0.25])
     """
+    if isinstance(b, Container):
+        return b._apply(solve, (a, b), {})  # type: ignore[no-any-return]
     a = a if isinstance(a, Array) else as_array(a)
     b = b if isinstance(b, Array) else as_array(b)
     cast, columns, shared, result = _system(a._layout, b._layout)
@@ -107,6 +109,8 @@ def inv(a: ArrayLike) -> Array:
     array([[ 1. , -0.5],
            [-1. ,  1. ]])
     """
+    if isinstance(a, Container):
+        return a._apply(inv, (a,), {})  # type: ignore[no-any-return]
     a = matrices(a, True)
     return run(INV, a)[0] if a.size else empty(a.shape, a.dtype)
 

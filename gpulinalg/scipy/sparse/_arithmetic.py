@@ -38,6 +38,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "multiply": operator.mul,
     "divide": operator.truediv,
     "power": operator.pow,
+    "dot": operator.matmul,
     **{name: operator.methodcaller(name) for name in _ZERO_PRESERVING},
 }
 _DENSE = Array, Matrix, np.ndarray, np.generic, int, float, complex, list, tuple

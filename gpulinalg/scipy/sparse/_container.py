@@ -252,6 +252,7 @@ class Sparse(Container):
             raise ValueError(f"Cannot convert a 1d sparse array to {format} format")
         transposed = (target if format in ("csr", "csc") else self)._by_columns
         result = self._derived(self._csr(transposed), format, transposed)
+        copy = copy or self._by_columns  # as in SciPy, CSC shares its values with no other format
         return result.copy() if copy and result._data is vars(self).get("_data") else result
 
     def tocsr(self, copy: bool = False) -> csr_array:

@@ -56,12 +56,18 @@ def _written(a: Csr, rows: Array, columns: Array, values: Array) -> Csr:
 
 def _replaced(a: Csr, rows: Choice, columns: Choice, block: Csr | None) -> Csr:
     """Write a canonical block, or zeros, in time that follows the entries."""
-    block = block and Csr(block.pattern, block.data.copy())  # it may have the same values as `a`
     is_inside = _last_rank(rows, a.pattern.rows())[1] & _last_rank(columns, a.pattern.columns)[1]
-    if a.pattern.count:
-        a.data[...] = where(is_inside, a.dtype.type(0), a.data)
-    if block is None or not block.pattern.count:
-        return a
+    # Other arrays may share the values, and must keep theirs if this one's pattern changes.
+    result = Csr(a.pattern, where(is_inside, a.dtype.type(0), a.data))
+    if block is not None and block.pattern.count:
+        result = _with_block(result, rows, columns, block)
+    if result.pattern is not a.pattern:
+        return result
+    a.data[...] = result.data
+    return a
+
+
+def _with_block(a: Csr, rows: Choice, columns: Choice, block: Csr) -> Csr:
     down, across = block.pattern.rows(), block.pattern.columns
     i, j = _at(rows, down), _at(columns, across)
     # Where an index is repeated, the last of its rows or columns is the one that stays.

@@ -206,9 +206,15 @@ class OnHost(Operations):
     def __reduce__(self) -> tuple[Any, ...]:
         return self._pickled(self.tocoo())
 
-    def get(self) -> Any:
-        """Return a copy as SciPy's class of the same name."""
-        return self._host.copy()
+    def __contains__(self, key: Key) -> bool:
+        return to_host(key) in self._host
+
+    def __delitem__(self, key: Key) -> None:
+        del self._host[to_host(key)]
+
+    def get(self, *key: object) -> Any:
+        """Return a copy as SciPy's class of the same name. With a key, this is DOK's method."""
+        return self._host.get(*to_host(key)) if key else self._host.copy()
 
     def copy(self) -> Self:
         return type(self)(self._host.copy())

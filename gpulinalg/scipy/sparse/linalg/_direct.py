@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
@@ -150,9 +151,17 @@ def factorized(A: MatrixLike) -> Callable[[ArrayLike], Array]:
     """
     a = square(A)
     solve, n, dtype = _by_cholesky(a), a.shape[0], _float_dtype(a.dtype)
+    kept = Csr(a.pattern, a.data.copy())
+    on_host = cache(lambda: SuperLU(_with_scipy("splu", kept)))
     if solve is None:
-        return SuperLU(_with_scipy("splu", a)).solve
-    return lambda rhs: by_columns(solve, _checked_side(rhs, n, dtype), dtype)
+        return on_host().solve
+
+    def solve_with(rhs: ArrayLike, trans: str = "N") -> Array:
+        if trans != "N":  # fixed unknowns make the matrix differ from its adjoint
+            return on_host().solve(rhs, trans)
+        return by_columns(solve, _checked_side(rhs, n, dtype), dtype)
+
+    return solve_with
 
 
 class SuperLU:

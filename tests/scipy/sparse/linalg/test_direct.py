@@ -104,6 +104,7 @@ def test_rows_of_the_identity_do_not_stop_cholesky(sign, routes):
     a[fixed, fixed] = [1, 1, 2, 1]
     b = np.cos(np.arange(81))
     assert backward_error(a.tocsr(), linalg.spsolve(a, b), b) < 1e-15 and not routes
+    assert backward_error(a.T.tocsr(), linalg.factorized(a)(b, "T"), b) < 1e-15
 
 
 @broad
