@@ -52,7 +52,7 @@ def in_double(case):
 
 def draws(name, *arguments):
     return Case(
-        f"random {name}{arguments[1:] or ''}, 2^22",
+        ", ".join([name, *arguments[1:], "2^22"]),
         lambda xp, _: getattr(xp.random.default_rng(0), name)(*arguments),
         [(1,)],
         None,
@@ -218,7 +218,7 @@ def expressions(wrong, only):
 def whole(wrong, only):
     table = Table("Whole program, ms", wrong, only)
     for program in (x for x in PROGRAMS if table.only(x.name)):
-        size = max(program.size // 8, 1)
+        size = program.size
         inputs = program.inputs(size)
 
         def run(xp, program=program, inputs=inputs):

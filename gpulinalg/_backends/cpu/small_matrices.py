@@ -29,10 +29,11 @@ def _lu(variant: str, a: Any) -> Any:
 
 
 def _triangular(variant: str, a: Any, b: Any) -> Any:
-    from scipy.linalg import solve_triangular
-
-    lower, unit = variant[0] == "L", variant.endswith("1")
-    return [solve_triangular(a, b, lower=lower, unit_diagonal=unit, check_finite=False)]
+    """LU leaves an upper triangle as it is. SciPy's routine would wake the threads of a second BLAS."""
+    if variant[0] == "L":
+        return [_triangular("U" + variant[1:], a[:, ::-1, ::-1], b[:, ::-1])[0][:, ::-1]]
+    upper = np.triu(a, 1) + np.eye(a.shape[-1]) if variant.endswith("1") else np.triu(a)
+    return [np.linalg.solve(upper, b)]
 
 
 def _qr(variant: Any, a: Any) -> Any:
@@ -59,7 +60,7 @@ _HOST: dict[str, Callable[..., Any]] = {
     "det": lambda variant, a: [np.linalg.det(a)],
     "slogdet": lambda variant, a: np.linalg.slogdet(a),
     "lu": _each(_lu),
-    "triangular": _each(_triangular),
+    "triangular": _triangular,
     "cholesky": lambda variant, a: [np.linalg.cholesky(a, upper=variant == "U")],
     "qr": _qr,
     "eigh": lambda variant, a: np.linalg.eigh(_triangle(variant, a), variant),
