@@ -187,6 +187,6 @@ class HostProgram:
         size = math.prod(shape)
         small = _Small(form.whole(*numbers), shape) if size <= BLOCK else None
         # Regions would change the order of a reduction between its first run and the next.
-        if small and (form.program.reduced or size * form.lookups < _REGION_WORK * form.steps):
+        if small and (form.program.reduced or size * form.lookups <= _REGION_WORK * form.steps):
             return small
         return _Large(form.program.with_numbers(lambda n: n and numbers[n - 1]), form, small)
