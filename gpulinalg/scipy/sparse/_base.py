@@ -50,7 +50,8 @@ class spmatrix(Operations):
 
     def todense(self, order: Order = None, out: Array | None = None) -> Matrix:  # type: ignore[override]
         """Return a dense matrix, for which ``*`` is a product too."""
-        return Matrix(unwrapped(self.toarray(order, out)))
+        result = unwrapped(self.toarray(order, out))
+        return Matrix(result) if isinstance(result, Array) else cast(Matrix, result.view(np.matrix))
 
     def get_shape(self) -> tuple[int, ...]:
         return self._shape
