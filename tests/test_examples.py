@@ -43,7 +43,7 @@ def test_runs_as_a_script(path, capsys):
 
 
 @pytest.mark.only("cpu", "cuda")
-def test_loops_written_for_scipy_give_its_results():
+def test_loops_written_for_scipy_give_its_results(gpu_routes):
     from benchmarks.direct import five_rounds
 
     for name, size in [("force density", (50,)), ("topology", (36, 12))]:

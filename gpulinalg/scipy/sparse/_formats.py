@@ -12,7 +12,7 @@ from ..._core.array.array import Array
 from ..._core.array.results import computed
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import remembered
-from ..._core.types import DTypeLike
+from ..._core.types import ArrayLike, DTypeLike
 from ..._ir.dtypes import INDEX
 from ...numpy._creation.filling import empty, zeros
 from ._base import Operations, sparray, spmatrix
@@ -182,9 +182,21 @@ class Compressed(Format):
     def indices(self) -> Array:
         return self._pattern.columns[...]
 
+    @indices.setter
+    def indices(self, values: ArrayLike) -> None:
+        self._pattern, self._data = checked_csr(
+            self._data, values, self.indptr, self._pattern.shape, "indices"
+        )
+
     @property
     def indptr(self) -> Array:
         return self._pattern.starts[...]
+
+    @indptr.setter
+    def indptr(self, values: ArrayLike) -> None:
+        self._pattern, self._data = checked_csr(
+            self._data, self.indices, values, self._pattern.shape, "indices"
+        )
 
     @property
     def has_canonical_format(self) -> bool:
@@ -192,7 +204,7 @@ class Compressed(Format):
 
     @has_canonical_format.setter
     def has_canonical_format(self, claim: bool) -> None:
-        """The indices were checked and cannot change, so a claim about them adds nothing."""
+        """It is found from the indices, so a claim about them adds nothing."""
 
     @property
     def has_sorted_indices(self) -> bool:
@@ -224,7 +236,7 @@ class Compressed(Format):
         """Do nothing, as there is never room after the last entry."""
 
     def check_format(self, full_check: bool = True) -> None:
-        """Do nothing, as the indices were checked when it was built and cannot change."""
+        """Do nothing, as the indices were checked when they were set."""
 
 
 class Coordinate(Format):
@@ -284,13 +296,26 @@ class Coordinate(Format):
     def coords(self) -> tuple[Array, ...]:
         return (self.row, self.col)[-self.ndim :]
 
+    @coords.setter
+    def coords(self, values: Sequence[ArrayLike]) -> None:
+        checked = self._from_parts((self._data, values), self._shape, None, False)
+        self._become(checked)
+
     @property
     def row(self) -> Array:
         return self._coords[0][...]
 
+    @row.setter
+    def row(self, values: ArrayLike) -> None:
+        self.coords = (values, self.col)
+
     @property
     def col(self) -> Array:
         return self._coords[1][...]
+
+    @col.setter
+    def col(self, values: ArrayLike) -> None:
+        self.coords = (self.row, values)[-self.ndim :]
 
     def eliminate_zeros(self) -> None:
         """Drop the stored zeros, in place."""

@@ -127,6 +127,7 @@ def test_matrices(format):
         d = a.sum(1); np.asarray(d).ravel(), np.power(d, 2).flatten(), d / 2 + d, d.T * d, d.max(), np.sum(d, axis=1), (d > 0).sum(0)
         a.astype("i2").asfptype(), a.astype("f4") / 2, a.tocsr().getnnz(1).astype(int), sparse.kron(a, c, "csr"), sparse.kron(a, sparse.eye(9))
         a.shape = 7, 9; a
+        e = a.tocsc(); e.indices = 8 - e.indices; e.indptr = e.indptr.astype(int); f = b.tocoo(); f.row = 8 - f.row; f.col = f.col // 2; e, f
         d = numpy.ones((9, 7)); a.todense(out=d), d
         d = (s + 20 * sparse.eye(7)).todense(); numpy.ones((1, 7)) * d, d[:, np.argmax(ints(7))], np.dot(d, d) * ints(7, 1), np.linalg.inv(d) * ints(7, 1), np.var(d, 1), np.linalg.solve(d, d.T), numpy.abs(d)
         import copy; d = s.tocsr().todense(); e = copy.copy(d); e[:] = 0; d.shape = 1, 49; d, e, np.dot(s, s)

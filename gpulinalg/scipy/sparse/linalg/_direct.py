@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from ...._backends import backend
 from ...._core.array.array import Array
 from ...._core.exchange.inputs import as_array
 from ...._core.fallback import to_host
@@ -25,6 +26,8 @@ from .._types import MatrixLike, SparseLike
 
 # With fewer entries, SuperLU has finished before the device's launches would have.
 _LEAST_ENTRIES = 10_000
+# On the CPU, Cholesky wins only from this many times as many.
+_CPU_FACTOR = 15
 
 Solve = Callable[[Array], Array]
 
@@ -59,7 +62,7 @@ def _by_cholesky(a: Csr) -> Solve | None:
 
     An unknown is fixed by a row that has only its diagonal. Scripts often leave its column as it is.
     """
-    if a.pattern.count < _LEAST_ENTRIES:
+    if a.pattern.count <= _LEAST_ENTRIES * (_CPU_FACTOR if backend().routines else 1):
         return None
     from ._cholesky.analysis import analysed
 

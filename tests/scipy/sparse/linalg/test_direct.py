@@ -21,7 +21,7 @@ host = scipy.sparse
 def routes(monkeypatch):
     """Let small matrices take the route of large ones, and list what goes to SuperLU."""
     called, original = [], _direct._with_scipy
-    monkeypatch.setattr(_direct, "_LEAST_ENTRIES", 1)
+    monkeypatch.setattr(_direct, "_LEAST_ENTRIES", 0)
     monkeypatch.setattr(_direct, "_with_scipy", lambda *x: called.append(x[0]) or original(*x))
     monkeypatch.setattr(plan, "_PADDING", 2000)
     return called
@@ -155,7 +155,7 @@ def test_a_pattern_is_analysed_once(routes, monkeypatch):
 
 
 @broad
-def test_a_factor_that_cannot_fit_is_refused_before_it_starts():
+def test_a_factor_that_cannot_fit_is_refused_before_it_starts(routes):
     a = gl.give_cuda(dominant(host.random_array((4000, 4000), density=0.002, rng=0)))
     with (
         gl.options(memory_limit=gl.stats().bytes_in_use + 30_000_000),
