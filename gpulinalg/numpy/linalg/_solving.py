@@ -79,7 +79,7 @@ def solve(a: ArrayLike, b: ArrayLike) -> Array:
     array([0.5 , 0.25])
     """
     if isinstance(b, Container):
-        return b._apply(solve, (a, b), {})  # type: ignore[no-any-return]
+        return b._apply(solve, (a, b), {})
     a = a if isinstance(a, Array) else as_array(a)
     b = b if isinstance(b, Array) else as_array(b)
     cast, columns, shared, result = _system(a._layout, b._layout)
@@ -110,7 +110,7 @@ def inv(a: ArrayLike) -> Array:
            [-1. ,  1. ]])
     """
     if isinstance(a, Container):
-        return a._apply(inv, (a,), {})  # type: ignore[no-any-return]
+        return a._apply(inv, (a,), {})
     a = matrices(a, True)
     return run(INV, a)[0] if a.size else empty(a.shape, a.dtype)
 
