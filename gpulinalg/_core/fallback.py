@@ -66,7 +66,7 @@ def on_host(
     function: Callable[..., Any],
     args: Any,
     kwargs: Any,
-    argument: Leaf = _fetched,
+    argument: Leaf = lambda item: item,
     result: Leaf = _uploaded,
 ) -> Any:
     """Run a function that has no device version, if the ``host_fallback`` option allows.

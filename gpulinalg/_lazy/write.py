@@ -74,9 +74,8 @@ class _Reads:
                 self.loads.append((Load(layout, offset, is_pointwise), below, node))
                 self.may_wait &= not below.shared
                 continue
-            if isinstance(
-                below.holder(), Handle
-            ):  # it may be stored and written before the batch runs
+            # An array's pending node may be stored, and then written, before the batch runs.
+            if isinstance(below.holder(), Handle):
                 self.loads.append((Load(layout, offset, is_pointwise), below, node))
             keeps_index = is_pointwise and (
                 operand is below or (not offset and below.layout.same_elements(layout))

@@ -14,8 +14,6 @@ from ...numpy._matrix import Matrix, unwrapped
 from ._arithmetic import Arithmetic, is_scalar
 from ._container import CLASSES, Sparse, is_host_matrix
 from ._container import issparse as issparse
-from ._csr import product_dtype as product_dtype
-from ._csr import sparse_dtype as sparse_dtype
 from ._indexing import Indexing
 from ._reductions import Reductions
 from ._types import MatrixLike, MatrixShape

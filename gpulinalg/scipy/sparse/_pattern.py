@@ -250,10 +250,6 @@ class Assembly:
         self._places: tuple[Array, Array] | Pattern = rows, columns
 
     @property
-    def has_duplicates(self) -> bool:
-        return self._sums is not None
-
-    @property
     def pattern(self) -> Pattern:
         """It is made on first use, since its size follows the number of rows."""
         if not isinstance(self._places, Pattern):
