@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from types import FrameType
+from types import FrameType, SimpleNamespace
 
 _LIBRARY_FOLDERS = frozenset(["site-packages", "dist-packages"])
+#: How many times `warn_the_user` has been called.
+warned = SimpleNamespace(count=0)
 
 
 def package_of(frame: FrameType) -> str:
@@ -22,6 +24,7 @@ def is_a_library(frame: FrameType) -> bool:
 
 def warn_the_user(message: str, category: type[Warning]) -> None:
     """Warn at the nearest line that is in no installed library, or else the nearest outside ours."""
+    warned.count += 1
     frames = [sys._getframe()]
     while is_a_library(frames[-1]) and frames[-1].f_back:
         frames.append(frames[-1].f_back)

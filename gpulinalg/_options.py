@@ -37,6 +37,16 @@ class _Settings(threading.local):
 
 
 settings = _Settings()
+#: The options that have ever been set. To read a thread's own value takes ten times as long.
+_ever_set: set[str] = set()
+
+
+def is_lazy() -> bool:
+    return "lazy" not in _ever_set or settings.lazy
+
+
+def memory_limit() -> int | None:
+    return settings.memory_limit if "memory_limit" in _ever_set else None
 
 
 def _check(values: dict[str, Any]) -> None:
@@ -60,6 +70,7 @@ def set_options(**values: Any) -> None:
     >>> gl.set_options(matmul_precision="full")
     """
     _check(values)
+    _ever_set.update(values)
     for name, value in values.items():
         setattr(_Settings, name, value)
 
@@ -96,6 +107,7 @@ def options(**values: Any) -> Iterator[None]:
     array([2, 3])
     """
     _check(values)
+    _ever_set.update(values)
     own = vars(settings)
     before = dict(own)
     own.update(values)
@@ -112,7 +124,7 @@ class fusing:
     __slots__ = ("_undo",)
 
     def __enter__(self) -> None:
-        self._undo = None if settings.lazy else options(lazy=True)
+        self._undo = None if is_lazy() else options(lazy=True)
         if self._undo:
             self._undo.__enter__()
 

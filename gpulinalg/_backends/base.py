@@ -40,10 +40,19 @@ MAILBOX_BYTES = 16
 
 Extent = tuple[int, int, int]
 
+_lock = threading.RLock()
+
+
+class _Lock:
+    """These are bound already, which halves the time of a ``with`` block."""
+
+    __enter__, __exit__ = _lock.acquire, _lock.__exit__
+
+
 #: Held while work is recorded or given to the backend.
-lock = threading.RLock()
+lock: AbstractContextManager[object] = _Lock()
 if sys.platform != "win32":  # the thread that holds it at a fork does not exist in the child
-    os.register_at_fork(after_in_child=lock._at_fork_reinit)  # type: ignore[attr-defined]
+    os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)

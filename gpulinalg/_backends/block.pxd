@@ -1,4 +1,6 @@
-cdef object _counters, counters, settings
+from .._options cimport memory_limit
+
+cdef object _counters, counters
 
 
 cdef class Block:

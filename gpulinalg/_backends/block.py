@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._counters import counters
-from .._options import settings
+from .._options import memory_limit
 
 # Compiled, this is a C variable, which finalizers can still read when the module has been cleared.
 _counters = counters
@@ -30,7 +30,7 @@ class Block:
 
 
 def check_limit(nbytes: int) -> None:
-    limit = settings.memory_limit
+    limit = memory_limit()
     if limit is not None and counters.bytes_in_use + nbytes > limit:
         raise out_of_memory(nbytes, f"memory_limit is {limit:,}")
 

@@ -82,6 +82,8 @@ class Layout:
                 if stride:
                     self.c_ordered = self.c_ordered and abs(stride) <= outer
                     outer = abs(stride)
+        if size * itemsize > sys.maxsize or size > sys.maxsize:
+            raise ValueError(f"array is too big: shape {shape} of {dtype} cannot be addressed")
         self.size = size
         self.nbytes = size * itemsize
         #: What a plan is made for: the dtype, and a bit for each axis that says if its length is 1.
@@ -94,7 +96,7 @@ class Layout:
         )
         self._like: Layout | None = None
         self._like_dtype: DType | None = None
-        self._views: dict[tuple[int, ...], Layout] | None = None
+        self._views: dict[int, Layout] | None = None
 
     def like(self, dtype: DType) -> Layout:
         """Return the layout of a ufunc's result for this operand alone."""
@@ -105,17 +107,15 @@ class Layout:
             self._like, self._like_dtype = None if like is self else like, dtype
         return self if self._like is None else self._like
 
-    def sliced(self, key: tuple[int, ...]) -> Layout:
-        """Return the view that has these lengths and strides, by turns."""
-        if self._views is None or len(self._views) >= _REMEMBERED_VIEWS:
-            self._views = {}
-        found: Layout | None = self._views.get(key)
-        if found is None:
-            found = layout_of(key[::2], key[1::2], self.dtype, False, self.writeable)
-            # Each is smaller or has more axes, so that no references go round in a circle.
-            if found.size < self.size or (found.size and len(found.shape) > len(self.shape)):
-                self._views[key] = found
-        return found
+    def recall(self, code: int) -> Layout | None:
+        return None if self._views is None else self._views.get(code)
+
+    def remember(self, code: int, view: Layout) -> None:
+        """Keep a view if it is smaller or has more axes, so that no references go round in a circle."""
+        if view.size < self.size or (view.size and len(view.shape) > len(self.shape)):
+            if self._views is None or len(self._views) >= _REMEMBERED_VIEWS:
+                self._views = {}
+            self._views[code] = view
 
     def view(self, shape: Sequence[int], strides: Sequence[int]) -> Layout:
         """Return the layout of another view of the same elements."""
@@ -252,8 +252,12 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
 def broadcasts_to(shape: Shape, target: Shape) -> bool:
     if not shape or shape == target:
         return True
-    pairs = zip(reversed(shape), reversed(target), strict=False)
-    return len(shape) <= len(target) and all(n in (1, m) for n, m in pairs)
+    if len(shape) > len(target):
+        return False
+    for axis in range(-len(shape), 0):  # noqa: SIM110  (a generator is slow)
+        if shape[axis] != 1 and shape[axis] != target[axis]:
+            return False
+    return True
 
 
 def host_view(
@@ -284,14 +288,13 @@ def may_overlap(a: Layout, b: Layout, distance: int) -> bool:
 
     It tells apart the columns and the blocks of one array, which repeat with one of its strides.
     """
-    gap = distance
-    if a.high <= gap + b.low or gap + b.high <= a.low or not (a.size and b.size):
+    if a.high <= distance + b.low or distance + b.high <= a.low or not (a.size and b.size):
         return False
     for stride in a.strides + b.strides:
         if period := abs(stride):
             low, high = _span_within(a, period)
             other_low, other_high = _span_within(b, period)
-            start = (gap + other_low - low) % period
+            start = (distance + other_low - low) % period
             if high - low <= start and start + other_high - other_low <= period:
                 return False
     return True

@@ -2,7 +2,8 @@ cimport cython
 
 from .layout cimport Layout
 
-cdef object COPY, INDEX, _copies, dense, result_axes
+cdef object COPY, INDEX, dense, result_axes
+cdef dict _copies
 
 
 @cython.final

@@ -80,7 +80,8 @@ _copies: dict[DType, Step] = {}
 
 def copying(dtype: DType) -> Step:
     """Return the step that copies an array, casting it to `dtype`."""
-    return _copies.get(dtype) or _copies.setdefault(dtype, step_of(COPY, (dtype,), (False,)))
+    found: Step | None = _copies.get(dtype)
+    return _copies.setdefault(dtype, step_of(COPY, (dtype,), (False,))) if found is None else found
 
 
 @lru_cache(CACHE_SIZE)

@@ -14,14 +14,14 @@ from .layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, plain_axes
 class Selection:
     __slots__ = ("is_element", "layout", "offset")
 
-    def __init__(self, layout: Layout, offset: int, is_element: bool) -> None:
+    def __init__(self, layout: Layout, offset: int) -> None:
         self.layout = layout
         self.offset = offset
         #: Whether integers chose one element, where NumPy gives a scalar.
-        self.is_element = is_element
+        self.is_element = False
 
 
-_PLAIN_BOUND = 1 << 29
+_PLAIN_BOUND = _MOST_CODED = 1 << 29
 _PLAIN = frozenset([int, type(None)])
 
 
@@ -47,42 +47,70 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selection:
         raise IndexError(
             f"too many indices for array: array is {ndim}-dimensional, but {indexed} were indexed"
         )
-    axes: list[int] = []
-    offset = axis = 0
+    found: Selection = _apply(layout, key, ndim - indexed, None, None)
+    if found.layout is None:
+        found = _apply(layout, key, ndim - indexed, [], [])
+    found.is_element = not (found.layout.shape or ellipses)
+    return found
+
+
+def _apply(
+    layout: Layout,
+    key: tuple[Any, ...],
+    skipped: int,
+    shape: list[int] | None,
+    strides: list[int] | None,
+) -> Selection:
+    """Fill `shape` and `strides` to make the view. Without them, give it only if it is remembered.
+
+    It is remembered by a number with a digit for each item, which says all but where a slice starts.
+    """
+    ndim, offset, axis, count, step, stride = len(layout.shape), 0, 0, 0, 0, 0
+    code, weight = skipped, ndim + 1
     for item in key:
+        n = layout.shape[axis] if axis < ndim else 0
+        if n > _MOST_CODED or weight > _MOST_CODED:
+            weight = 0
         if item is None:
-            axes.append(1)
-            axes.append(0)
+            digit, count, step, stride = 1, 1, 0, 0
         elif item is ...:
-            for _ in range(ndim - indexed):
-                axes.append(layout.shape[axis])
-                axes.append(layout.strides[axis])
-                axis += 1
-        else:
-            n, stride = layout.shape[axis], layout.strides[axis]
-            if type(item) is not int:
-                bounds = item if type(item) is slice else slice(*item)
-                if bounds.step is None:
-                    start, step = _bound(bounds.start, 0, n), 1
-                    count = max(_bound(bounds.stop, n, n) - start, 0)
-                else:
-                    chosen = range(n)[bounds]
-                    count = len(chosen)
-                    start, step = chosen.start, chosen.step if count > 1 else 1
-                axes.append(count)
-                axes.append(stride * step)
-                offset += stride * start if count else 0
-            elif -n <= item < n:
-                place = item
-                offset += stride * (place if place >= 0 else place + n)
-            else:
+            digit = 2
+            if shape is not None and strides is not None:
+                shape += layout.shape[axis : axis + skipped]
+                strides += layout.strides[axis : axis + skipped]
+            axis += skipped
+        elif type(item) is int:
+            start = item if -_PLAIN_BOUND < item < _PLAIN_BOUND or -n <= item < n else n
+            if not -n <= start < n:
                 raise IndexError(f"index {item} is out of bounds for axis {axis} with size {n}")
+            digit, stride = 3, layout.strides[axis]
+            offset += stride * (start if start >= 0 else start + n)
             axis += 1
-    while axis < ndim:
-        axes.append(layout.shape[axis])
-        axes.append(layout.strides[axis])
-        axis += 1
-    return Selection(layout.sliced(tuple(axes)), offset, not axes and not ellipses)
+        else:
+            bounds, stride = item if type(item) is slice else slice(*item), layout.strides[axis]
+            if bounds.step is None:
+                start, step = _bound(bounds.start, 0, n), 1
+                count = max(_bound(bounds.stop, n, n) - start, 0)
+            else:
+                chosen = range(n)[bounds]
+                count = len(chosen)
+                start, step = chosen.start, chosen.step if count > 1 else 1
+            if not -1 <= step <= 2:
+                weight = 0
+            digit = 4 + 4 * count + step + 1 if weight else 4
+            offset += stride * start if count else 0
+            axis += 1
+        if shape is not None and strides is not None and (digit == 1 or digit > 3):
+            shape.append(count)
+            strides.append(stride * step)
+        if weight:
+            code, weight = code + digit * weight, weight * (4 * n + 8)
+    if shape is None or strides is None:
+        return Selection(layout.recall(code) if weight else None, offset)  # type: ignore[arg-type]
+    view: Layout = layout.view((*shape, *layout.shape[axis:]), (*strides, *layout.strides[axis:]))
+    if weight:
+        layout.remember(code, view)
+    return Selection(view, offset)
 
 
 def _bound(value: Any, otherwise: int, n: int) -> int:

@@ -4,6 +4,7 @@ from .._backends.block cimport Block
 from .._ir.layout cimport Layout
 from .graph cimport pending_readers
 from .node cimport Node, Write, node_of
+from .native cimport referent
 from .state cimport Engine
 from .trace cimport Trace
 
@@ -13,6 +14,7 @@ cdef object CACHE_SIZE, backend, find
 
 @cython.final
 @cython.no_gc
+@cython.freelist(8)
 cdef class Output:
     cdef public Node node
     cdef public Layout layout
@@ -21,6 +23,7 @@ cdef class Output:
 
 @cython.final
 @cython.no_gc
+@cython.freelist(8)
 cdef class Launch:
     cdef list _arguments, _items, _progress, _results
     cdef tuple _passing
@@ -37,7 +40,7 @@ cpdef list waiting_reductions()
 cdef Node _result_of(Node node)
 @cython.locals(node=Node)
 cdef _add_siblings(Trace trace, list outputs)
-@cython.locals(output=Output)
-cpdef Launch prepare(list outputs, str why, bint with_siblings, bint cut=*, spared=*)
+@cython.locals(output=Output, trace=Trace, roots=list)
+cpdef Launch prepare(list outputs, str why, bint with_siblings, bint cut=*, Py_ssize_t spared=*)
 @cython.locals(node=Node, launch=Launch)
 cpdef evaluate(list nodes, str why, bint with_siblings=*, bint cut=*)

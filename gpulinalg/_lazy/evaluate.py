@@ -12,6 +12,7 @@ from .._backends import backend
 from .._backends.block import Block
 from .._ir.layout import CACHE_SIZE, Layout
 from .graph import pending_readers
+from .native import referent
 from .node import Node, Write, node_of
 from .plans import find
 from .state import engine
@@ -78,7 +79,7 @@ def waiting_reductions() -> list[Node]:
     """Return the waiting reductions, each as the array made from it alone, as a mean is of a sum."""
     found = []
     for reference in engine.reductions:
-        node: Node | None = reference()
+        node: Node | None = referent(reference)
         if node is not None and node.address is None:
             result = _result_of(node)
             found.append(result if result.holder() is not None else node)
@@ -103,7 +104,7 @@ def _result_of(node: Node) -> Node:
 
 def _add_siblings(trace: Trace, outputs: list[Output]) -> None:
     """If the trace holds one of the waiting reductions, have the same pass compute the others."""
-    waiting = [reference() for reference in engine.reductions]
+    waiting = [referent(reference) for reference in engine.reductions]
     if len(waiting) > 1 and any([x is not None and trace.holds(x) for x in waiting]):
         shape = outputs[0].layout.shape
         node: Node
@@ -120,7 +121,7 @@ def prepare(
 
     If that has stored them all, return None.
     """
-    assert not engine.is_tracing, "a template cannot compute anything"
+    engine.refuse_if_tracing()
     output: Output
     while outputs:
         trace = Trace(sys.maxsize if engine.is_peeking else spared, cut)
@@ -148,6 +149,7 @@ def prepare(
 
 def evaluate(nodes: list[Node], why: str, with_siblings: bool = True, cut: bool = False) -> None:
     """Store those of some nodes of one shape that are pending."""
+    engine.refuse_if_tracing()
     outputs = []
     node: Node
     for node in nodes:

@@ -5,6 +5,7 @@ from .._ir.step cimport copying
 from .evaluate cimport Launch, Output, evaluate, prepare
 from .graph cimport pending_readers, reads_bytes, results_above
 from .node cimport Handle, Node, View, Write, is_waiting_write, replace_contents
+from .native cimport referent
 from .state cimport Engine
 
 cdef Engine engine

@@ -12,6 +12,7 @@ from .._backends.block import Block
 from .._ir.step import copying
 from .evaluate import Launch, Output, evaluate, prepare
 from .graph import pending_readers, reads_bytes, results_above
+from .native import referent
 from .node import Handle, Node, View, Write, is_waiting_write, replace_contents
 from .policy import PIN_RATIO
 from .state import engine
@@ -80,16 +81,17 @@ def uninterrupted(action: Callable[..., None], arguments: tuple[object, ...]) ->
 
 def flush() -> None:
     """Run the writes that wait, in one kernel."""
+    engine.refuse_if_tracing()
     outputs: list[Output] = []
     #: Each write with its array, and with the memory that its value becomes if it is a whole one.
     done: list[tuple[Write, Handle, Block | None]] = []
     write: Write | None
     owner: Handle
     for reference in engine.writes:
-        write = reference()
+        write = referent(reference)
         if write is None or not is_waiting_write(write):
             continue
-        owner = write.owner()  # type: ignore[assignment]
+        owner = referent(write.owner)  # type: ignore[assignment]
         if write is not owner._writes[0]:
             continue
         whole = is_whole(owner._node, write)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from weakref import ref
+
 from .._ir.layout import Layout, may_overlap
+from .native import referent
 from .node import Node, View, is_waiting_write, node_of
 from .policy import COSTLY, LOAD_COST, RECOMPUTED
 from .state import engine
@@ -54,16 +57,20 @@ def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
     return cost >= COSTLY and not expands(root, nodes)
 
 
+def _reference_to(node: Node) -> ref[Node]:
+    return node.reference
+
+
 def pending_readers(node: Node) -> list[Node]:
     found: list[Node] = []
     last: Node | None = None
     for reference in node.readers:
-        reader: Node | None = reference()
+        reader: Node | None = referent(reference)
         if reader is not None and reader.address is None and reader is not last:
             found.append(reader)
             last = reader
     if len(found) < len(node.readers):
-        node.readers = [x.reference for x in found]
+        node.readers = [_reference_to(x) for x in found]
     return found
 
 

@@ -6,6 +6,7 @@ from .graph cimport expands, is_worth_storing, nodes_below
 from .node cimport Node, node_of
 from .orphans cimport relieve
 from .siblings cimport with_recent_siblings
+from .native cimport referent
 from .state cimport Engine
 
 cdef Engine engine

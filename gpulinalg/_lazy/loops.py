@@ -9,6 +9,7 @@ from __future__ import annotations
 from .._ir.step import Step
 from .gate import compute
 from .graph import expands, is_worth_storing, nodes_below
+from .native import referent
 from .node import Node, node_of
 from .orphans import relieve
 from .policy import (
@@ -56,7 +57,7 @@ def _recent_state() -> list[Node]:
     """Return the pending arrays that may be a loop's variables, newest first."""
     found = []
     for reference in engine.recorded[:-LOOP_WINDOW:-1]:
-        node: Node | None = reference()
+        node: Node | None = referent(reference)
         if node is not None and node.depth >= STATE_DEPTH and node.holder() is not None:
             found.append(node)
     return found

@@ -13,6 +13,7 @@ from .._backends.block import Block
 from .._ir.dtypes import DType
 from .._ir.layout import Layout, Shape
 from .._ir.step import Step
+from .native import new_instance, referent, weak
 from .policy import MAX_FACTS, WATCHED_BYTES
 from .state import engine
 
@@ -63,8 +64,8 @@ class Node:
         self.step = step
         self.operands = operands
         #: The array or the `Write` that holds it, if one does.
-        self.owner: ref[Any] | None = None if owner is None else ref(owner)
-        self.reference = ref(self)
+        self.owner: ref[Any] | None = None if owner is None else weak(owner)
+        self.reference = weak(self)
         self.address: int | None = None
         self.block: Block | None = None
         #: What made it be stored.
@@ -116,7 +117,7 @@ class Node:
             self.prune_at = FIRST_PRUNE + 2 * len(self.readers)
 
     def holder(self) -> object:
-        return None if self.owner is None else self.owner()
+        return None if self.owner is None else referent(self.owner)
 
     def learn(self, key: object, fact: object) -> None:
         if self.facts is None or len(self.facts) >= MAX_FACTS:
@@ -164,9 +165,14 @@ class Watch(ref[Any]):
 class Load:
     """Elements of a stored node that a write reads."""
 
-    __slots__ = ("is_pointwise", "layout", "offset")
+    __slots__ = ("is_pointwise", "layout", "offset", "reader", "source")
 
-    def __init__(self, layout: Layout, offset: int, is_pointwise: bool) -> None:
+    def __init__(
+        self, source: Node, reader: Node, layout: Layout, offset: int, is_pointwise: bool
+    ) -> None:
+        #: That node, and the one that has it as an operand. Both go when the write joins a batch.
+        self.source = source
+        self.reader = reader
         self.layout = layout
         self.offset = offset
         #: Whether each is read only by the thread that writes the same index of the target.
@@ -180,7 +186,7 @@ class Write:
 
     def __init__(self, owner: Handle, layout: Layout, offset: int) -> None:
         self.value: Node
-        self.owner = ref(owner)
+        self.owner = weak(owner)
         self.layout = layout
         self.offset = offset
 
@@ -270,13 +276,10 @@ def owner_of(array: Handle) -> Handle:
 
 def new_handle(kind: type[H], layout: Layout | None, base: Handle | None, offset: int) -> H:
     """Return an array of this class. If it has no `base`, the caller gives it a node."""
-    array: Handle = _allocate(kind)
+    array: Handle = new_instance(Handle, kind)
     array._known, array._base, array._offset = layout, base, offset
     array._unsized, array._writes = None, ()
     return array  # type: ignore[return-value]
-
-
-_allocate: Any = Handle.__new__
 
 
 def node_of(operand: object) -> Node | None:
@@ -287,6 +290,14 @@ def node_of(operand: object) -> Node | None:
         view: View = operand
         return view.node
     return None
+
+
+def layout_of_operand(operand: Node | View) -> Layout:
+    if type(operand) is Node:
+        node: Node = operand
+        return node.layout
+    view: View = operand  # type: ignore[assignment]
+    return view.layout
 
 
 def has_elements(write: Write, layout: Layout) -> bool:
@@ -300,7 +311,7 @@ def is_waiting_write(holder: object) -> bool:
     if type(holder) is not Write:
         return False
     write: Write = holder
-    owner: Handle | None = write.owner()
+    owner: Handle | None = referent(write.owner)
     if owner is not None:
         for other in owner._writes:
             if other is write:
@@ -311,7 +322,7 @@ def is_waiting_write(holder: object) -> bool:
 def still_pending(references: list[ref[Node]]) -> list[ref[Node]]:
     kept = []
     for reference in references:
-        node: Node | None = reference()
+        node: Node | None = referent(reference)
         if node is not None and node.address is None:
             kept.append(reference)
     return kept
@@ -325,7 +336,7 @@ def take_over(array: Handle, other: Handle) -> None:
 
 
 def _hold(owner: Handle, node: Node) -> None:
-    node.owner = ref(owner)
+    node.owner = weak(owner)
     if node.block is not None:
         node.store(node.block, node.why)  # so that it watches its new array
 

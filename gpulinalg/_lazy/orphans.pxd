@@ -5,6 +5,7 @@ from .graph cimport pending_readers, results_above
 from .node cimport Node
 from .policy cimport orphan_allowance
 from .siblings cimport group_with
+from .native cimport referent
 from .state cimport Engine
 
 cdef Engine engine

@@ -7,6 +7,7 @@ import sys
 from .._counters import counters
 from .gate import compute, flush
 from .graph import pending_readers, results_above
+from .native import referent
 from .node import Node
 from .policy import (
     LARGE_BYTES,
@@ -62,7 +63,7 @@ def _bound(request: int, largest: int, trivial: int) -> None:
     pinned = sum([_bytes_of(x()) for x in orphans])
     if _are_too_many(pinned, request, trivial):
         for reference in orphans[::-1]:
-            _release(reference(), pinned, True)
+            _release(referent(reference), pinned, True)
 
 
 def relieve(request: int) -> None:

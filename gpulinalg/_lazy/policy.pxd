@@ -6,4 +6,4 @@ cdef object _MIN_FUSED_ROWS, counters
 
 cpdef bint may_wait(Step step, Layout operand, Layout result, input_bytes) except -1
 cpdef orphan_allowance(other_bytes, request, trivial)
-cpdef batch_terms(ndim)
+cpdef Py_ssize_t batch_terms(Py_ssize_t ndim) except -1

@@ -9,7 +9,7 @@ from .._backends.base import lock
 from .._backends.block import Block
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import COUNTING, Step, copying
-from .._options import settings
+from .._options import is_lazy
 from .gate import compute, flush
 from .loops import cut_before_stencil, cut_if_too_long
 from .node import (
@@ -21,6 +21,7 @@ from .node import (
     Write,
     has_elements,
     layout_of_array,
+    layout_of_operand,
     new_handle,
     node_of,
     owner_of,
@@ -74,20 +75,27 @@ def new_node(step: Step, layout: Layout, inputs: tuple[Any, ...], holder: object
     if batch != engine.batch:  # writes have run, since the first operands were found
         operands = _operands(inputs)
     node = Node(layout, step, operands, holder)
-    if engine.is_tracing or node.depth == 1:
-        return node
-    for operand in operands:
-        if type(operand) is View or (step.moves and type(operand) is Node):
-            _note_shifted_read(operand, step)
-    if node.depth > SOFT_DEPTH:
-        cut_if_too_long(node)
+    if not engine.is_tracing:
+        admit(node)
     return node
+
+
+def admit(node: Node) -> None:
+    """Store what a new node is made from, where it would otherwise be computed too often."""
+    if node.depth > 1:
+        for operand in node.operands:
+            if type(operand) is View or (node.step.moves and type(operand) is Node):
+                _note_shifted_read(operand, node.step)
+        if node.depth > SOFT_DEPTH:
+            cut_if_too_long(node)
 
 
 def _note_shifted_read(operand: Node | View, step: Step) -> None:
     below: Node = node_of(operand)  # type: ignore[assignment]
-    size, read = below.layout.size, operand.layout.size
-    if below.address is None and size > 1 and (step.moves or read < size):
+    if below.address is not None:
+        return
+    size, read = below.layout.size, layout_of_operand(operand).size
+    if size > 1 and (step.moves or read < size):
         was_repeated = below.shifted >= RECOMPUTED * size
         below.shifted += read
         is_repeated = below.shifted >= RECOMPUTED * size
@@ -131,7 +139,7 @@ def leave_pending(node: Node) -> None:
     """Let a node that an array now holds wait, where it may."""
     if engine.is_tracing:
         return
-    if not settings.lazy:
+    if not is_lazy():
         compute([node], "lazy is off")
     elif reads_shared(node) and not _keep_shared_values(node):
         compute([node], SHARED)
@@ -171,6 +179,7 @@ def record_element(kind: type[H], array: Handle, layout: Layout, offset: int) ->
 def allocate(kind: type[H], layout: Layout) -> H:
     """Return a new array of uninitialised memory."""
     with lock:
+        engine.refuse_if_tracing()
         relieve(layout.nbytes)
         return adopt(kind, layout, backend().allocate(layout.nbytes))
 

@@ -5,6 +5,7 @@ from .gate cimport compute
 from .graph cimport is_worth_storing, nodes_below, pending_readers, stored_bytes
 from .node cimport Handle, Node, node_of, still_pending
 from .policy cimport may_wait
+from .native cimport referent
 from .state cimport Engine
 
 cdef Engine engine

@@ -8,6 +8,7 @@ from __future__ import annotations
 from .evaluate import waiting_reductions
 from .gate import compute
 from .graph import is_worth_storing, nodes_below, pending_readers, stored_bytes
+from .native import referent
 from .node import Handle, Node, node_of, still_pending
 from .policy import LARGE_BYTES, LOOP_WINDOW, MAX_RESULTS, MAX_STATE, may_wait
 from .state import engine
@@ -42,7 +43,7 @@ def with_recent_siblings(nodes: list[Node]) -> list[Node]:
     shape = first.layout.shape
     recent = []
     for reference in engine.recorded[-LOOP_WINDOW:]:
-        node: Node | None = reference()
+        node: Node | None = referent(reference)
         if (
             node is not None
             and node.address is None
@@ -91,7 +92,7 @@ def await_siblings(reduction: Node) -> None:
     if may_wait(reduction.step, operand, reduction.layout, stored_bytes(below)):
         return
     waiting = engine.reductions = still_pending(engine.reductions)
-    first: Node | None = waiting[0]() if waiting else None
+    first: Node | None = referent(waiting[0]) if waiting else None
     if first is not None and (
         len(waiting) >= MAX_RESULTS or not _joins_the_waiting(reduction, first)
     ):

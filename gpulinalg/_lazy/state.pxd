@@ -9,4 +9,5 @@ cdef class Engine:
     cdef public object batch_origin
     cdef public bint is_tracing, is_peeking
 
+    cpdef refuse_if_tracing(self)
     cpdef Py_ssize_t new_visit(self) except -1

@@ -48,7 +48,7 @@ class Engine:
         #: A number for each walk over nodes, with which it marks those that it has seen.
         self.visit = 0
 
-        #: Set while a template is being made, when nothing may be computed.
+        #: Set while a template is being made, when arrays have no memory.
         self.is_tracing = False
         #: Set while an array is being shown, which does not count as a use of it.
         self.is_peeking = False
@@ -56,6 +56,10 @@ class Engine:
     def new_visit(self) -> int:
         self.visit += 1
         return self.visit
+
+    def refuse_if_tracing(self) -> None:
+        if self.is_tracing:
+            raise RuntimeError("a template can neither compute nor write anything")
 
 
 engine = Engine()

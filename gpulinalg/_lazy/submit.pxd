@@ -6,6 +6,7 @@ from .loops cimport cut_before_reading
 from .node cimport Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans cimport relieve
 from .siblings cimport group_with, with_recent_siblings
+from .native cimport referent
 from .state cimport Engine
 from .write cimport open_for_writing
 

@@ -11,6 +11,7 @@ from .._counters import counters
 from .evaluate import Output, prepare
 from .gate import compute, flush, uninterrupted
 from .loops import cut_before_reading
+from .native import referent
 from .node import Handle, Node, layout_of_array, new_handle, owner_of
 from .orphans import relieve
 from .policy import LOOP_WINDOW
@@ -45,6 +46,8 @@ def store(array: Handle, why: str = NEEDED) -> Node:
                     raise
                 compute([node], why)
             relieve(node.layout.nbytes)
+        elif engine.is_tracing:
+            node.why = why
         return owner._node
 
 
@@ -55,7 +58,7 @@ def store_all(arrays: Sequence[Handle] | None, why: str) -> None:
             flush()
         if arrays is None:
             # The newest go first, as they absorb older ones.
-            recorded = [reference() for reference in engine.recorded[::-1]]
+            recorded = [referent(reference) for reference in engine.recorded[::-1]]
             nodes = [x for x in recorded if x is not None and x.holder() is not None]
             del recorded
         else:
@@ -82,6 +85,7 @@ def submit(
     first, unless the primitive is one that `may_wait` in line with it.
     """
     with lock, backend().context:
+        engine.refuse_if_tracing()
         arrays = [*reads, *writes]
         for array in reads:
             store(array, why)

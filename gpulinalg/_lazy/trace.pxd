@@ -2,7 +2,7 @@ cimport cython
 
 from .._ir.layout cimport Layout
 from .graph cimport pending_readers
-from .node cimport Node, View, Write
+from .node cimport Node, View, Write, layout_of_operand
 from .state cimport Engine
 
 cdef Engine engine
@@ -14,6 +14,7 @@ cdef bint _is_same(View a, View b) except -1
 
 @cython.final
 @cython.no_gc
+@cython.freelist(8)
 cdef class Trace:
     cdef public list entries, slots, items
     cdef public tuple wanted

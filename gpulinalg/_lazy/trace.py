@@ -9,7 +9,7 @@ from typing import Any
 
 from .._ir.layout import Layout
 from .graph import pending_readers
-from .node import Node, View, Write
+from .node import Node, View, Write, layout_of_operand
 from .policy import LARGE_BYTES, USES_BEFORE_STORING
 from .state import engine
 
@@ -61,7 +61,8 @@ class Trace:
     def _visit_view(self, view: View) -> bool:
         node: Node = view.node
         if node.viewed == self._visit:
-            for number, item in enumerate(self.items):
+            for number in range(len(self.items)):
+                item = self.items[number]
                 if type(item) is View and _is_same(item, view):
                     self._note(REPEAT, number)
                     return False
@@ -102,7 +103,10 @@ class Trace:
         if node.step.long:
             self.has_reduction = True
             # A pass over a large array is not to be made twice.
-            is_kept = node.holder() is not None or node.operands[0].layout.nbytes >= LARGE_BYTES
+            is_kept = (
+                node.holder() is not None
+                or layout_of_operand(node.operands[0]).nbytes >= LARGE_BYTES
+            )
             is_again = is_again or (is_kept and not self._spared)
         if not (is_again or repeats or self._cut):
             return False
@@ -130,7 +134,8 @@ class Trace:
             self.wanted = tuple(
                 [n for n in self.wanted if self.items[max(n, ~n)] not in self._roots]
             )
-        return tuple(self.entries) + self.wanted
+            return tuple(self.entries) + self.wanted
+        return tuple(self.entries)
 
     def split(self) -> tuple[tuple[Any, ...], list[Layout | int]]:
         """Return the key of the plan, with each layout's form, and the layouts and offsets."""

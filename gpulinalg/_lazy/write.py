@@ -8,16 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
-from weakref import ref
 
 from .._backends.base import lock
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import SHORT, Step, copying
-from .._options import settings
+from .._options import is_lazy
 from .evaluate import Output, prepare
 from .gate import WRITTEN, clear_way, compute, flush, is_whole, uninterrupted
 from .graph import results_above
 from .loops import cut_before_reading
+from .native import referent, weak
 from .node import (
     Handle,
     Load,
@@ -42,20 +42,19 @@ class _Reads:
     __slots__ = ("_mark", "_size", "loads", "may_wait", "needs_flush", "terms")
 
     def __init__(self, value: Node) -> None:
-        #: Each with the node that it reads, and the node that has it as an operand.
-        self.loads: list[tuple[Load, Node, Node]] = []
+        self.loads: list[Load] = []
         self.terms = 0
         #: Whether it uses the value of a waiting write at other indices than that is stored at.
         self.needs_flush = False
         #: If it may need more memory than its target has, failing must be this line's error.
         self.may_wait = True
-        self._size = SHORT * value.layout.size
+        self._size = value.layout.size
         self._mark = engine.new_visit()
         if value.address is None:
             self._follow(value, True)
 
     def _follow(self, node: Node, is_pointwise: bool) -> None:
-        if node.step.long or node.layout.size > self._size:
+        if node.step.long or node.layout.size / SHORT > self._size:
             self.may_wait = False
         is_pointwise = is_pointwise and node.step.is_pointwise
         self.terms += 1 + len(node.operands)
@@ -71,12 +70,12 @@ class _Reads:
             else:
                 continue
             if below.address is not None:
-                self.loads.append((Load(layout, offset, is_pointwise), below, node))
+                self.loads.append(Load(below, node, layout, offset, is_pointwise))
                 self.may_wait &= not below.shared
                 continue
             # An array's pending node may be stored, and then written, before the batch runs.
             if isinstance(below.holder(), Handle):
-                self.loads.append((Load(layout, offset, is_pointwise), below, node))
+                self.loads.append(Load(below, node, layout, offset, is_pointwise))
             keeps_index = is_pointwise and (
                 operand is below or (not offset and below.layout.same_elements(layout))
             )
@@ -97,29 +96,29 @@ def _races(load: Load, write: Write, distance: int) -> bool:
 
 def _racing_readers(reads: _Reads, write: Write, target: Node) -> list[Node]:
     found = []
-    source: Node
-    for load, source, reader in reads.loads:
+    load: Load
+    for load in reads.loads:
+        source: Node = load.source
         # Memory that has left or come from outside may be here twice.
         if source is target or (source.shared and target.shared):
-            distance = source.address - target.address  # type: ignore[operator]
+            distance = 0 if source is target else source.address - target.address  # type: ignore[operator]
             if _races(load, write, distance):
-                found.append(reader)
+                found.append(load.reader)
     return found
 
 
-def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
+def _has_room(write: Write, owner: Handle) -> bool:
+    """Whether the batch has a write's shape and is not full, and its targets are apart from it."""
     first: Write | None = None
     for reference in engine.writes:
-        first = reference()
+        first = referent(reference)
         if first is not None:
             break
-    if first is None or first.layout.shape != write.layout.shape or reads.needs_flush:
+    if first is None or first.layout.shape != write.layout.shape:
         return False
     count = len(engine.writes)
-    repeats = write.value.step is engine.batch_origin and first.owner() is owner
+    repeats = write.value.step is engine.batch_origin and referent(first.owner) is owner
     if count >= (SOFT_WRITES if repeats else HARD_WRITES):
-        return False
-    if engine.batch_terms + reads.terms > batch_terms(len(write.layout.shape)):
         return False
     other: Write
     for other in owner._writes:
@@ -127,13 +126,20 @@ def _fits_the_batch(write: Write, owner: Handle, reads: _Reads) -> bool:
         if overlaps and not _has_same_target(write, other):
             return False
     target: Node = owner._node
-    if target.loads_batch == engine.batch:
-        for earlier in target.loads or ():
+    if target.loads is not None and target.loads_batch == engine.batch:
+        for earlier in target.loads:
             if _races(earlier, write, 0):
                 return False
-    source: Node
-    for load, source, _ in reads.loads:
-        holder = source.holder()
+    return True
+
+
+def _fits_the_batch(write: Write, reads: _Reads) -> bool:
+    if reads.needs_flush or engine.batch_terms + reads.terms > batch_terms(len(write.layout.shape)):
+        return False
+    load: Load
+    other: Write
+    for load in reads.loads:
+        holder = load.source.holder()
         if isinstance(holder, Handle):
             array: Handle = holder
             for other in array._writes:
@@ -148,21 +154,24 @@ def _has_same_target(write: Write, other: Write) -> bool:
 
 def _enqueue(write: Write, owner: Handle, reads: _Reads) -> None:
     """The last line is the one at which the write happens."""
-    source: Node
-    for load, source, _ in reads.loads:
+    load: Load
+    for load in reads.loads:
+        source: Node = load.source
+        load.source = load.reader = None  # type: ignore[assignment]
         if source.loads is None or source.loads_batch != engine.batch:
             source.loads, source.loads_batch = [], engine.batch
         source.loads.append(load)
     if not engine.writes:
         engine.batch_origin = write.value.step
-    engine.writes.append(ref(write))
+    engine.writes.append(weak(write))
     engine.batch_terms += reads.terms
     # A chain starts afresh here, as it would after a launch. `batch_terms` bounds the whole.
     value: Node = write.value
     value.batch, value.depth, value.origin, value.loops = engine.batch, 1, value.step, False
-    kept = [x for x in owner._writes if not _has_same_target(write, x)]
-    kept.append(write)
-    owner._writes = tuple(kept)
+    kept: tuple[Write, ...] = (write,)
+    if owner._writes:
+        kept = tuple([x for x in owner._writes if not _has_same_target(write, x)]) + kept
+    owner._writes = kept
 
 
 def _new_write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) -> Write:
@@ -187,6 +196,7 @@ def write(target: Handle, step: Step, dtype: object, inputs: tuple[Any, ...]) ->
     if not layout_of_array(target).size:
         return
     with lock:
+        engine.refuse_if_tracing()
         _submit(_new_write(target, step, dtype, inputs), owner_of(target))
         if engine.lost:
             relieve(0)
@@ -201,8 +211,10 @@ def _submit(write: Write, owner: Handle) -> None:
             return
         compute([owner._node], "part of it was written")
     cut_before_reading(value)
+    if engine.writes and not _has_room(write, owner):
+        flush()
     reads = _Reads(value)
-    if engine.writes and not _fits_the_batch(write, owner, reads):
+    if engine.writes and not _fits_the_batch(write, reads):
         flush()
         reads = _Reads(value)
     racing = _racing_readers(reads, write, owner._node)
@@ -217,7 +229,7 @@ def _submit(write: Write, owner: Handle) -> None:
         for result in results_above(racing, owner._node.layout.nbytes, False) or [value]:
             compute([result], WRITTEN)
         reads = _Reads(value)
-    may_wait = reads.may_wait and settings.lazy and not owner._node.shared
+    may_wait = reads.may_wait and is_lazy() and not owner._node.shared
     earlier = owner._writes
     try:
         _enqueue(write, owner, reads)
@@ -250,6 +262,7 @@ def _copy_each(targets: Sequence[Handle], values: Sequence[Handle]) -> None:
 
 def open_for_writing(array: Handle) -> int:
     """Return the address at which other code may write an array, while the caller keeps the lock."""
+    engine.refuse_if_tracing()
     owner: Handle = owner_of(array)
     if owner._node.address is None:
         compute([owner._node], "it was written")

@@ -221,7 +221,7 @@ FORK = """
     warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
     x = gl.ones_cuda(3)
     x.sum().item()
-    holder = threading.Thread(target=lambda: (lock.acquire(), forked.wait(), lock.release()))
+    holder = threading.Thread(target=lambda: (lock.__enter__(), forked.wait(), lock.__exit__()))
     forked = threading.Event()
     holder.start()
     if not os.fork():

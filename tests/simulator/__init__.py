@@ -130,6 +130,13 @@ def driver_bindings(device):
             return Result.CUDA_ERROR_INVALID_VALUE
         return OK
 
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_size_t))
+    def get_context(found):
+        found[0] = thread.context
+        return OK
+
+    entries = {b"cuLaunchKernel": launch, b"cuCtxGetCurrent": get_context}
+
     def get_attribute(attribute, function):
         return {"threads": most_threads(kernels[function]), "static": 0}[attribute]
 
@@ -164,7 +171,11 @@ def driver_bindings(device):
         ),
         CUdriverProcAddress_flags=Space(CU_GET_PROC_ADDRESS_LEGACY_STREAM=1),
         cuuint64_t=int,
-        cuGetProcAddress=lambda *_: (OK, ctypes.cast(launch, ctypes.c_void_p).value, 0),
+        cuGetProcAddress=lambda name, *_: (
+            OK,
+            ctypes.cast(entries[name], ctypes.c_void_p).value,
+            0,
+        ),
         cuModuleLoadData=call(bytes.decode),
         cuModuleGetFunction=call(get_function),
         cuFuncGetAttribute=call(get_attribute),

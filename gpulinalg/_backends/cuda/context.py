@@ -16,6 +16,7 @@ from cuda.bindings import driver
 
 from ..base import Device, GpuUnavailableError
 from .errors import SPAWN, check, check_alive, health
+from .launch import current_context
 
 
 class _Thread(threading.local):
@@ -26,11 +27,6 @@ class _Thread(threading.local):
     def __init__(self) -> None:
         #: The context that was current at the start of each ``with`` block that is open, or 0.
         self.found: list[int] = []
-
-
-def current_context() -> int:
-    """Return this thread's context, or 0 if it has none or the driver has shut down."""
-    return int(driver.cuCtxGetCurrent()[1] or 0)
 
 
 def _primary_context() -> Any:

@@ -2,7 +2,7 @@ cdef object _API_VERSION, _CALL, _PROTOTYPE, check, check_alive, counters, drive
 
 cdef extern from *:
     """
-    static int launch_kernel(PyObject *call, PyObject *arguments, PyObject *statuses) {
+    static inline int launch_kernel(PyObject *call, PyObject *arguments, PyObject *statuses) {
       typedef unsigned u;
       struct {
         int (*launch)(void *, u, u, u, u, u, u, u, void *, void **, void **);
@@ -21,9 +21,16 @@ cdef extern from *:
       Py_XDECREF(number);
       return status;
     }
+    static inline size_t ask_driver(size_t entry) {
+      size_t found = 0;
+      ((int (*)(size_t *))entry)(&found);
+      return found;
+    }
     """
+    size_t ask_driver(size_t entry)
     int launch_kernel(bytes call, bytes arguments, list statuses) except -1
 
 
 cpdef bytes call_of(function, grid, block, shared)
+cpdef size_t current_context() except? 1
 cpdef launch(bytes call, bytes arguments, list statuses)

@@ -1,4 +1,4 @@
-"""The call of ``cuLaunchKernel``, through an address from the driver."""
+"""The two calls that every launch makes, through addresses from the driver."""
 
 from __future__ import annotations
 
@@ -21,18 +21,19 @@ _CALL = struct.Struct("=2Q7I")
 _PROTOTYPE = ctypes.CFUNCTYPE(
     ctypes.c_int, ctypes.c_void_p, *[ctypes.c_uint] * 7, *[ctypes.c_void_p] * 3
 )
+_GETTER = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 _API_VERSION = 12000
 
 
 @cache
-def _entry_point() -> int:
+def _entry_point(name: bytes) -> int:
     flags = driver.CUdriverProcAddress_flags.CU_GET_PROC_ADDRESS_LEGACY_STREAM
-    return int(check(driver.cuGetProcAddress(b"cuLaunchKernel", _API_VERSION, flags)))
+    return int(check(driver.cuGetProcAddress(name, _API_VERSION, flags)))
 
 
 def call_of(function: int, grid: Extent, block: Extent, shared: int) -> bytes:
     """Return all that `launch` needs but a kernel's arguments."""
-    return _CALL.pack(_entry_point(), function, *grid, *block, shared)
+    return _CALL.pack(_entry_point(b"cuLaunchKernel"), function, *grid, *block, shared)
 
 
 def _launch_by_ctypes(call: bytes, arguments: bytes, statuses: list[int]) -> None:
@@ -45,8 +46,19 @@ def _launch_by_ctypes(call: bytes, arguments: bytes, statuses: list[int]) -> Non
     statuses.extend(itertools.starmap(_PROTOTYPE(entry), [(*head, None, None, extra)]))
 
 
-# Compiled, this name is the C function in launch.pxd.
-globals()["launch_kernel"] = _launch_by_ctypes
+def _ask_by_ctypes(entry: int) -> int:
+    found = ctypes.c_size_t()
+    _GETTER(entry)(ctypes.byref(found))
+    return found.value
+
+
+# Compiled, these names are the C functions in launch.pxd.
+globals().update(launch_kernel=_launch_by_ctypes, ask_driver=_ask_by_ctypes)
+
+
+def current_context() -> int:
+    """Return this thread's context, or 0 if it has none or the driver has shut down."""
+    return ask_driver(_entry_point(b"cuCtxGetCurrent"))  # type: ignore[name-defined, no-any-return]  # noqa: F821
 
 
 def launch(call: bytes, arguments: bytes, statuses: list[int]) -> None:

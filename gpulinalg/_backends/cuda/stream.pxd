@@ -1,10 +1,10 @@
 cimport cython
 
-from .launch cimport call_of, launch
+from .launch cimport call_of, current_context, launch
 
 cdef Py_ssize_t MAX_LENGTH, WORDS, _MAX_QUEUED, _MAX_WAITING
 cdef list _COUNTS
-cdef object check, current_context, driver, limits, settings
+cdef object check, driver, limits, settings
 
 cdef class Stream
 
@@ -25,6 +25,7 @@ cdef class Launcher:
 
 @cython.final
 @cython.no_gc
+@cython.freelist(64)
 cdef class Call:
     cdef Launcher launcher
     cdef list arguments, statuses
@@ -35,7 +36,8 @@ cdef class Call:
 
 @cython.final
 cdef class Stream:
-    cdef object _builds, _code_memory, _context, _handle, _thread
+    cdef object _builds, _code_memory, _context, _thread
+    cdef size_t _handle
     cdef list _waiting
     cdef public Py_ssize_t most_queued
     cdef dict _code_addresses

@@ -18,9 +18,8 @@ from cuda.bindings import driver
 from ..._codegen import kernel as limits
 from ..._codegen.general.instructions import MAX_LENGTH, WORDS
 from ..._options import settings
-from .context import current_context
 from .errors import check
-from .launch import call_of, launch
+from .launch import call_of, current_context, launch
 
 if TYPE_CHECKING:
     from ..._codegen import Kernel

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -29,7 +28,7 @@ def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
 def warn_if_discarding(source: DType, target: DType) -> None:
     if source.kind == "c" and target.kind in "iuf":
         message = "Casting complex values to real discards the imaginary part"
-        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=4)
+        warn_the_user(message, np.exceptions.ComplexWarning)
 
 
 def check_cast(source: DType, target: DType, casting: Any = "unsafe") -> None:

@@ -63,10 +63,9 @@ def new_view(array: Handle, layout: Layout, offset: int = 0) -> Array:
     own: Layout = layout_of_array(array)
     if own.scalar:
         array = converted(array, own.view((), ()))
-    base = array if array._base is None else array._base
-    return new_handle(
-        array_type(), layout, base, array._offset + index(offset) if layout.size else 0
-    )
+    base: Handle = array if array._base is None else array._base
+    start = array._offset + (offset if type(offset) is int else index(offset))
+    return new_handle(array_type(), layout, base, start if layout.size else 0)
 
 
 def relayout(array: Handle, layout: Layout) -> None:
@@ -128,10 +127,11 @@ def write_call(target: Handle, call: Call) -> None:
 
 def copy_into(target: Handle, source: Any) -> None:
     """Write an array or host scalar, which the caller has checked, over all of `target`."""
-    dtype = layout_of_array(target).dtype
+    layout: Layout = layout_of_array(target)
+    dtype = layout.dtype
     if isinstance(source, Handle):
         write(target, copying(dtype), dtype, (source,))
-    elif dtype.itemsize > MAX_SCALAR_BYTES:
+    elif layout.itemsize > MAX_SCALAR_BYTES:
         write(target, copying(dtype), dtype, (_in_memory(source, dtype),))
     else:
         write(target, step_of(COPY, (dtype,), (True,)), dtype, (to_argument(source, dtype),))

@@ -1,47 +1,75 @@
-"""Runs a function of many lazy calls once, and then only repeats the nodes that it made."""
+"""Runs a function of lazy calls on stand-ins, and from then on only repeats the nodes that it made."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
 
 from ..._backends.base import lock
 from ..._backends.block import Block
-from ..._ir.layout import CACHE_SIZE, Layout
+from ..._callers import warned
+from ..._ir.layout import Layout
 from ..._lazy.graph import nodes_below
-from ..._lazy.node import Handle, Node, View, node_of, owner_of
-from ..._lazy.record import operand_at, record
+from ..._lazy.node import Handle, Node, View, new_handle, node_of, owner_of
+from ..._lazy.record import admit, leave_pending, operand_at
+from ..._lazy.siblings import await_siblings
 from ..._lazy.state import engine
-from .array import Array
+from ..._lazy.submit import store
+from ..._options import is_lazy
 from .results import array_type, new_on_block
 
 P = ParamSpec("P")
+R = TypeVar("R")
+# The calls of one function that are remembered.
+_MAX_CALLS = 1024
+_PLAIN = frozenset([type(None), bool, int, str, type, type(np._NoValue)])  # type: ignore[attr-defined]
+_SEEN, _NOT_LAZY = "seen once", "not lazy"
+
+
+class Constant:
+    """An object that never changes, and so may be among a template's arguments."""
+
+
+_REAL, _HASHED = (float, np.floating), (Constant, np.dtype, np.integer, np.bool_)
+
+
+class _Call:
+    """One node to repeat. Each of its `places` is that of an operand among those made, or None."""
+
+    __slots__ = ("node", "places")
+
+    def __init__(self, node: Node, places: list[int | None]) -> None:
+        self.node, self.places = node, places
 
 
 class _Template:
     """A function's nodes, over stand-ins for its arrays."""
 
-    def __init__(self, result: Node, arguments: list[Node]) -> None:
+    def __init__(self, result: Handle, nodes: list[Node], arguments: list[Node]) -> None:
         #: Each use of an argument: its number, a layout and an offset.
         self._uses: list[tuple[int, Layout, int]] = []
-        #: Each node after its operands, and where those are among the uses and then the nodes.
-        self._calls: list[tuple[Node, list[int | None]]] = []
-        nodes = [x for x in nodes_below(result) if x.address is None]
-        nodes.sort(key=attrgetter("depth"))
+        #: The arguments that must be in memory, and why.
+        self._stored = [(number, x.why) for number, x in enumerate(arguments) if x.why]
+        self._layout = owner_of(result)._known
+        self._view = None if result._base is None else (result._known, result._offset)
         places: dict[object, int] = {}
         for x in [x for node in nodes for x in node.operands]:
             if node_of(x) in arguments:
                 use = arguments.index(node_of(x)), x.layout, x.offset if type(x) is View else 0  # type: ignore[arg-type]
                 self._uses += [use] * (use not in self._uses)
                 places[x] = self._uses.index(use)
+        #: Each after its operands. Places count the uses, and then these.
+        self._calls: list[_Call] = []
         for number, node in enumerate(nodes, len(self._uses)):
             own = [
                 None if node_of(x) is None else places.get(x, places.get(node_of(x)))
                 for x in node.operands
             ]
-            self._calls.append((node, own))
+            self._calls.append(_Call(node, own))
             places[node] = number
 
     def _operands(self, arrays: list[Handle]) -> list[Any]:
@@ -51,53 +79,132 @@ class _Template:
             found.append(operand_at(owner_of(array), layout, array._offset + offset))
         return found
 
-    def repeat(self, arrays: list[Handle]) -> Array:
+    def _operand(self, original: object, place: int | None, made: list[Any]) -> object:
+        if place is None:
+            return original
+        if type(original) is View and place >= len(self._uses):
+            view: View = original
+            return View(made[place], view.layout, view.offset)
+        return made[place]
+
+    def repeat(self, arrays: list[Handle]) -> Handle:
+        for number, why in self._stored:
+            store(arrays[number], why)
         batch = engine.batch
         made = self._operands(arrays)
         if batch != engine.batch:  # writes have run, since the first operands were found
             made = self._operands(arrays)
-        uses = len(made)
-        node: Node
-        for node, places in self._calls:
-            operands = list(node.operands)
-            for at, place in enumerate(places):
-                if place is not None:
-                    x = operands[at]
-                    is_view = place >= uses and type(x) is View
-                    operands[at] = View(made[place], x.layout, x.offset) if is_view else made[place]
-            if len(made) + 1 < uses + len(self._calls):
-                made.append(Node(node.layout, node.step, tuple(operands), None))
-        return record(array_type(), node.step, node.layout, tuple(operands))
+        result: Handle = new_handle(array_type(), self._layout, None, 0)
+        call: _Call
+        for call in self._calls:
+            model: Node = call.node
+            operands = []
+            for at in range(len(call.places)):
+                operands.append(self._operand(model.operands[at], call.places[at], made))
+            holder = result if call is self._calls[-1] else None
+            node = Node(model.layout, model.step, tuple(operands), holder)
+            node.uses, node.facts = model.uses, model.facts and model.facts.copy()
+            made.append(node)
+        result._node = node
+        # Only now that every operand has its reader may anything be computed.
+        for node in made[len(self._uses) :]:
+            if node.address is None:
+                admit(node)
+                if node is result._node:
+                    leave_pending(node)
+                elif node.step.long and node.address is None:
+                    await_siblings(node)
+        if self._view is None:
+            return result
+        return new_handle(array_type(), self._view[0], result, self._view[1])
 
 
-def template(function: Callable[P, Array]) -> Callable[P, Array]:
-    """Run `function` once for each set of layouts and other (hashable) arguments, and reuse that.
+def _describe(items: Iterable[Any], key: list[Any], arrays: list[Handle]) -> bool:
+    """Add arguments to a key and their arrays to a list. Return whether a template may take them."""
+    for item in items:
+        kind = type(item)
+        if kind is array_type():
+            array: Handle = item
+            if array._known is None or owner_of(array)._node.shared:
+                return False
+            key.append(array._known)
+            arrays.append(array)
+            continue
+        key.append(kind)
+        if kind in _PLAIN or isinstance(item, _HASHED):
+            key.append(item)
+        elif kind is tuple or kind is list:
+            key.append(len(item))
+            if len(item) > 16 or not _describe(item, key, arrays):
+                return False
+        elif isinstance(item, _REAL):
+            key.append(item or str(item))  # the sign of a zero counts
+        else:
+            return False
+    return True
 
-    It may only make views and lazy calls, and must return a new array. An argument that it indexes
-    with `gather` must be stored already.
+
+def _with_stand_ins(item: Any, arguments: list[Node]) -> Any:
+    if isinstance(item, Handle):
+        array = new_on_block(item._layout, Block(0, 0))
+        arguments.append(array._contents)
+        return array
+    if type(item) is tuple or type(item) is list:
+        return type(item)([_with_stand_ins(x, arguments) for x in item])
+    return item
+
+
+def _traced(function: Callable[..., Any], args: Any, kwargs: Any) -> _Template | str:
+    arguments: list[Node] = []
+    try:
+        engine.is_tracing = True
+        args, values = _with_stand_ins((args, list(kwargs.values())), arguments)
+        result = function(*args, **dict(zip(kwargs, values, strict=True)))
+    except Exception:  # it has run before on such arguments, so it needs memory or values
+        return _NOT_LAZY
+    finally:
+        engine.is_tracing = False
+    if type(result) is not array_type() or result._unsized or result._contents.address is not None:
+        return _NOT_LAZY
+    below = [x for x in nodes_below(result._contents) if x not in arguments]
+    if any([x.address is not None for x in below]):
+        return _NOT_LAZY
+    return _Template(result, sorted(below, key=attrgetter("depth")), arguments)
+
+
+def template(function: Callable[P, R]) -> Callable[P, R]:
+    """Spare a function its Python from the third call with the same layouts and other arguments.
+
+    That holds for the calls in which it makes only views and pending nodes, and returns a new array.
+    It must depend on nothing but its arguments, and warn only through `warn_the_user`.
     """
-
-    @functools.lru_cache(CACHE_SIZE // 8)
-    def traced(*key: Any) -> _Template | None:
-        args = [new_on_block(x, Block(0, 0)) if isinstance(x, Layout) else x for x in key]
-        arguments = [x._contents for x in args if isinstance(x, Handle)]
-        was_tracing = engine.is_tracing
-        try:
-            engine.is_tracing = True
-            result = function(*args)  # type: ignore[call-arg, arg-type]
-        finally:
-            engine.is_tracing = was_tracing
-        node = result._contents
-        is_new = node.address is None and result._layout is node.layout and result._base is None
-        return _Template(node, arguments) if is_new else None
+    known: dict[tuple[Any, ...], Any] = {}
 
     @functools.wraps(function)
-    def call(*args: P.args, **kwargs: P.kwargs) -> Array:
-        arrays = [x for x in args if isinstance(x, Handle)]
-        with lock:
-            known = traced(*[x._layout if isinstance(x, Handle) else x for x in args])
-            if known is None or any([x._contents.shared for x in arrays]):
-                return function(*args, **kwargs)
-            return known.repeat(arrays)
+    def call(*args: P.args, **kwargs: P.kwargs) -> Any:
+        parts: list[Any] = []
+        arrays: list[Handle] = []
+        is_plain = _describe(args, parts, arrays)
+        if kwargs:
+            parts += kwargs
+            is_plain = is_plain and _describe(kwargs.values(), parts, arrays)
+        if not (is_plain and is_lazy()):
+            return function(*args, **kwargs)
+        found = known.get(key := tuple(parts))
+        if found is None:
+            warnings = warned.count
+            result = function(*args, **kwargs)
+            if len(known) >= _MAX_CALLS:
+                known.clear()
+            if warned.count == warnings:
+                known[key] = _SEEN
+            return result
+        if found is not _NOT_LAZY:
+            with lock:
+                if found is _SEEN and not engine.is_tracing:
+                    found = known[key] = _traced(function, args, kwargs)
+                if type(found) is _Template and not engine.is_tracing:
+                    return found.repeat(arrays)
+        return function(*args, **kwargs)
 
     return call

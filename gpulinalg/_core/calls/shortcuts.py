@@ -38,6 +38,30 @@ class Shortcut:
         self.high = high
 
 
+class Shortcuts:
+    """A ufunc's shortcuts, by each array's dtype and each scalar's type."""
+
+    __slots__ = ("_recent", "known")
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[Any, ...], Shortcut] = {}
+        #: Two kinds and then their shortcut, for a few. Comparing identities is quicker than hashing.
+        self._recent: list[Any] = []
+
+    def add(self, key: tuple[Any, ...], shortcut: Shortcut) -> None:
+        self.known[key], self._recent = shortcut, []
+
+    def find(self, first: object, second: object) -> Shortcut | None:
+        recent = self._recent
+        for at in range(0, len(recent), 3):
+            if recent[at] is first and recent[at + 1] is second:
+                return recent[at + 2]  # type: ignore[no-any-return]
+        found = self.known.get((first, second))
+        if found is not None:
+            self._recent = [first, second, found, *recent[:21]]
+        return found
+
+
 def _argument(shortcut: Shortcut, item: Any, number: int) -> Any:
     """Return an array as it is, or a scalar as a kernel takes it, or None if that is out of range."""
     if isinstance(item, Handle):
@@ -65,17 +89,13 @@ def _fits(layout: Layout | None, target: Layout) -> bool:
     return layout is None or layout is target or broadcasts_to(layout.shape, target.shape)
 
 
-def take_shortcut(
-    shortcuts: dict[Any, Shortcut], x: Any, y: Any, out: Handle | None
-) -> Array | None:
-    """Do the call on `x`, and on `y` unless that is NO_INPUT; or return None.
-
-    The key of `shortcuts` has each array's dtype and each scalar's type.
-    """
+def take_shortcut(shortcuts: Shortcuts, x: Any, y: Any, out: Handle | None) -> Array | None:
+    """Do the call on `x`, and on `y` unless that is NO_INPUT; or return None."""
     first: Layout | None = _layout_of(x)
     second: Layout | None = _layout_of(y)
-    key = type(x) if first is None else first.dtype, type(y) if second is None else second.dtype
-    shortcut: Shortcut | None = shortcuts.get(key)
+    shortcut: Shortcut | None = shortcuts.find(
+        type(x) if first is None else first.dtype, type(y) if second is None else second.dtype
+    )
     if shortcut is None:
         return None
     if first is None and (x := _argument(shortcut, x, 0)) is None:
@@ -100,10 +120,10 @@ def take_shortcut(
     return out  # type: ignore[return-value]
 
 
-def _take_for_three(shortcuts: dict[Any, Shortcut], args: tuple[Any, ...]) -> Array | None:
+def _take_for_three(shortcuts: Shortcuts, args: tuple[Any, ...]) -> Array | None:
     layouts = [_layout_of(x) for x in args]
     key = tuple([type(args[n]) if x is None else x.dtype for n, x in enumerate(layouts)])
-    shortcut: Shortcut | None = shortcuts.get(key)
+    shortcut: Shortcut | None = shortcuts.known.get(key)
     if shortcut is None:
         return None
     inputs = tuple([_argument(shortcut, x, n) for n, x in enumerate(args)])

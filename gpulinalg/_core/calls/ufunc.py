@@ -27,7 +27,7 @@ from ..exchange.inputs import PYTHON_NUMBERS, as_operand
 from .masked import all_values, common_mask, masked_part, on_all_values
 from .outputs import as_mask, deliver, deliver_together, single_out
 from .reduce import reduce
-from .shortcuts import NO_INPUT, Shortcut, call_ufunc
+from .shortcuts import NO_INPUT, Shortcut, Shortcuts, call_ufunc
 
 if TYPE_CHECKING:
     from ...numpy import _ufunc_methods as ufunc_methods
@@ -73,8 +73,8 @@ class Ufunc:
             twin.nargs,
             twin.identity,
         )
-        #: Calls seen before that had no keywords, by each array's dtype and each scalar's type.
-        self._shortcuts: dict[Any, Shortcut] = {}
+        #: Calls seen before that had no keywords.
+        self._shortcuts = Shortcuts()
 
     def __repr__(self) -> str:
         return f"<gpulinalg ufunc {self.__name__!r}>"
@@ -213,7 +213,7 @@ class Ufunc:
                 low = max(low, math.nextafter(below, above))
                 high = min(high, math.nextafter(above, below))
         key += [type(NO_INPUT)] * (self.nin == 1)
-        self._shortcuts[tuple(key)] = Shortcut(step, call.layout.dtype, low, high)
+        self._shortcuts.add(tuple(key), Shortcut(step, call.layout.dtype, low, high))
 
     def _on_masked(self, args: tuple[Any, ...], out: Any) -> Array | None:
         """Do a call on ``x[m]`` without finding its length, if no element could raise an error."""

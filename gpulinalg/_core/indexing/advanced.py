@@ -22,9 +22,9 @@ from ..._lazy.record import source_of
 from ..._options import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, is_distinct
-from ..array.results import computed, converted, new_view
+from ..array.results import converted, new_view
 from ..array.routines import by_routine
-from ..array.templates import template
+from ..array.templates import Constant, template
 from ..calls import ufuncs
 from ..calls.masked import Masked
 from ..calls.reduce import reduce
@@ -122,7 +122,7 @@ def unravel(flat: Array, shape: Shape) -> tuple[Array, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Geometry:
+class _Geometry(Constant):
     """All that follows from an index without looking at its arrays' values."""
 
     view: views.Selection
@@ -243,7 +243,7 @@ class Selection:
         return len(set(np.ravel(ids).tolist())) < np.size(ids)
 
     def read(self) -> Array:
-        return _gather(self.geometry, computed(self.view, "it is indexed"), *self.indices)
+        return _gather(self.geometry, self.view, *self.indices)
 
     def write(self, values: Any) -> None:
         """Assign a host scalar or an array that broadcasts. Among repeats, the last wins."""

@@ -213,6 +213,10 @@ def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
     return value[(0,) * spare + (...,)] if spare else value
 
 
+def _is_same_place(a: Handle, b: Handle) -> bool:
+    return a._offset == b._offset and owner_of(a) is owner_of(b)
+
+
 def assign(target: Handle, value: Any) -> None:
     """Do ``target[...] = value``."""
     layout: Layout = layout_of_array(target)
@@ -222,11 +226,7 @@ def assign(target: Handle, value: Any) -> None:
         if not (is_alike and broadcasts_to(source.shape, layout.shape)):
             value = assignable(value, layout.shape, layout.dtype)
         # ``a[i] += 1`` ends by assigning a view to itself.
-        elif (
-            owner_of(target) is owner_of(value)
-            and target._offset == value._offset
-            and layout.same_elements(source)
-        ):
+        elif _is_same_place(target, value) and layout.same_elements(source):
             return
     elif type(value) is _FLOAT64 and layout.dtype is FLOAT64:
         value = float(value)

@@ -156,7 +156,7 @@ def offsets_in(table: Array | Layout, indices: Sequence[Array | int], shape: Sha
 
 def take_valid(array: Array, indices: Array, axis: int) -> Array:
     """Do ``take`` for integer indices that are known to lie in [0, n)."""
-    return _take(computed(array, "it is indexed"), indices, axis % array.ndim)
+    return _take(array, indices, axis % array.ndim)
 
 
 @template

@@ -10,6 +10,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import single_out
 from ..._core.exchange.inputs import as_array, as_operand
@@ -40,6 +41,7 @@ def _cut(array: Array, axis: int, start: int | None, stop: int | None) -> Array:
     return array[on_axis(axis, slice(start, stop))]
 
 
+@template
 def diff(
     a: ArrayLike,
     n: SupportsIndex = 1,
@@ -139,6 +141,7 @@ def _derivative(f: Array, axis: int, step: _Step, edge_order: int) -> Array:
     return result
 
 
+@template
 def gradient(f: ArrayLike, *varargs: ArrayLike, axis: AxisLike = None, edge_order: int = 1) -> Any:
     """Return the derivative along each axis, by central differences and one-sided ones at the ends.
 
@@ -163,6 +166,7 @@ def gradient(f: ArrayLike, *varargs: ArrayLike, axis: AxisLike = None, edge_orde
     return slopes[0] if len(slopes) == 1 else tuple(slopes)
 
 
+@template
 def trapezoid(
     y: ArrayLike, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: SupportsIndex = -1
 ) -> Array:

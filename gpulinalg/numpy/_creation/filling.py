@@ -189,13 +189,13 @@ def full_like(
     return _filled(array, _fill_value(fill_value, array.dtype))
 
 
-@template
 def _small_eye(shape: Shape, dtype: DType, order: Order, k: int) -> Array:
     """Pending, it costs a loop that makes one in each round no launch."""
     is_one = positions(shape[0])[:, None] + k == positions(shape[1])
     return converted(is_one, new_layout(shape, dtype, order))
 
 
+@template
 def eye(
     N: SupportsIndex,
     M: SupportsIndex | None = None,
@@ -226,6 +226,7 @@ def eye(
     return matrix
 
 
+@template
 def identity(n: SupportsIndex, dtype: DTypeLike | None = None, *, like: object = None) -> Array:
     """Return the identity matrix.
 
@@ -249,6 +250,7 @@ def diagonal_view(a: Array, k: int, rows: int, columns: int, writeable: bool = T
     return new_view(a, layout if writeable else layout.readonly(), offset)
 
 
+@template
 def diag(v: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a read-only view of a matrix's `k`-th diagonal, or a matrix with a vector on it.
 

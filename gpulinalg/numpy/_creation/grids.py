@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.results import converted
+from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray
@@ -73,6 +74,7 @@ def _lower_part(m: ArrayLike, k: SupportsIndex) -> tuple[Array, Array, HostArray
     return array, tri(rows, columns, k, bool), np.zeros((), array.dtype)
 
 
+@template
 def tril(m: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a copy of each matrix with zeros above the `k`-th diagonal.
 
@@ -84,6 +86,7 @@ def tril(m: ArrayLike, k: SupportsIndex = 0) -> Array:
     return where(below, array, zero)
 
 
+@template
 def triu(m: ArrayLike, k: SupportsIndex = 0) -> Array:
     """Return a copy of each matrix with zeros below the `k`-th diagonal.
 

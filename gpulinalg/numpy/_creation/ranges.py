@@ -13,6 +13,7 @@ from ..._core.array.array import Array
 from ..._core.array.bounds import bounded, known_bounds
 from ..._core.array.casts import requested_dtype
 from ..._core.array.results import computed
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.gather import positions
@@ -122,6 +123,7 @@ def linspace(
     *,
     device: Device | str | None = None,
 ) -> Array | tuple[Array, Array | float]: ...
+@template
 def linspace(
     start: ArrayLike,
     stop: ArrayLike,

@@ -11,6 +11,7 @@ import numpy as np
 from ..._core.array.array import Array, Container
 from ..._core.array.casts import check_cast
 from ..._core.array.results import converted
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.select import make_complex
@@ -24,6 +25,7 @@ from .._arguments import MISSING, check_out_shape
 from .selecting import where
 
 
+@template
 def clip(
     a: ArrayLike,
     a_min: ArrayLike | None = MISSING,
@@ -122,6 +124,7 @@ def imag(val: Any) -> Any:
     )
 
 
+@template
 def angle(z: ArrayLike, deg: bool = False) -> Array:
     """Return the argument of complex numbers.
 
@@ -133,6 +136,7 @@ def angle(z: ArrayLike, deg: bool = False) -> Array:
     return radians * (180 / np.pi) if deg else radians
 
 
+@template
 def sinc(x: ArrayLike) -> Array:
     """Return ``sin(pi x) / (pi x)``, which is 1 at 0.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import overload
 
 from ..._core.array.array import Array, Container
+from ..._core.array.templates import template
 from ..._core.calls.select import select
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing import advanced
@@ -18,6 +19,7 @@ from .._shapes.reshaping import ravel
 def where(condition: ArrayLike, /) -> tuple[Array, ...]: ...
 @overload
 def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Array: ...
+@template
 def where(
     condition: ArrayLike, x: ArrayLike = MISSING, y: ArrayLike = MISSING, /
 ) -> Array | tuple[Array, ...]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.calls.ufunc import kind_of
@@ -16,6 +17,7 @@ from .arithmetic import imag
 from .selecting import where
 
 
+@template
 def isclose(
     a: ArrayLike,
     b: ArrayLike,
@@ -58,6 +60,7 @@ def _repaired(
     return result
 
 
+@template
 def nan_to_num(
     x: ArrayLike,
     copy: bool | None = True,

@@ -16,6 +16,7 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
 from ..._core.array.results import computed, converted, new_view
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.reduce import reduce
@@ -357,6 +358,7 @@ def _hashable(optimize: Optimize) -> Optimize:
     return tuple(tuple(item) if isinstance(item, list) else item for item in optimize)
 
 
+@template
 def einsum(
     *operands: EinsumOperand,
     out: Out = None,

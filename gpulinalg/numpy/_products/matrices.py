@@ -15,6 +15,7 @@ from ..._backends import backend
 from ..._core.array.array import Array, Container
 from ..._core.array.results import new_empty, relayout
 from ..._core.array.routines import by_routine
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.calls.products import fused_product, is_better_fused
@@ -155,6 +156,7 @@ def _suits_routine(a: Layout, b: Layout, result: Layout) -> bool:
     return is_plain and result.dtype.char in "fdFD" and settings.matmul_precision != "split"
 
 
+@template
 def matmul(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -210,6 +212,7 @@ def matmul(
     return result if result is out or out is None else deliver(result, out)
 
 
+@template
 def dot(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     """Return the sum of products over the last axis of `a` and the second to last of `b`.
 

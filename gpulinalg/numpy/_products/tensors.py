@@ -89,6 +89,7 @@ def _listed_axes(axes: ShapeLike, ndim: int) -> list[int]:
     return listed
 
 
+@template
 def tensordot(a: ArrayLike, b: ArrayLike, axes: SummedAxes = 2) -> Array:
     """Sum products over two lists of axes, or the last `axes` of `a` and the first of `b`.
 
@@ -102,6 +103,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: SummedAxes = 2) -> Array:
     )
 
 
+@template
 def inner(a: ArrayLike, b: ArrayLike, /) -> Array:
     """Sum products over the last axis of each array.
 
@@ -117,6 +119,7 @@ def _flat(a: ArrayLike) -> Array:
     return array if array.ndim == 1 else array.reshape(-1)
 
 
+@template
 def outer(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     """Return the matrix of products of each element of `a` with each element of `b`.
 
@@ -127,6 +130,7 @@ def outer(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
     return ufuncs.multiply(_flat(a)[:, None], _flat(b), out=out)
 
 
+@template
 def vdot(a: ArrayLike, b: ArrayLike, /) -> Array:
     """Return the dot product of two flattened arrays, conjugating the first.
 
@@ -256,6 +260,7 @@ vecmat = _vector_product(
 )
 
 
+@template
 def kron(a: ArrayLike, b: ArrayLike) -> Array:
     """Return the Kronecker product: a block for each element of `a`, holding it times `b`.
 
@@ -337,6 +342,7 @@ def cross(
     return result if axisc == last else result.transpose(*range(axisc), last, *range(axisc, last))
 
 
+@template
 def trace(
     a: ArrayLike,
     offset: SupportsIndex = 0,

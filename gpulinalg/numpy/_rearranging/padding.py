@@ -11,6 +11,7 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.moves import can_join, joined, shifted
 from ..._core.array.results import converted, new_empty
+from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.basic import assign, assignable
 from ..._core.types import ArrayLike
@@ -205,6 +206,7 @@ def _fill_borders(
             _reflect_oddly(span, axis, centre[axis], int(mode == "reflect"))
 
 
+@template
 def pad(
     array: ArrayLike,
     pad_width: _PadWidth,

@@ -13,6 +13,7 @@ from ..._core.array.array import Array, as_shape
 from ..._core.array.casts import check_cast
 from ..._core.array.moves import shifted
 from ..._core.array.results import converted, new_empty, new_view
+from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import gather, offsets_in, value_range
 from ..._core.indexing.scatter import count_into
@@ -63,6 +64,7 @@ def _spread(array: Array, axis: int, count: int) -> Array:
     return copy.reshape(with_length(array.shape, axis, array.shape[axis] * count))
 
 
+@template
 def tile(A: ArrayLike, reps: ShapeLike) -> Array:
     """Return the array laid end to end `reps` times along each axis.
 
@@ -79,6 +81,7 @@ def tile(A: ArrayLike, reps: ShapeLike) -> Array:
     return shifted(array, "wrap", amounts, dense(shape, array.dtype))
 
 
+@template
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) -> Array:
     """Repeat each element along an axis, or of the flattened array, as often as `repeats` says.
 
@@ -111,6 +114,7 @@ def repeat(a: ArrayLike, repeats: ArrayLike, axis: SupportsIndex | None = None) 
     return taken_along(array, {axis: sources}, layout)
 
 
+@template
 def roll(a: ArrayLike, shift: ArrayLike, axis: AxisLike = None) -> Array:
     """Shift the elements along axes, or in flat order. Those that leave one end enter the other.
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..._core.array.array import Array, Container
 from ..._core.array.casts import warn_if_discarding
 from ..._core.array.results import converted
+from ..._core.array.templates import template
 from ..._core.calls.masked import masked_part
 from ..._core.calls.outputs import as_mask, deliver, single_out
 from ..._core.calls.reduce import count_of, reduce, reduced_axes, scan
@@ -124,6 +125,7 @@ def fold(
     return finish_reduction(result, out)
 
 
+@template
 def sum(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -141,6 +143,7 @@ def sum(
     return fold(table.SUM, a, axis, dtype, out, keepdims, initial, where)
 
 
+@template
 def prod(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -158,6 +161,7 @@ def prod(
     return fold(table.PROD, a, axis, dtype, out, keepdims, initial, where)
 
 
+@template
 def max(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -174,6 +178,7 @@ def max(
     return fold(table.MAX, a, axis, None, out, keepdims, initial, where)
 
 
+@template
 def min(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -190,6 +195,7 @@ def min(
     return fold(table.MIN, a, axis, None, out, keepdims, initial, where)
 
 
+@template
 def any(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -206,6 +212,7 @@ def any(
     return fold(table.ANY, a, axis, BOOL, out, keepdims, where=where)
 
 
+@template
 def all(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -244,6 +251,7 @@ def _position(
     return finish_reduction(result, out)
 
 
+@template
 def argmax(
     a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
 ) -> Array:
@@ -255,6 +263,7 @@ def argmax(
     return _position(table.ARGMAX, a, axis, out, keepdims)
 
 
+@template
 def argmin(
     a: ArrayLike, axis: SupportsIndex | None = None, out: Out = None, *, keepdims: bool = False
 ) -> Array:

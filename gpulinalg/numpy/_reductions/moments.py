@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
-
 import numpy as np
 
+from ..._callers import warn_the_user
 from ..._core.array.array import Array, Container
 from ..._core.array.casts import check_cast, warn_if_discarding
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.masked import masked_part
 from ..._core.calls.outputs import single_out
@@ -42,6 +42,7 @@ def _moment_dtype(array: Array, dtype: DTypeLike | None) -> DType:
     return device_dtype(dtype)
 
 
+@template
 def mean(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -73,7 +74,7 @@ def mean(
         work = FLOAT32 if work == FLOAT16 else work
         work = work if out is None else np.promote_types(work, out.dtype)
     if is_empty:
-        warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=2)
+        warn_the_user("Mean of empty slice", RuntimeWarning)
     result = _total(array, work, axes, keepdims, mask) / count
     result = result.astype(result_dtype if out is None else work, copy=False)
     return finish_reduction(result, out)
@@ -123,7 +124,7 @@ def _spread(
     if isinstance(freedom, Array):
         freedom = ufuncs.maximum(freedom, 0)
     elif freedom <= 0:
-        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=3)
+        warn_the_user("Degrees of freedom <= 0 for slice", RuntimeWarning)
         freedom = 0
     centre = None if centre is MISSING or centre is None else as_operand(centre)
     result = _squared_deviations(array, work, axes, keepdims, mask, centre) / freedom
@@ -139,6 +140,7 @@ def _spread(
     return finish_reduction(result, out)
 
 
+@template
 def var(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -162,6 +164,7 @@ def var(
     return _spread(False, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+@template
 def std(
     a: ArrayLike,
     axis: AxisLike = None,

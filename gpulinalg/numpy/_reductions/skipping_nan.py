@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.results import computed
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import as_mask, single_out
 from ..._core.exchange.inputs import as_array
@@ -49,6 +50,7 @@ def _present(array: Array, where: ArrayLike) -> ArrayLike:
     return present if where is MISSING or where is True else present & as_mask(where)
 
 
+@template
 def nansum(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -111,6 +113,7 @@ def _check_holds_nan(array: Array, dtype: DTypeLike | None, out: Out) -> None:
             raise TypeError(f"{name} must be inexact if the array is, not {np.dtype(given)}")
 
 
+@template
 def nanmean(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -159,6 +162,7 @@ def _spread(
     return finished(selecting.where(enough, result, math.nan), out)
 
 
+@template
 def nanvar(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -179,6 +183,7 @@ def nanvar(
     return _spread(var, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+@template
 def nanstd(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -213,6 +218,7 @@ def _extreme(
     return fold(reduction, array, axis, None, out, keepdims, initial, where)
 
 
+@template
 def nanmin(
     a: ArrayLike,
     axis: AxisLike = None,
@@ -229,6 +235,7 @@ def nanmin(
     return _extreme(False, a, axis, out, keepdims, initial, where)
 
 
+@template
 def nanmax(
     a: ArrayLike,
     axis: AxisLike = None,

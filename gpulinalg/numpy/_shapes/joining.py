@@ -14,6 +14,7 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
 from ..._core.array.results import converted, new_empty
+from ..._core.array.templates import template
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.exchange.inputs import PYTHON_NUMBERS, ours
 from ..._core.exchange.pieces import fill_pieces, join_pieces
@@ -178,6 +179,7 @@ def _join_as(
     return _joined(pieces, axis, out, dtype, casting)
 
 
+@template
 def concatenate(
     arrays: Arrays,
     /,
@@ -211,6 +213,7 @@ def concatenate(
     return _join_as(inputs, lambda shape: (math.prod(shape),), 0, out, dtype, casting)
 
 
+@template
 def stack(
     arrays: Arrays,
     axis: SupportsIndex = 0,
@@ -234,6 +237,7 @@ def stack(
     return _join_as(inputs, lambda _: widened, axis, out, dtype, casting)
 
 
+@template
 def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind") -> Array:
     """Join vectors end to end, or other arrays along their second axis.
 
@@ -244,6 +248,7 @@ def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "s
     return _join_as(inputs, shape_1d, int(len(_first_shape(inputs)) > 1), None, dtype, casting)
 
 
+@template
 def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "same_kind") -> Array:
     """Join arrays along their first axis, taking a vector as a row.
 
@@ -254,6 +259,7 @@ def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: Casting = "s
     return _join_as(_inputs(tup), shape_2d, 0, None, dtype, casting)
 
 
+@template
 def dstack(tup: Arrays) -> Array:
     """Join arrays along their third axis, after `atleast_3d`.
 
@@ -264,6 +270,7 @@ def dstack(tup: Arrays) -> Array:
     return _join_as(_inputs(tup), shape_3d, 2)
 
 
+@template
 def column_stack(tup: Arrays) -> Array:
     """Join arrays along their second axis, taking a vector as a column.
 
@@ -325,6 +332,7 @@ def block(arrays: ArrayLike | list[Any]) -> Array:
     return fill_pieces(result, offsets, pieces)
 
 
+@template
 def append(arr: ArrayLike, values: ArrayLike, axis: SupportsIndex | None = None) -> Array:
     """Return a copy with `values` joined to the end of an axis, or with both flattened.
 

@@ -12,6 +12,7 @@ from ..._backends import backend
 from ..._core.array.array import Array
 from ..._core.array.bounds import bounded
 from ..._core.array.results import converted, new_empty
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import gather, in_bounds, look_up, offsets_in, take_valid, value_range
@@ -259,6 +260,7 @@ def argwhere(a: ArrayLike) -> Array:
     return stack(nonzero(array)).T
 
 
+@template
 def count_nonzero(a: ArrayLike, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """Count the elements that are not zero, over the given axes.
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions, take_valid
@@ -332,6 +333,7 @@ def nanpercentile(
     return _quantile(a, q, axis, out, method, keepdims, weights, percent=True, skip_nan=True)
 
 
+@template
 def ptp(a: ArrayLike, axis: AxisLike = None, out: Out = None, keepdims: bool = False) -> Array:
     """Return the largest element less the smallest, over the given axes.
 

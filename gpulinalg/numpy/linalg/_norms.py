@@ -7,6 +7,7 @@ from typing import Literal, SupportsIndex, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.types import ArrayLike, AxisLike
 from ..._ir.dtypes import real_dtype
@@ -66,6 +67,7 @@ def _of_matrices(x: Array, order: NormOrder, axes: Shape, keepdims: bool) -> Arr
     return folding.min(values, axes, keepdims=keepdims)
 
 
+@template
 def norm(
     x: ArrayLike,
     ord: NormOrder = None,

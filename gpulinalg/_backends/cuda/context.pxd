@@ -1,0 +1,3 @@
+from .launch cimport current_context
+
+cdef object health

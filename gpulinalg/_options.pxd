@@ -1,0 +1,5 @@
+cdef set _ever_set
+
+
+cpdef bint is_lazy() except -1
+cpdef memory_limit()
