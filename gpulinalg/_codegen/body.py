@@ -31,6 +31,25 @@ from .tiling import Port, Ports, Tile
 
 #: For some tiled axes, which of the thread's elements is meant.
 Element = dict[int, int]
+# A larger record stays in memory until it is stored: loads in flight against registers, and
+# against a compile time that would grow with its size.
+_MAX_HELD_BYTES, _MAX_HELD_WORDS = 128, 32
+
+
+def _is_large(dtype: DType) -> bool:
+    return dtype.itemsize > min(_MAX_HELD_BYTES, _MAX_HELD_WORDS * alignment(dtype))
+
+
+def _held_type(dtype: DType) -> str:
+    return "Reference" if _is_large(dtype) else c_type(dtype)
+
+
+def _copy_records(copies: Sequence[tuple[str, str, DType]]) -> str:
+    """Return the call that stores large records, given the place, value and dtype of each."""
+    listed = ", ".join(f"{{{place}, {value}, {dtype.itemsize}}}" for place, value, dtype in copies)
+    word = min(alignment(dtype) for _, _, dtype in copies)
+    most = max(dtype.itemsize for _, _, dtype in copies)
+    return f"copy_records<{word}>({{{listed}}}, {most})"
 
 
 class Body:
@@ -40,6 +59,8 @@ class Body:
         self.tiles = {tile.axis: tile for tile in tiles}
         self.source = Source(ports.needs_wide_index())
         self.source.headers.add("tile.cuh")
+        if any(_is_large(value.dtype) for value in program.values):
+            self.source.headers.add("records.cuh")
         #: The axes that each value varies along.
         self.axes: list[frozenset[int]] = []
         for value in program.values:
@@ -180,16 +201,18 @@ class Body:
         load = f"*(const {kind}*)(arg{value.slot} + {start} + {steps} * {unit})"
         if value.guard is None:
             return load
-        return f"{self.name(value.guard, element)} ? {load} : {kind}{{}}"
+        return f"{self.name(value.guard, element)} ? {load} : {_held_type(value.dtype)}{{}}"
 
     def _own(self, number: int) -> list[Element]:
         return self.elements(self.axes[number])
 
     def define(self, number: int, expressions: Iterable[str]) -> None:
         """Declare a value, given an expression for each of its elements."""
-        kind = c_type(self.program.values[number].dtype)
+        dtype = self.program.values[number].dtype
+        kind = _held_type(dtype)
         for element, text in zip(self._own(number), expressions, strict=True):
-            self.source.line(f"const {kind} {self.name(number, element)} = cast<{kind}>({text});")
+            value = text if _is_large(dtype) else f"cast<{kind}>({text})"
+            self.source.line(f"const {kind} {self.name(number, element)} = {value};")
         self._in_scope.add(number)
 
     def _applied(self, value: Apply, element: Element) -> str:
@@ -223,6 +246,9 @@ class Body:
 
     def store(self, stores: Sequence[Store]) -> None:
         self.compute(store.value for store in stores)
+        if large := [store for store in stores if _is_large(store.target.dtype)]:
+            self._store_large(large)
+            stores = [store for store in stores if not _is_large(store.target.dtype)]
         ports = list(dict.fromkeys(self.ports.of[store.target, True][0] for store in stores))
         self._declare(ports)
         for store in stores:
@@ -231,6 +257,17 @@ class Body:
                 register = self._register(port, field, element)
                 self.source.line(f"{register} = {self.name(store.value, element)};")
         self._move(ports, "store")
+
+    def _store_large(self, stores: Sequence[Store]) -> None:
+        copies = []
+        for store in stores:
+            port, field = self.ports.of[store.target, True]
+            for element in self.elements(port.moving(self.tiles)):
+                guard = " && ".join(f"c{axis}.holds({e})" for axis, e in element.items())
+                position = self._position(port.name, port.strides, element)
+                place = f"{guard or 'true'} ? &({port.name} + (0{position}))[{field}] : nullptr"
+                copies.append((place, self.name(store.value, element), port.dtype))
+        self.source.line(f"{_copy_records(copies)};")
 
     def scatter(self, scatter: Scatter, bins: str | None = None) -> None:
         """Write each of the thread's elements, or add it to `bins` in shared memory."""
@@ -243,6 +280,8 @@ class Body:
             place = f"({kind}*)arg{scatter.slot} + {offset}"
             if bins:
                 write = f"{bins}.add({offset}, {value})"
+            elif _is_large(how.dtype):
+                write = _copy_records([(place, value, how.dtype)])
             elif how.combine is None:
                 write = f"*({place}) = {value}"
             elif how.combine.name == "add" and work == how.dtype and work.itemsize >= 4:
@@ -275,7 +314,7 @@ class Body:
             axes = port.moving(self.tiles)
             length = port.fields * (self.tiles[axes[0]].size if axes else 1)
             arrays = [f"{self._array(port, e)}[{length}]" for e in self.elements(axes[1:])]
-            self.source.line(f"{c_type(port.dtype)} {', '.join(arrays)};")
+            self.source.line(f"{_held_type(port.dtype)} {', '.join(arrays)};")
 
     def _move(self, ports: Sequence[Port], verb: str) -> None:
         """Load or store the ports' registers, with one branch for all that can use vectors."""

@@ -27,6 +27,9 @@ class HostTable(NamedTuple):
     def _at(self, offsets: Any, unit: int) -> Any:
         """Index all of memory, since an offset below 0 would count from the end of a smaller view."""
         whole, rest = divmod(self.address - MEMORY_START, unit)
+        if self.dtype.kind == "V":  # NumPy's longest view of large records would end too soon
+            skipped = whole + int(np.min(offsets, initial=0))
+            whole, rest = whole - skipped, rest + skipped * unit
         everything = np.ndarray((2**61 // self.dtype.itemsize,), self.dtype, MEMORY, rest, (unit,))
         return everything[offsets + whole]
 

@@ -80,6 +80,30 @@ def test_a_record_may_be_larger_than_a_kernels_arguments(length):
         assert ours.get().tobytes() == theirs.tobytes()
 
 
+def moved_records(xp, dtype):
+    """Return the results of each kind of kernel that moves records."""
+    data = np.random.default_rng(0).integers(0, 256, 12 * dtype.itemsize, "u1").view(dtype)
+    a, b = xp.array(data[:6]), xp.array(data[6:])
+    order = xp.asarray([4, 0, 5, 2, 1, 3])
+    results = [a[::-1].copy(), a.reshape(2, 3).T.copy(), xp.full(3, data[1]), a[order]]
+    results += [xp.where(order < 2, a, b), xp.concatenate([a, b[1:]]), xp.roll(a, 2)]
+    results += [xp.stack([a, b], -1), xp.zeros(2, dtype), xp.roll(b[::-1], 1)]
+    results.append(xp.where(order < 2, data[0], xp.where(order < 4, data[2], b)))
+    b[order[:3]] = a[:3]
+    b[order[4:]] = data[3]
+    kept = a[1:].copy()
+    a[1:] = b[1:]
+    b[1:] = kept
+    return [*results, a, b]
+
+
+@pytest.mark.parametrize(("base", "length"), [("f8", 50_000), ("u1", 33)])
+def test_large_records_move_whole(base, length):
+    dtype = np.dtype([("values", base, length)])
+    for ours, theirs in zip(moved_records(gl.numpy, dtype), moved_records(np, dtype), strict=True):
+        assert ours.get().tobytes() == theirs.tobytes()
+
+
 @pytest.fixture
 def narrow_lu(monkeypatch):
     most, lapack = 64 * N, backend().lapack

@@ -17,6 +17,7 @@ from gpulinalg._core.array.results import bind, new_result
 from gpulinalg._core.calls.reduce import reduce
 from gpulinalg._ir import ops, reductions
 from gpulinalg._lazy.state import engine
+from tests.backends.test_vendor_limits import moved_records
 from tests.lazy.test_fusion import FUSED
 from tests.support import DTYPES, outcome, sample
 
@@ -34,6 +35,7 @@ def assert_compiles(sources, architecture="sm_90"):
     text = "\n".join([*includes, *(p.replace("{#", "{\n#") for p in parts)])
     binary = compile_unit(Unit(text, "n0::kernel0"), architecture).cubin
     assert all(f"kernel{n}".encode() in binary for n in range(len(sources))) and sources
+    return binary
 
 
 @pytest.mark.parametrize("ufunc", ops.TABLE, ids=lambda ufunc: ufunc.__name__)
@@ -86,7 +88,9 @@ def test_fused_kernels_casts_and_scans(architecture):
     assert_compiles(sources, architecture)
 
 
-def test_sorts_gathers_and_scatters(monkeypatch):
+@pytest.fixture
+def sources(monkeypatch):
+    """The text of the kernel for each program that runs."""
     sources, prepare = [], backend().prepare
 
     def keeping(program):
@@ -96,6 +100,10 @@ def test_sorts_gathers_and_scatters(monkeypatch):
     monkeypatch.setattr(backend(), "prepare", keeping)
     monkeypatch.setattr(engine, "plans", {})
     monkeypatch.setattr(engine, "launchers", {})
+    return sources
+
+
+def test_sorts_gathers_and_scatters(sources):
     index = gl.arange_cuda(9) % 4
     for dtype in map(np.dtype, ("i1", "f2", "u8", "f8")):
         a = gl.ones_cuda((9, 3), dtype)
@@ -104,6 +112,16 @@ def test_sorts_gathers_and_scatters(monkeypatch):
         kernels = [short_rows_kernel(dtype, 9, 99), *radix_kernels(dtype, 2, 99_999, True)]
         sources += [kernel.source for kernel in kernels]
     assert_compiles(sources)
+
+
+@pytest.mark.parametrize(("base", "lengths"), [("f8", (17, 170)), ("u1", (33, 99))])
+def test_code_does_not_grow_with_the_size_of_a_record(sources, base, lengths):
+    sizes = []
+    for length in lengths:
+        sources.clear()
+        gl.synchronize(*moved_records(gl.numpy, np.dtype([("values", base, length)])))
+        sizes.append(len(assert_compiles(sources)))
+    assert sizes[1] < 1.1 * sizes[0]
 
 
 def test_python_and_the_header_agree_on_the_scratch_memory():
