@@ -8,9 +8,11 @@ from gpulinalg._backends import backend
 from gpulinalg.scipy import linalg
 from tests.scipy.linalg.test_linalg import assert_close, broad, check
 from tests.scipy.linalg.test_linalg import pytestmark as pytestmark
-from tests.support import memory_within, sample
+from tests.support import BACKEND, memory_within, sample
 
-N = 1260
+# Half a dense matrix must hold the work. On a GPU that includes cuSOLVER's workspace, which is
+# several megabytes even for a small QR, so there it is 35 MB.
+N = 2940 if BACKEND == "cuda" else 1260
 WILKINSON = np.tile(abs(np.arange(-10.0, 11)), N // 21)
 #: Diagonals and off-diagonals, most with clusters of eigenvalues.
 HARD = {
