@@ -16,7 +16,7 @@ from ...._core.types import ArrayLike
 from ...._ir.dtypes import FLOAT32, DType
 from ....numpy._creation.filling import zeros
 from ....numpy._elementwise.selecting import where
-from .._base import Operations, as_csr
+from .._base import Operations, as_csr, isspmatrix
 from .._construct import eye_array
 from .._container import CLASSES, issparse, on_device
 from .._csr import Csr
@@ -126,16 +126,16 @@ def spsolve(
         x = as_array(_with_scipy("spsolve", a, right.get(), permc_spec, False))
     if not issparse(b) or x.ndim == 1:
         return x
-    like = on_device(A) if issparse(A) else None
-    format = "csr" if like is not None and like.format == "csr" else "csc"
-    return cast(Operations, CLASSES[format, like is not None and like._is_matrix](x))
+    format = "csr" if getattr(A, "format", None) == "csr" else "csc"
+    return cast(Operations, CLASSES[format, isspmatrix(A)](x))
 
 
 def inv(A: SparseLike) -> Array | Operations:
     """Return the inverse of a sparse matrix, which is usually full."""
     if not issparse(A):
         raise TypeError(f"inv takes a sparse array, not a {type(A).__name__}")
-    return spsolve(A, eye_array(A.shape[0], dtype=on_device(A).dtype))
+    a = on_device(A)
+    return spsolve(a, eye_array(a.shape[0], dtype=a.dtype))
 
 
 def _checked_side(b: ArrayLike, n: int, dtype: DType) -> Array:
