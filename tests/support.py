@@ -15,6 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import scipy
 
 import gpulinalg as gl
 from gpulinalg._ir.dtypes import NUMBERS
@@ -24,6 +25,8 @@ from tests.kernel_choice import one_launch_each
 
 ROOT = Path(__file__).parent.parent
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
+#: The product follows SciPy 1.18. Where 1.17 differs, a test converts that one's result.
+OLDER_SCIPY = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"
 DTYPES = list(NUMBERS)
 #: One dtype of each width and kind that kernels treat differently.
 SOME_DTYPES = [

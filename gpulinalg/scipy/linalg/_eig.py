@@ -123,6 +123,7 @@ def eigvals(
     a: ArrayLike,
     b: ArrayLike | None = None,
     overwrite_a: bool = False,
+    overwrite_b: bool = False,
     check_finite: bool = True,
     homogeneous_eigvals: bool = False,
 ) -> Array:
@@ -131,6 +132,6 @@ def eigvals(
     >>> gl.sort_cuda(gl.scipy.linalg.eigvals([[1, 5], [0, 2]]))
     array([1.+0.j, 2.+0.j])
     """
-    values = eig(a, b, False, False, overwrite_a, False, check_finite, homogeneous_eigvals)
+    values = eig(a, b, False, False, overwrite_a, overwrite_b, check_finite, homogeneous_eigvals)
     assert isinstance(values, Array)
     return values

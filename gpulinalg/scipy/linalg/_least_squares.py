@@ -14,10 +14,11 @@ from ..._options import options
 from ...numpy import linalg as numpy_linalg
 from ...numpy._arguments import host_number
 from ...numpy._creation.filling import empty
+from ...numpy._elementwise.selecting import where
 from ...numpy.linalg._inputs import work_dtype
 from ...numpy.linalg._least_squares import divided, least_squares
 from ...numpy.linalg._routines.columns import adjoint
-from ._inputs import checked_matrices, common_count, lapack_dtype, require_finite, stack_of_matrices
+from ._inputs import checked_matrices, inexact_dtype, require_finite, stack_of_matrices
 
 
 def lstsq(
@@ -28,12 +29,12 @@ def lstsq(
     overwrite_b: bool = False,
     check_finite: bool = True,
     lapack_driver: str | None = None,
-) -> tuple[Array, Array, Array | int, Array | None]:
+) -> tuple[Array, Array, Array, Array | None]:
     """Return the shortest `x` that brings ``a @ x`` nearest `b`, with residuals, rank and values.
 
     Singular values up to `cond` times the largest count as zero. The squared residuals are empty
-    unless `a` is tall and of full rank. It waits for the rank, unless that is of a stack that is
-    not tall. As in SciPy, the driver "gelsy" gives no residuals and no singular values.
+    unless `a` is tall, and NaN where its rank is not full. As in SciPy, the driver "gelsy" gives no
+    residuals and no singular values.
 
     >>> x, residual, rank, _ = gl.scipy.linalg.lstsq([[1], [1]], [1, 3])
     >>> print(x, residual.round(9), rank)
@@ -47,30 +48,25 @@ def lstsq(
     (m, n), columns = a.shape[-2:], b[:, None] if b.ndim == 1 else b
     if not b.ndim or columns.shape[-2] != m:
         raise ValueError(f"b of shape {b.shape} does not fit a of shape {a.shape}")
-    stack, dtype = np.broadcast_shapes(a.shape[:-2], columns.shape[:-2]), lapack_dtype(a, b)
+    stack, dtype = np.broadcast_shapes(a.shape[:-2], columns.shape[:-2]), inexact_dtype(a, b)
     work, real = work_dtype(dtype), real_dtype(dtype)
     require_finite(check_finite, a, b)
     cond = float(np.finfo(dtype).eps if cond is None else host_number(cond))
+    if cond < 0:
+        raise ValueError(f"cond must not be negative, but is {cond}")
     cond = cond if 0 < cond < 1 else float(np.finfo(dtype).epsneg)
     with options(matmul_precision="full"):
         columns = as_array(columns, work)
         fit = least_squares(as_array(a, work), columns, cond)
-        rank = converted(fit.rank, dense(stack, INDEX)) if stack else int(fit.rank)
+        rank = converted(fit.rank, dense(stack, INDEX))[()]
         residuals = empty((*stack, 0), dtype)
-        if (m > n or not n) and lapack_driver != "gelsy" and _has_full_rank(rank, n):
-            residuals = as_array(fit.residuals(columns), real)
+        if (m > n or not n) and lapack_driver != "gelsy":
+            distances = where(rank[..., None] == n, fit.residuals(columns), np.nan)
+            residuals = as_array(distances, dtype)
             residuals = residuals[..., 0][()] if b.ndim == 1 else residuals
     x = as_array(fit.x[..., 0] if b.ndim == 1 else fit.x, dtype)
     s = converted(fit.singular_values, dense((*stack, min(m, n)), real))
     return x, residuals, rank, None if lapack_driver == "gelsy" else s
-
-
-def _has_full_rank(rank: Array | int, n: int) -> bool:
-    if isinstance(rank, int):
-        return rank == n
-    return bool(
-        common_count((rank == n).astype(INDEX), "sets of residuals, as not all have full rank")
-    )
 
 
 def _kept(a: Array, sizes: Array, atol: float | None, rtol: float | None) -> Array:

@@ -180,7 +180,7 @@ def fiedler_companion(a: ArrayLike) -> Array:
     a = atleast_1d(a)
     n = a.shape[-1] - 1
     if n < 1:
-        return empty((*a.shape[:-1], 0), a.dtype)
+        return empty((*a.shape[:-1], *[0] * (n + 2)), a.dtype)  # SciPy's shapes: (0, 0) or (0,)
     if n == 1:
         return -(a[..., 1:] / a[..., :1])[..., None]
     row, column = positions(n)[:, None], positions(n)
@@ -200,8 +200,8 @@ def fiedler(a: ArrayLike) -> Array:
            [3, 0]])
     """
     a = atleast_1d(a)
-    if a.ndim == 1 and a.size < 2:  # SciPy's special cases
-        return zeros((1, 1) if a.size else 0)
+    if a.ndim == 1 and a.size < 2:  # SciPy gives float64 for these
+        return zeros((a.size, a.size))
     return abs(a[..., None] - a[..., None, :])
 
 

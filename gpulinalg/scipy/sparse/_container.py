@@ -338,6 +338,12 @@ class Sparse(Container):
     def T(self) -> Self:
         return self.transpose()
 
+    @property
+    def mT(self) -> Self:
+        if self.ndim < 2:
+            raise ValueError("a matrix transpose needs two dimensions, but the array has one")
+        return self.transpose()
+
     def _new_shape(self, given: tuple[SupportsIndex | MatrixShape, ...]) -> list[int]:
         sizes = given[0] if len(given) == 1 and np.iterable(given[0]) else given
         return [operator.index(n) for n in cast(MatrixShape, sizes)]

@@ -11,7 +11,7 @@ from gpulinalg.scipy import linalg
 from gpulinalg.scipy.linalg import _eig
 from tests.scipy.linalg.test_linalg import adjoint, assert_close, broad, check, definite
 from tests.scipy.linalg.test_linalg import pytestmark as pytestmark
-from tests.support import counted, sample
+from tests.support import OLDER_SCIPY, counted, sample
 
 EMPTY = [(0, 0), (0, 3), (3, 0)]
 
@@ -56,11 +56,25 @@ def list_of(results):
     return results if isinstance(results, tuple | list) else [results]
 
 
+def lstsq(la, a, b, *cond, **driver):
+    """Call it, and give SciPy's results the form that 1.18 has for a matrix with entries."""
+    if la is linalg:
+        return la.lstsq(a, b, *cond, **driver)
+    if OLDER_SCIPY and a.dtype.kind in "iu":
+        a = a.astype(float)
+    x, residuals, rank, values = la.lstsq(a, b, *cond, **driver)
+    if OLDER_SCIPY:
+        residuals = residuals.astype(x.dtype)
+        if values is not None and a.shape[-2] > a.shape[-1] > np.max(rank):
+            residuals = np.full(np.shape(rank) + b.shape[1:][-1:], np.nan, x.dtype)
+    return x, residuals, np.asarray(rank, np.int64), values
+
+
 @broad
 def test_dtypes_are_scipys():
     for dtype in ["i1", "u2", "i4", "f2", "f4", "c8"]:
         a, b = np.array([[2, 1], [1, 4], [0, 3]], dtype), np.array([1, 0, 2], dtype)
-        check(lambda la, a, b: [*la.qr(a, pivoting=True), *la.lstsq(a, b)], a, b)
+        check(lambda la, a, b: [*la.qr(a, pivoting=True), *lstsq(la, a, b)], a, b)
         check(lambda la, a: la.orthogonal_procrustes(a, a[::-1]), a)
         check(lambda la, a: [la.eigvals(a[1:]), *map(abs, la.eig(a[1:], left=True))], a)
 
@@ -115,9 +129,9 @@ def test_lstsq(shape):
     m = shape[-2]
     for dtype, sides in itertools.product(["f4", "c16"], [(m,), (m, 1), (2, m, 3)]):
         a, b = sample(shape, dtype), sample(sides, dtype, 1)
-        check(lambda la, a, b: la.lstsq(a, b), a, b, ulps=1000)
+        check(lstsq, a, b, ulps=1000)
         check(
-            lambda la, a, b: la.lstsq(a, b, 1e-5, lapack_driver="gelss"),
+            lambda la, a, b: lstsq(la, a, b, 1e-5, lapack_driver="gelss"),
             of_rank(2, shape, dtype),
             b,
         )
@@ -126,13 +140,23 @@ def test_lstsq(shape):
 @broad
 def test_lstsq_of_odd_input():
     a, b = sample((5, 3)), sample(5, seed=1)
-    check(lambda la, a, b: la.lstsq(a, b, lapack_driver="gelsy"), a, b)
-    check(lambda la, a, b: la.lstsq(a * [1, 1, 1e-20], b, cond=-1), a, b)
+    check(lambda la, a, b: lstsq(la, a, b, lapack_driver="gelsy"), a, b)
+    check(lambda la, a, b: lstsq(la, a * [1, 1, 1e-20], b, 0), a, b)
+    with pytest.raises(ValueError, match="negative"):
+        linalg.lstsq(a, b, -1)
     for shape in EMPTY:
-        check(lambda la, a, b: la.lstsq(a, b), np.ones(shape), np.ones((shape[0], 2)))
-    for bad in [(a, b[1:]), (a[0], b), (np.stack([a, 0 * a]), b), (a, b * np.nan)]:
+        check(lstsq, np.ones(shape), np.ones((shape[0], 2)))
+    for bad in [(a, b[1:]), (a[0], b), (a, b * np.nan)]:
         check(lambda la, a, b: la.lstsq(a, b), *bad, raises=ValueError)
     check(lambda la, a, b: la.lstsq(a, b, lapack_driver="fast"), a, b, raises=ValueError)
+
+
+@broad
+def test_lstsq_of_a_stack_of_mixed_rank():
+    a, b = sample((5, 3)), sample(5, seed=1)
+    x, residual, *_ = scipy.linalg.lstsq(a, b)
+    wanted = [np.stack([x, 0 * x]), np.array([residual, np.nan]), np.array([3, 0])]
+    assert_close(linalg.lstsq(np.stack([a, 0 * a]), b)[:3], wanted)
 
 
 @broad

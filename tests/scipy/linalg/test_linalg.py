@@ -11,7 +11,16 @@ import gpulinalg as gl
 from gpulinalg.scipy import linalg
 from gpulinalg.scipy._namespace import OWN_NAMES
 from gpulinalg.scipy.linalg._factors import row_order
-from tests.support import Errors, counted, outcome, public_type, quiet, run_python, sample
+from tests.support import (
+    OLDER_SCIPY,
+    Errors,
+    counted,
+    outcome,
+    public_type,
+    quiet,
+    run_python,
+    sample,
+)
 
 broad = pytest.mark.only("cpu", "cuda")
 #: A stack for the kernels of our own, and a matrix for the vendor's routines.
@@ -81,7 +90,7 @@ def assert_close(ours, theirs, ulps=100):
     assert isinstance(ours, gl.Array)
     theirs, allowed = np.asarray(theirs), 0
     if theirs.dtype.kind in "fc":
-        allowed = ulps * np.finfo(theirs.dtype).eps * abs(theirs).max(initial=0)
+        allowed = ulps * np.finfo(theirs.dtype).eps * abs(theirs[theirs == theirs]).max(initial=0)
     np.testing.assert_allclose(ours.get(), theirs, 0, allowed, strict=True)
 
 
@@ -112,15 +121,21 @@ def test_the_modules_load_on_demand_and_without_scipy():
 
 def test_signatures_and_classes_are_scipys():
     def parameters(function):
+        # SciPy 1.18 marks a deprecated argument by a bare object, where it had None.
         return [
-            (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
+            (p.name, p.kind, None if type(p.default) is object else p.default)
+            for p in inspect.signature(function).parameters.values()
         ]
 
     for name in {*OWN_NAMES["scipy.linalg"], "LinAlgWarning"}:
         ours, theirs = getattr(linalg, name), getattr(scipy.linalg, name)
-        assert (
-            ours is theirs if isinstance(theirs, type) else parameters(ours) == parameters(theirs)
-        )
+        if isinstance(theirs, type):
+            assert ours is theirs
+            continue
+        wanted = parameters(theirs)
+        if name == "eigvals" and OLDER_SCIPY:
+            wanted.insert(3, ("overwrite_b", inspect.Parameter.POSITIONAL_OR_KEYWORD, False))
+        assert parameters(ours) == wanted, name
 
 
 @broad
@@ -447,11 +462,11 @@ def test_expm_of_a_diagonal_is_exp_of_its_elements(dtype):
 
 @broad
 def test_an_overflow_in_a_triangle_does_not_spread():
-    for a in ([[2000.0, 1], [0, 1]], [[2000.0, 1, 1], [0, 1, 1], [0, 0, 2]]):
-        for triangle in (np.array(a), np.array(a).T):
-            with quiet():
-                wanted = scipy.linalg.expm(triangle)
-            np.testing.assert_allclose(linalg.expm(triangle).get(), wanted, 1e-15)
+    a, e = np.array([[2000.0, 1, 1], [0, 1, 1], [0, 0, 2]]), np.e
+    wanted = np.array([[np.inf, np.inf, np.inf], [0, e, e * e - e], [0, 0, e * e]])
+    for n in (2, 3):
+        np.testing.assert_allclose(linalg.expm(a[:n, :n]).get(), wanted[:n, :n], 1e-15)
+        np.testing.assert_allclose(linalg.expm(a[:n, :n].T).get(), wanted[:n, :n].T, 1e-15)
     np.testing.assert_allclose(linalg.expm([[-np.inf, 1], [0, 1]]).get(), [[0, 0], [0, np.e]])
 
 

@@ -10,7 +10,7 @@ import gpulinalg as gl
 from gpulinalg.scipy import linalg
 from tests.scipy.linalg import test_linalg
 from tests.scipy.linalg.test_linalg import assert_close, broad, check
-from tests.support import counted, outcome, sample
+from tests.support import OLDER_SCIPY, counted, outcome, sample
 
 pytestmark = [broad, test_linalg.pytestmark]
 #: Each is given a vector, or a stack, and a second vector of 3.
@@ -33,6 +33,8 @@ CALLS = [
         for mode in ("full", "same", "valid")
     ),
 ]
+#: The length that gives a matrix of no rows, for which SciPy 1.17 returns a vector.
+NO_ROWS = {"fiedler(a)": 0, "fiedler_companion(a)": 1}
 
 
 def check_either_way(call, *arrays):
@@ -49,7 +51,17 @@ def test_matrices_of_vectors(text):
     for dtype, other in [("i1", "i1"), ("i2", "f4"), ("f4", "f4"), ("c16", "i8")]:
         for shape in [4, (2, 1, 4)]:
             check(call, sample(shape, dtype) + 10, sample(3, other, 1), ulps=4)
-    assert any([check_either_way(call, sample(n), sample(3)) for n in (0, 1, 2, 3, 4, 7)])
+    lengths = [0, 1, 2, 3, 4, 7]
+    if OLDER_SCIPY and text in NO_ROWS:
+        lengths.remove(NO_ROWS[text])
+    assert any([check_either_way(call, sample(n), sample(3)) for n in lengths])
+
+
+def test_fiedler_matrices_of_no_rows_have_two_axes():
+    for text, length in NO_ROWS.items():
+        result = eval(f"linalg.{text}", {"linalg": linalg, "a": sample(length)})
+        assert (result.shape, result.dtype) == ((0, 0), "f8")
+    assert linalg.fiedler_companion(np.ones((2, 1))).shape == (2, 0, 0)
 
 
 def test_results_are_new_and_in_c_order():

@@ -331,3 +331,12 @@ def test_a_product_that_cusparse_refuses_is_done_without_it(monkeypatch):
 
     monkeypatch.setattr(cusparse, "sp_gemm_compute", refuse)
     compare("a @ c", "csr_array")
+
+
+@pytest.mark.only("cpu")
+def test_the_matrix_transpose_needs_two_axes():
+    for kind in (sparse.csr_array, sparse.coo_matrix, sparse.dia_array, sparse.lil_array):
+        a = kind([[1, 0, 2]])
+        assert type(a.mT) is type(a.T) and a.mT.toarray().tolist() == [[1], [0], [2]]
+    with pytest.raises(ValueError, match="two dimensions"):
+        _ = sparse.coo_array([1, 2]).mT

@@ -63,7 +63,6 @@ def _iterates(
     below = above = a_norm = largest = 0.0
     smallest = math.inf
     w = last_w = zeros(len(x), x.dtype)
-    x = x.astype(np.promote_types(x.dtype, float), copy=False)  # as SciPy's is
     for count, ((alpha, squared), v) in enumerate(steps, 1):
         if squared < 0:
             return  # This may be queued past the end, so it is for the caller to raise.

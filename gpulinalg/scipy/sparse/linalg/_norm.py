@@ -17,6 +17,11 @@ from ._eigsh import svds
 from ._system import work_dtype
 
 
+def _sizes(x: csr_array) -> csr_array:
+    """Return the absolute values, which for a real matrix are float64, as in SciPy."""
+    return abs(x if x.dtype.kind == "c" else x.astype(float, copy=False))
+
+
 def _of_matrix(x: csr_array, order: float | str | None, down: int, across: int) -> Array:
     if down == across:
         raise ValueError("Duplicate axes given.")
@@ -29,22 +34,21 @@ def _of_matrix(x: csr_array, order: float | str | None, down: int, across: int) 
         raise NotImplementedError("the smallest singular value is found by svds(x, 1, which='SM')")
     if order not in (1, -1, math.inf, -math.inf):
         raise ValueError(f"Invalid norm order {order!r} for matrices.")
-    sums = abs(x).sum(down if order in (1, -1) else across)
+    sums = _sizes(x).sum(down if order in (1, -1) else across)
     return sums.max() if order in (1, math.inf) else sums.min()
 
 
 def _of_vectors(x: csr_array, order: float | str | None, axis: int) -> Array:
     if isinstance(order, str):
         raise ValueError(f"Invalid norm order {order!r} for vectors.")
-    if order in (math.inf, -math.inf):
-        ends = abs(x).max(axis) if order == math.inf else abs(x).min(axis)
-        return ends if isinstance(ends, Array) else ends.toarray()
     if order == 0:
-        return x.astype(bool).sum(axis)
+        return x.count_nonzero(axis)
+    sizes = _sizes(x)
+    if order in (math.inf, -math.inf):
+        ends = sizes.max(axis) if order == math.inf else sizes.min(axis)
+        return ends if isinstance(ends, Array) else ends.toarray()
     if order == 1:
-        return abs(x).sum(axis)
-    # Powers of integers could wrap.
-    sizes = abs(x.astype(work_dtype(x.dtype), copy=False))
+        return sizes.sum(axis)
     if order is None or order == 2:
         return ufuncs.sqrt(sizes.power(2).sum(axis))
     return sizes.power(order).sum(axis) ** (1 / order)

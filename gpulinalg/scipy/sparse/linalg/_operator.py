@@ -158,8 +158,13 @@ class LinearOperator:
     def __matmul__(self, other: LinearOperator | ArrayLike) -> LinearOperator | Array:
         return self.dot(_not_scalar(other))
 
-    def __rmul__(self, other: ArrayLike) -> LinearOperator | Array:
-        return (self.T @ as_array(other).T).T if np.ndim(other) else self.dot(other)
+    def rdot(self, x: LinearOperator | ArrayLike) -> LinearOperator | Array:
+        """Multiply with an operator, a scalar, a vector or a matrix on the left."""
+        if isinstance(x, LinearOperator):
+            return x.dot(self)
+        return self.__rmatmul__(x) if np.ndim(x) else self.dot(x)
+
+    __rmul__ = rdot
 
     def __rmatmul__(self, other: ArrayLike) -> Array:
         return (self.T @ as_array(_not_scalar(other)).T).T

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import gpulinalg as gl
 from benchmarks.structures import poisson
 from gpulinalg.scipy.sparse import linalg as ours
-from tests.support import counted, sample
+from tests.support import OLDER_SCIPY, counted, sample
 
 broad = pytest.mark.only("cpu", "cuda")
 
@@ -27,12 +27,16 @@ def assert_close(mine, wanted):
 @broad
 @pytest.mark.parametrize("dtype", ["f4", "c16", "i8"])
 def test_norms_are_scipys(dtype):
-    a = gappy((5, 4), dtype)
+    a = scipy.sparse.coo_array(gappy((5, 4), dtype))
     cases = [(x, axis) for x in (None, "fro", 1, -1, 2, np.inf, -np.inf) for axis in (None, (1, 0))]
     cases += [(x, axis) for x in (None, 0, 1, 3, 0.5, np.inf, -np.inf) for axis in (0, -1)]
     for case in cases:
         mine = ours.norm(scipy.sparse.coo_matrix(a), *case).get()
-        assert_allclose(mine, theirs.norm(a, *case), 1e-5, err_msg=str(case), strict=True)
+        wanted, (order, axis) = theirs.norm(a, *case), case
+        is_double = order != 0 if axis in (0, -1) else order not in (None, "fro", 2)
+        if OLDER_SCIPY and is_double and dtype != "c16":
+            wanted = wanted.astype("f8")
+        assert_allclose(mine, wanted, 1e-5, err_msg=str(case), strict=True)
 
 
 @broad

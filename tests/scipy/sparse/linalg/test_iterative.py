@@ -10,7 +10,7 @@ import scipy.sparse.linalg as theirs
 import gpulinalg as gl
 from gpulinalg.scipy import sparse
 from gpulinalg.scipy.sparse import linalg as ours
-from tests.support import counted, memory_within, quiet, sample
+from tests.support import OLDER_SCIPY, counted, memory_within, quiet, sample
 
 broad = pytest.mark.only("cpu", "cuda")
 each_solver = pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres"])
@@ -34,6 +34,8 @@ def assert_close(mine, wanted, digits=10):
 def check(name, a, b, digits=10, **options):
     x, info = getattr(ours, name)(gl.give_cuda(a), b, **options)
     wanted, their_info = getattr(theirs, name)(a, b, **options)
+    if OLDER_SCIPY and name == "minres" and a.dtype == b.dtype == "f4":
+        wanted = wanted.astype("f4")
     assert info == their_info and type(info) is int
     assert_close(x, wanted, digits)
     return info
@@ -331,6 +333,7 @@ def test_operators_compose_as_matrices_do():
             ((op @ other).H @ x, (a @ b).conj().T @ x),
             ((2j * op - op**2 / 4).T @ x, (2j * a - a @ a / 4).T @ x),
             (x.T @ op, x.T @ a),
+            (op.rdot(2).rdot(other.T).rdot(x[:3, 0]), x[:3, 0] @ b.T @ (2 * a)),
         ]:
             assert_close(mine, wanted, 13)
     with pytest.raises(ValueError, match="mismatch"):
