@@ -29,9 +29,11 @@ HARD = {
 
 def check_pairs(d, e, *selection):
     """Vectors are held to their residual and orthogonality, which clusters do not blur."""
-    wanted = scipy.linalg.eigvalsh_tridiagonal(d, e)
-    if selection:
-        wanted = wanted[..., selection[1][0] : selection[1][1] + 1]
+    # Only bisection's error does not grow with the length. It needs squares that do not overflow.
+    scale = 2.0 ** int(np.frexp(abs(d).max())[1])
+    wanted = scale * scipy.linalg.eigvalsh_tridiagonal(
+        d / scale, e / scale, *selection, lapack_driver="stebz"
+    )
     values, vectors = (x.get() for x in linalg.eigh_tridiagonal(d, e, False, *selection))
     assert values.dtype == vectors.dtype == wanted.dtype
     product = d[..., None] * vectors
