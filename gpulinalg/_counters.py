@@ -45,4 +45,5 @@ class Stats:
         Stats.__init__(self, **state[1])
 
 
+#: The bytes in use are counted in `_backends.block.usage`.
 counters = Stats()

@@ -193,7 +193,8 @@ class Backend(Protocol):
     def build_ahead(self) -> Sequence[Future[Any]]:
         """Start on the kernels that depend on no expression. A result of None is a failure."""
 
-    def prepare(self, program: Program) -> Prepared: ...
+    def prepare(self, program: Program, rolled: Program) -> Prepared:
+        """`rolled` is the same program, before any short axes were unrolled."""
 
     @property
     def mailbox(self) -> int:

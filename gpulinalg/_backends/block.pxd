@@ -1,11 +1,21 @@
+cimport cython
+
 from .._options cimport memory_limit
 
-cdef object _counters, counters
+
+@cython.final
+cdef class Usage:
+    cdef public Py_ssize_t now, peak
+
+
+cdef Usage _usage
 
 
 cdef class Block:
-    cdef public object address, nbytes
+    cdef public object address
+    cdef public Py_ssize_t nbytes
 
+    cdef hold(self, address, Py_ssize_t nbytes)
     cpdef release(self)
 
 

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from .._counters import counters
 from .._options import memory_limit
 
-# Compiled, this is a C variable, which finalizers can still read when the module has been cleared.
-_counters = counters
+
+class Usage:
+    """The bytes that blocks hold now, and the most that they have held."""
+
+    def __init__(self) -> None:
+        self.now = self.peak = 0
+
+
+# Compiled, the second is a C variable, which finalizers can read when the module has been cleared.
+usage = _usage = Usage()
 
 
 class Block:
@@ -15,14 +22,17 @@ class Block:
     __slots__ = ("address", "nbytes")
 
     def __init__(self, address: int, nbytes: int) -> None:
+        self.hold(address, nbytes)
+
+    def hold(self, address: int, nbytes: int) -> None:
         self.address = address
         self.nbytes = nbytes
-        in_use = _counters.bytes_in_use = _counters.bytes_in_use + nbytes
-        if in_use > _counters.peak_bytes:
-            _counters.peak_bytes = in_use
+        _usage.now += nbytes
+        if _usage.now > _usage.peak:
+            _usage.peak = _usage.now
 
     def __del__(self) -> None:
-        _counters.bytes_in_use -= self.nbytes
+        _usage.now -= self.nbytes
         self.release()
 
     def release(self) -> None:
@@ -31,11 +41,9 @@ class Block:
 
 def check_limit(nbytes: int) -> None:
     limit = memory_limit()
-    if limit is not None and counters.bytes_in_use + nbytes > limit:
+    if limit is not None and _usage.now + nbytes > limit:
         raise out_of_memory(nbytes, f"memory_limit is {limit:,}")
 
 
 def out_of_memory(nbytes: int, bound: str) -> MemoryError:
-    return MemoryError(
-        f"cannot allocate {nbytes:,} bytes: arrays hold {counters.bytes_in_use:,} and {bound}"
-    )
+    return MemoryError(f"cannot allocate {nbytes:,} bytes: arrays hold {_usage.now:,} and {bound}")

@@ -25,7 +25,11 @@ def _factorisation(routine: str, n: int, k: int = 0, variant: str = "") -> Kerne
 
 def _kernels() -> Iterator[Kernel]:
     """Their text holds no length, so any will do."""
-    for dtypes in [(BOOL, INDEX), *((x, x) for x in (FLOAT64, INDEX, FLOAT32, TALLY))]:
+    for dtypes in [
+        (BOOL, np.dtype(np.int32)),
+        (BOOL, INDEX),
+        *((x, x) for x in (FLOAT64, INDEX, FLOAT32, TALLY)),
+    ]:
         yield scan_kernel(SUM, (*dtypes, SUM.accumulator(dtypes[1], True)), (1, 9999, 1), 1)[0]
     for dtype in (FLOAT64, INDEX, FLOAT32, np.dtype(np.int32)):
         yield short_rows_kernel(dtype, 1, 2)

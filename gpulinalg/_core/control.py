@@ -11,6 +11,7 @@ import numpy as np
 
 from .._backends import backend
 from .._backends.base import Device, lock
+from .._backends.block import usage
 from .._counters import Stats, counters
 from .._lazy import explain as explaining
 from .._lazy.orphans import relieve
@@ -46,7 +47,7 @@ def stats() -> Stats:
     """
     with lock:
         relieve(0)  # as at any call, so that an array that has just been dropped is not counted
-    return replace(counters)
+    return replace(counters, bytes_in_use=usage.now, peak_bytes=usage.peak)
 
 
 def arrays_in(item: Any) -> Iterator[Array]:

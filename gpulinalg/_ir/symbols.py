@@ -70,6 +70,8 @@ def _comparison(sign: str, function: Callable[[int, int], bool]) -> Callable[...
         if not isinstance(other, Symbol | int | float):
             return cast(bool, NotImplemented)
         outcome = function(self.value, value_of(cast(int, other)))
+        if other is self:
+            return outcome
         return self.tape.guard(f"{self.name} {sign} {_name(other)}", outcome, self, other)
 
     return compare

@@ -10,7 +10,7 @@ from .state cimport Engine
 
 cdef Engine engine
 cdef Py_ssize_t LARGE_BYTES, MAX_RESULTS, PIN_RATIO, SPARE_BYTES, TRIVIAL_BYTES
-cdef object counters
+cdef object usage
 
 
 @cython.locals(result=Node)
@@ -20,4 +20,4 @@ cdef _bytes_of(Node node)
 cdef bint _are_too_many(nbytes, request, trivial) except -1
 @cython.locals(place=Py_ssize_t)
 cdef Py_ssize_t _bound(request, largest, trivial) except -1
-cpdef relieve(request)
+cpdef relieve(Py_ssize_t request)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .._counters import counters
+from .._backends.block import usage
 from .gate import compute, flush
 from .graph import pending_readers, results_above
 from .native import referent
@@ -51,7 +51,7 @@ def _bytes_of(node: Node | None) -> int:
 
 
 def _are_too_many(nbytes: int, request: int, trivial: int) -> bool:
-    return nbytes > orphan_allowance(counters.bytes_in_use - nbytes, request, trivial)
+    return nbytes > orphan_allowance(usage.now - nbytes, request, trivial)
 
 
 def _bound(request: int, largest: int, trivial: int) -> None:

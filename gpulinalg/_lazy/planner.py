@@ -21,6 +21,8 @@ class Fused:
 
     program: Program
     also_stored: tuple[int, ...]
+    #: The same, before any short axes were unrolled.
+    rolled: Program
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ def _fuse(expression: Expression) -> Fused:
 
     program = lowering.program(slots)
     runs = axis_runs(program)
+    rolled = merged = merge_axes(program, runs)
     # Neighbouring threads on neighbouring elements make far fewer memory requests of a scatter.
     if not program.scatters and (short_axes := _axes_to_unroll(program, runs)):
         unrolled = Lowering(shape, spare, lowering, short_axes)
@@ -124,6 +127,7 @@ def _fuse(expression: Expression) -> Fused:
         else:
             lowering, program = unrolled, unrolled.program(slots)
             runs = axis_runs(program)
+            merged = merge_axes(program, runs)
 
     # In a space of a few elements, computing anything again is quicker than a launch.
     for term in nodes if any(n > SHORT for n in lowering.shape) else ():
@@ -133,7 +137,7 @@ def _fuse(expression: Expression) -> Fused:
     slot_bytes = sum(8 if x is None else max(8, x.itemsize) for x in slots)
     if 8 * (len(runs) + 1) * walks + slot_bytes > policy.MAX_ARGUMENT_BYTES and nodes:
         raise CannotFuseError(None, "one kernel would have too many arguments")
-    return Fused(merge_axes(program, runs), tuple(also_stored))
+    return Fused(merged, tuple(also_stored), rolled)
 
 
 def _visits_once(lowering: Lowering, term: Term, index: IndexMap) -> bool:
@@ -162,6 +166,8 @@ def _axes_to_unroll(program: Program, runs: list[list[int]]) -> list[int]:
 
 
 def _is_worth_storing(lowering: Lowering, term: Term) -> bool:
+    if term.cost < policy.COSTLY:
+        return False
     computed = 0
     for index, _ in lowering.maps.get(term, ()):
         used = lowering.axes_used(index)

@@ -51,7 +51,7 @@ def _new_plan(trace: Trace, sources: list[Layout | int]) -> _Plan:
     planned = plan(expression)
     if isinstance(planned, Split):
         return _Plan(tape, planned)
-    prepared = backend().prepare(planned.program)
+    prepared = backend().prepare(planned.program, planned.rolled)
     nodes = separable_nodes(expression)
     passing = tuple(term.number for term in nodes if term.number not in planned.also_stored)
     return _Plan(tape, _Kernel(prepared, planned.also_stored, passing))

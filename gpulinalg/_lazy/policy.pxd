@@ -1,7 +1,7 @@
 from .._ir.layout cimport Layout
 from .._ir.step cimport Step
 
-cdef object _MIN_FUSED_ROWS, counters
+cdef object _MIN_FUSED_ROWS
 
 
 cpdef bint may_wait(Step step, Layout operand, Layout result, input_bytes) except -1

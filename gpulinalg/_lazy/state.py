@@ -50,6 +50,8 @@ class Engine:
 
         #: Set while a template is being made, when arrays have no memory.
         self.is_tracing = False
+        #: The nodes that its function has asked to have stored, and why.
+        self.to_store: dict[Node, str] = {}
         #: Set while an array is being shown, which does not count as a use of it.
         self.is_peeking = False
 

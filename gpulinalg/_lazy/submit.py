@@ -37,7 +37,9 @@ def store(array: Handle, why: str = NEEDED) -> Node:
     owner: Handle = owner_of(array)
     with lock:
         node: Node = _up_to_date(owner)
-        if node.address is None:
+        if engine.is_tracing:
+            engine.to_store[node] = why
+        elif node.address is None:
             group = with_recent_siblings([node])
             try:
                 compute(group, why)
@@ -46,8 +48,6 @@ def store(array: Handle, why: str = NEEDED) -> Node:
                     raise
                 compute([node], why)
             relieve(node.layout.nbytes)
-        elif engine.is_tracing:
-            node.why = why
         return owner._node
 
 

@@ -43,7 +43,7 @@ class Term:
         """This term and all that it is made from."""
         return dict.fromkeys([self, *(term for x in self.operands for term in x.below)])
 
-    @property
+    @cached_property
     def work(self) -> int:
         """The cost of an element, leaving out its loads."""
         return sum(
@@ -54,7 +54,7 @@ class Term:
             if term.step
         )
 
-    @property
+    @cached_property
     def cost(self) -> int:
         loads = sum(bool(term.layout and term.slot is not None) for term in self.below)
         return self.work + policy.LOAD_COST * loads
@@ -94,12 +94,19 @@ class _SymbolicLayout:
 
 
 def as_symbols(tape: Tape, sources: Sequence[Layout | int]) -> list[Layout | int]:
-    return [
-        cast(Layout, _SymbolicLayout(tape, f"sources[{n}]", source))
-        if isinstance(source, Layout)
-        else tape.symbol(f"sources[{n}]", source)
-        for n, source in enumerate(sources)
-    ]
+    """Sources with one layout share their symbols, which makes most comparisons needless."""
+    found: list[Layout | int] = []
+    first: dict[Layout, int] = {}
+    for n, source in enumerate(sources):
+        if not isinstance(source, Layout):
+            found.append(tape.symbol(f"sources[{n}]", source))
+        elif (earlier := first.setdefault(source, n)) == n:
+            found.append(cast(Layout, _SymbolicLayout(tape, f"sources[{n}]", source)))
+        else:
+            if source.size != 1:
+                tape.guard(f"sources[{n}] is sources[{earlier}]", True)
+            found.append(found[earlier])
+    return found
 
 
 def decode(trace: Trace, sources: Sequence[Any]) -> Expression:

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._backends.block import usage
 from .._core.array.array import Array
 from .._core.exchange.printing import corners_of
 from .._core.exchange.transfer import download
 from .._core.types import HostArray
-from .._counters import counters
 from .._markup import FAINT, LINE, MONO, heading, note, size_text, tag, text
 from .._options import options, settings
 from ._heat_map import MARK, heat_map, png_url, ramp_pixels
@@ -149,7 +149,7 @@ def array_html(array: Array) -> str:
     title = heading("gpulinalg.Array", [array.shape, *facts])
     if not array.size:
         return tag("div", title + note("No elements."))
-    limit = counters.bytes_in_use + _WORKING_BYTES
+    limit = usage.now + _WORKING_BYTES
     if settings.memory_limit is not None:
         limit = min(limit, settings.memory_limit)
     try:

@@ -93,7 +93,7 @@ class CpuBackend:
     def build_ahead(self) -> tuple[()]:
         return ()
 
-    def prepare(self, program: Program) -> Prepared:
+    def prepare(self, program: Program, rolled: Program) -> Prepared:
         return HostProgram(program)
 
     def read_mailbox(self, nbytes: int, source: int | None) -> bytes:

@@ -18,7 +18,7 @@ class HostBlock(Block):
 
     def __init__(self, address: int, nbytes: int, memory: Any, free_list: list[Any] | None) -> None:
         self.memory, self.free_list = memory, free_list
-        Block.__init__(self, address, nbytes)
+        self.hold(address, nbytes)
 
     def release(self) -> None:
         if self.free_list is not None and len(self.free_list) < 64:

@@ -161,9 +161,10 @@ class CudaBackend:
         run = kernels.bind(kernels.numbers).run
         return lambda arguments: run(arguments, [], False)
 
-    def prepare(self, program: Program) -> Kernels:
+    def prepare(self, program: Program, rolled: Program) -> Kernels:
         kernel = generate(program, self.resident_threads)
-        form = assemble(program, self.resident_threads)
+        # A reduction's order follows its program. Otherwise the shorter one gives the same bits.
+        form = assemble(program if rolled.reduced else rolled, self.resident_threads)
         if not form and any(isinstance(x, Apply) and x.op.declaration for x in program.values):
             # A user's text may not compile, and that must be this statement's error.
             self._pool.make_room()

@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 from cuda.bindings import driver
 
-from ..._counters import counters
 from ..base import GpuUnavailableError
-from ..block import Block, check_limit, out_of_memory
+from ..block import Block, check_limit, out_of_memory, usage
 from .context import Context
 from .errors import check
 
@@ -27,7 +26,7 @@ class _DeviceBlock(Block):
 
     def __init__(self, address: int, nbytes: int, free_list: list[int]) -> None:
         self.free_list = free_list
-        Block.__init__(self, address, nbytes)
+        self.hold(address, nbytes)
 
     def release(self) -> None:
         self.free_list.append(self.address)
@@ -58,7 +57,9 @@ class Pool:
 
     def allocate(self, nbytes: int) -> Block:
         check_limit(nbytes)
-        size = 1 << (nbytes - 1 | _GRANULE - 1).bit_length() if 0 < nbytes <= _SMALL else nbytes
+        size = _GRANULE if 0 < nbytes <= _SMALL else nbytes
+        while size < nbytes:
+            size *= 2
         free_list = self._free[size]
         address = free_list.pop() if free_list else self.reserve(size)
         return _DeviceBlock(address, nbytes, free_list)
@@ -99,7 +100,7 @@ class Pool:
             )
         )
         # The driver's count takes in our free lists, and ours takes in mapped host memory.
-        return int(check(driver.cuMemGetInfo())) + reserved - min(used, counters.bytes_in_use)
+        return int(check(driver.cuMemGetInfo())) + reserved - min(used, usage.now)
 
     def _release(self, above: int) -> None:
         """Give the larger free blocks to the driver, which can merge and split them."""

@@ -15,7 +15,7 @@ from ..._ir.dtypes import DType
 from ..._ir.lookups import GATHER
 from ..._ir.ops import COPY, WHERE
 from ..._ir.step import Count, Join, Shift
-from ..._lazy.node import Node, View
+from ..._lazy.node import Node, View, layout_of_operand, node_of
 from ..._lazy.record import operand_of
 from .array import Array
 
@@ -71,9 +71,10 @@ def _limits(dtype: DType) -> Bounds:
 
 
 def _of_operand(operand: Any) -> Bounds | None:
-    if not isinstance(operand, Node | View):
+    node: Node | None = node_of(operand)
+    if node is None:
         return (operand, operand) if isinstance(operand, int) else None
-    node, dtype = operand.node if isinstance(operand, View) else operand, operand.layout.dtype
+    dtype = layout_of_operand(operand).dtype
     if dtype.kind not in "biu":
         return None
     if dtype.kind == "b" or dtype != node.layout.dtype or node.shared or not node.layout.size:

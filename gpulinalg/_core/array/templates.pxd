@@ -26,6 +26,7 @@ cdef class _Call:
 cdef class _Template:
     cdef list _calls, _stored, _uses
     cdef Layout _layout
+    cdef str _why_stored
     cdef tuple _view
 
     @cython.locals(array=Handle, offset=Py_ssize_t)

@@ -53,7 +53,12 @@ class _Template:
         #: Each use of an argument: its number, a layout and an offset.
         self._uses: list[tuple[int, Layout, int]] = []
         #: The arguments that must be in memory, and why.
-        self._stored = [(number, x.why) for number, x in enumerate(arguments) if x.why]
+        self._stored = [
+            (number, engine.to_store[x])
+            for number, x in enumerate(arguments)
+            if x in engine.to_store
+        ]
+        self._why_stored = engine.to_store.get(result._contents)
         self._layout = owner_of(result)._known
         self._view = None if result._base is None else (result._known, result._offset)
         places: dict[object, int] = {}
@@ -114,6 +119,8 @@ class _Template:
                     leave_pending(node)
                 elif node.step.long and node.address is None:
                     await_siblings(node)
+        if self._why_stored is not None:
+            store(result, self._why_stored)
         if self._view is None:
             return result
         return new_handle(array_type(), self._view[0], result, self._view[1])
@@ -157,7 +164,7 @@ def _with_stand_ins(item: Any, arguments: list[Node]) -> Any:
 def _traced(function: Callable[..., Any], args: Any, kwargs: Any) -> _Template | str:
     arguments: list[Node] = []
     try:
-        engine.is_tracing = True
+        engine.is_tracing, engine.to_store = True, {}
         args, values = _with_stand_ins((args, list(kwargs.values())), arguments)
         result = function(*args, **dict(zip(kwargs, values, strict=True)))
     except Exception:  # it has run before on such arguments, so it needs memory or values
@@ -167,7 +174,7 @@ def _traced(function: Callable[..., Any], args: Any, kwargs: Any) -> _Template |
     if type(result) is not array_type() or result._unsized or result._contents.address is not None:
         return _NOT_LAZY
     below = [x for x in nodes_below(result._contents) if x not in arguments]
-    if any([x.address is not None for x in below]):
+    if any([x.address is not None or (x in engine.to_store and x is not below[0]) for x in below]):
         return _NOT_LAZY
     return _Template(result, sorted(below, key=attrgetter("depth")), arguments)
 

@@ -11,7 +11,7 @@ from ..._backends.base import lock
 from ..._counters import counters
 from ..._ir.dtypes import device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, copy_axes, dense, layout_of
-from ..._lazy.node import View
+from ..._lazy.node import Node, View, node_of
 from ..._lazy.record import operand_of, source_of
 from ..._lazy.submit import read_element, submit
 from ..array.array import Array
@@ -85,8 +85,11 @@ def download(array: Array, out: HostArray | None = None) -> HostArray:
 def _known_bytes(array: Array) -> bytes | None:
     """Return the bytes of an array of one element, if the host has them already."""
     operand = operand_of(source_of(array))
-    node, offset = (operand.node, operand.offset) if isinstance(operand, View) else (operand, 0)
-    known: bytes | None = (node.facts or {}).get(HOST_COPY)
+    node: Node = node_of(operand)  # type: ignore[assignment]
+    if node.facts is None:
+        return None
+    known: bytes | None = node.facts.get(HOST_COPY)
+    offset = operand.offset if type(operand) is View else 0
     return known and known[offset : offset + array.itemsize]
 
 

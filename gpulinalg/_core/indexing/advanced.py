@@ -16,7 +16,7 @@ from ..._backends.base import lock
 from ..._ir import views
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, result_axes
-from ..._ir.reductions import SUM
+from ..._ir.reductions import ALL, SUM
 from ..._lazy.gate import flush
 from ..._lazy.record import source_of
 from ..._options import fusing
@@ -231,6 +231,10 @@ class Selection:
         picked = broadcast_shapes(*(index.shape for index in self.indices))
         if self.is_unique or any(x.shape == picked and is_distinct(x) for x in self.indices):
             return False
+        if math.prod(picked) <= 1:
+            return False
+        if len(self.originals) == 1 and isinstance(self.originals[0], Array):
+            return self._repeats_on_device(self.originals[0])
         if not all(
             isinstance(x, np.ndarray) and x.size <= _CHECKED_ON_HOST for x in self.originals
         ):
@@ -242,6 +246,15 @@ class Selection:
             ids = ids * self.view.shape[at] + index.astype(INDEX) % self.view.shape[at]
         return len(set(np.ravel(ids).tolist())) < np.size(ids)
 
+    def _repeats_on_device(self, index: Array) -> bool:
+        """An index that is written through again, as a boundary's is, is worth one wait to find out."""
+        uses: list[bool] = remembered(
+            index, list, ("repeats", self.view.shape[self.geometry.axes[0][0]])
+        )
+        if len(uses) < 2:
+            uses.append(not uses or not _all(last_of_each(*self.ids())))
+        return uses[-1]
+
     def read(self) -> Array:
         return _gather(self.geometry, self.view, *self.indices)
 
@@ -249,9 +262,13 @@ class Selection:
         """Assign a host scalar or an array that broadcasts. Among repeats, the last wins."""
         if self.layout.size:
             mask: Any = True
-            if values.size > 1 and self._may_repeat() and (ids := self.ids())[0].size > 1:
-                mask = last_of_each(*ids)
+            if values.size > 1 and self._may_repeat():
+                mask = last_of_each(*self.ids())
             scatter(self.view, self.offsets(), values, mask)
+
+
+def _all(mask: Array) -> bool:
+    return bool(reduce(ALL, mask, BOOL, tuple(range(mask.ndim)), False))
 
 
 def _on_device(index: Any) -> Array:
@@ -301,6 +318,29 @@ def locate(array: Array, items: list[Any]) -> Selection:
     return Selection(new_view(array, view, offset), geometry, indices, is_unique, originals)
 
 
+def read_plain(array: Array, key: Any) -> Array | None:
+    """Return ``array[key]`` if the key has only integer arrays on the device and whole slices."""
+    items, shape = key if type(key) is tuple else (key,), array.shape
+    if len(items) > len(shape) or 0 in shape:
+        return None
+    for item in items:
+        if type(item) is slice:
+            if not (item.start is None and item.stop is None and item.step is None):
+                return None
+        elif not (isinstance(item, Array) and item.dtype.kind == "i" and item.ndim and item.size):
+            return None
+    indices = [
+        None if type(item) is slice else in_bounds(item, shape[axis], axis)
+        for axis, item in enumerate(items)
+    ]
+    return _picked(array, *indices)
+
+
+@template
+def _picked(array: Array, *indices: Array | None) -> Array:
+    return locate(array, [slice(None) if x is None else KnownIndex(x) for x in indices]).read()
+
+
 class MaskedView(NamedTuple):
     """An index with one mask: the view that the rest of it picks, and where the mask lies in that."""
 
@@ -315,6 +355,10 @@ class MaskedView(NamedTuple):
 
 def masked_view(array: Array, items: list[Any]) -> MaskedView | None:
     """Return None unless the index is one mask that fits, and otherwise basic."""
+    mask = items[0]
+    is_lone = len(items) == 1 and isinstance(mask, Array) and mask.dtype is BOOL
+    if is_lone and mask.ndim and mask.shape == array.shape[: mask.ndim]:
+        return MaskedView(array, mask, 0)
     is_mask = [is_array(x) and x.dtype == BOOL and x.ndim > 0 for x in items]
     if sum(is_mask) != 1:
         return None

@@ -11,6 +11,7 @@ cdef object Array, FLOAT64, _ADVANCED, _FLOAT64, _NOT_INTEGERS, _PLAIN_NUMBERS, 
 
 cdef _basic_item(item)
 cdef bint _picks_with_no_wait(Layout layout, tuple items) except -1
+cdef bint _has_axes(Handle array) except -1
 @cython.locals(layout=Layout, items=tuple)
 cdef Selection _select(Handle array, key)
 @cython.locals(selection=Selection)

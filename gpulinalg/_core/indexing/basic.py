@@ -56,12 +56,18 @@ def _picks_with_no_wait(layout: Layout, items: tuple[Any, ...]) -> bool:
     return True
 
 
+def _has_axes(array: Handle) -> bool:
+    return array._known is None or len(array._known.shape) > 0
+
+
 def _select(array: Handle, key: Any) -> Selection | None:
     layout: Layout = layout_of_array(array)
     if layout.has_fields and reinterpret.field_names(array, key) is not None:  # type: ignore[arg-type]
         return None
     items = key if type(key) is tuple else tuple(key) if isinstance(key, tuple) else (key,)
     for item in items:
+        if isinstance(item, Handle) and _has_axes(item):
+            return None
         if not (type(item) is int or type(item) is slice or item is None or item is ...):
             if _picks_with_no_wait(layout, items):
                 return None
@@ -88,6 +94,8 @@ def _get_advanced(array: Array, key: Any) -> Array:
         names := reinterpret.field_names(array, key)
     ) is not None:
         return reinterpret.get_fields(array, names)  # type: ignore[no-any-return]
+    if (result := advanced.read_plain(array, key)) is not None:
+        return result
     items = advanced.as_items(key)
     may_be_a_record = layout_of_array(array).has_fields and len(items) == array.ndim
     if may_be_a_record and all([type(x) is int or _is_integer(x) for x in items]):

@@ -13,11 +13,11 @@ from ..._core.array.casts import requested_dtype
 from ..._core.array.results import computed, converted, new_empty, new_view
 from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array, as_operand
-from ..._core.indexing.basic import assign
+from ..._core.indexing.basic import assign, assignable
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Order, ShapeLike
 from ..._ir.dtypes import DType
-from ..._ir.layout import Shape, copy_axes, dense, order_letter, plain_axes
+from ..._ir.layout import Layout, Shape, copy_axes, dense, order_letter, plain_axes
 from .._arguments import check_device
 
 # The elements of an identity matrix that is computed wherever it is used.
@@ -41,11 +41,11 @@ def empty(
     return Array(shape, dtype, order=order)
 
 
-def _filled(array: Array, value: ArrayLike) -> Array:
-    assign(array, value)
-    return computed(array)
+def _filled(layout: Layout, value: ArrayLike) -> Array:
+    return computed(converted(assignable(value, layout.shape, layout.dtype), layout), "")
 
 
+@template
 def zeros(
     shape: ShapeLike,
     dtype: DTypeLike | None = float,
@@ -63,6 +63,7 @@ def zeros(
     return computed(converted(0, new_layout(shape, dtype, order)), "")
 
 
+@template
 def ones(
     shape: ShapeLike,
     dtype: DTypeLike | None = None,
@@ -76,7 +77,8 @@ def ones(
     >>> gl.ones_cuda(2)
     array([1., 1.])
     """
-    return _filled(empty(shape, dtype, order, device=device), 1)
+    check_device(device)
+    return _filled(new_layout(shape, dtype, order), 1)
 
 
 def _fill_value(value: ArrayLike, dtype: DType) -> Array | HostArray:
@@ -85,6 +87,7 @@ def _fill_value(value: ArrayLike, dtype: DType) -> Array | HostArray:
     return value if isinstance(value, Array) else np.full((), value, dtype)
 
 
+@template
 def full(
     shape: ShapeLike,
     fill_value: ArrayLike,
@@ -103,8 +106,9 @@ def full(
     if dtype is None:
         fill_value = as_operand(fill_value)
         dtype = np.result_type(getattr(fill_value, "dtype", fill_value))
-    array = empty(shape, dtype, order, device=device)
-    return _filled(array, _fill_value(fill_value, array.dtype))
+    check_device(device)
+    layout = new_layout(shape, dtype, order)
+    return _filled(layout, _fill_value(fill_value, layout.dtype))
 
 
 def empty_like(
@@ -122,6 +126,16 @@ def empty_like(
     >>> gl.empty_like_cuda([[1, 2]]).shape
     (1, 2)
     """
+    return new_empty(_layout_like(prototype, dtype, order, shape, device))
+
+
+def _layout_like(
+    prototype: ArrayLike,
+    dtype: DTypeLike | None,
+    order: Order,
+    shape: ShapeLike | None,
+    device: Device | str | None,
+) -> Layout:
     check_device(device)
     layout, letter = as_array(prototype)._layout, order_letter(order, "K")
     shape = layout.shape if shape is None else as_shape(shape)
@@ -132,9 +146,10 @@ def empty_like(
     element, inner = (layout.dtype, ()) if dtype is None else requested_dtype(dtype)
     if inner:
         axes += tuple(range(len(shape), len(shape) + len(inner)))
-    return new_empty(dense(shape + inner, element, axes))
+    return dense(shape + inner, element, axes)
 
 
+@template
 def zeros_like(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
@@ -149,10 +164,11 @@ def zeros_like(
     >>> gl.zeros_like_cuda([1, 2])
     array([0, 0])
     """
-    array = empty_like(a, dtype, order, subok, shape, device=device)
-    return _filled(array, np.zeros((), array.dtype))
+    layout = _layout_like(a, dtype, order, shape, device)
+    return _filled(layout, np.zeros((), layout.dtype))
 
 
+@template
 def ones_like(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
@@ -167,9 +183,10 @@ def ones_like(
     >>> gl.ones_like_cuda([1, 2])
     array([1, 1])
     """
-    return _filled(empty_like(a, dtype, order, subok, shape, device=device), 1)
+    return _filled(_layout_like(a, dtype, order, shape, device), 1)
 
 
+@template
 def full_like(
     a: ArrayLike,
     fill_value: ArrayLike,
@@ -185,8 +202,8 @@ def full_like(
     >>> gl.full_like_cuda([1, 2], 7.5)
     array([7, 7])
     """
-    array = empty_like(a, dtype, order, subok, shape, device=device)
-    return _filled(array, _fill_value(fill_value, array.dtype))
+    layout = _layout_like(a, dtype, order, shape, device)
+    return _filled(layout, _fill_value(fill_value, layout.dtype))
 
 
 def _small_eye(shape: Shape, dtype: DType, order: Order, k: int) -> Array:

@@ -31,6 +31,7 @@ _PLAIN_INTEGER = 1 << 62
 _MADE = "creation functions store their result"
 
 
+@template
 def arange(
     start: Operand | None = None,
     stop: Operand | None = None,

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....._backends import backend
+from ....._backends.block import usage
 from ....._core.array.array import Array
 from ....._core.exchange.inputs import as_array
 from ....._core.indexing.gather import positions
 from ....._core.types import HostArray
-from ....._counters import counters
 from ....._ir.dtypes import INDEX
 from ....._options import settings
 from .....numpy._creation.filling import full, zeros
@@ -66,7 +66,7 @@ class Plan(NamedTuple):
 def check_memory(nbytes: float) -> None:
     """Refuse a factor that cannot fit."""
     limits = [x for x in (settings.memory_limit, backend().device.memory) if x]
-    room = min(limits, default=np.inf) - counters.bytes_in_use
+    room = min(limits, default=np.inf) - usage.now
     if nbytes > room:
         raise MemoryError(
             f"this sparse factorisation needs at least {nbytes:,.0f} bytes, and {room:,.0f} are "
