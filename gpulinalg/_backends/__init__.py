@@ -22,7 +22,6 @@ def backend() -> Backend:
 
 
 def _choose() -> Backend:
-    from .cpu import CpuBackend
     from .cuda import open_backend
 
     name = os.environ.get("GPULINALG_BACKEND") or "auto"
@@ -39,4 +38,6 @@ def _choose() -> Backend:
                 "Set GPULINALG_BACKEND=cpu to choose the CPU without this warning."
             )
             warnings.warn(message, RuntimeWarning, stacklevel=2)
+    from .cpu import CpuBackend
+
     return CpuBackend()

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._ir.dtypes import BOOL, FLOAT32, FLOAT64, INDEX
 from .._ir.linalg import Job
-from .._ir.reductions import SUM
+from .._ir.reductions import PROD, SUM
 from .general.instructions import general_unit, levels
 from .kernel import Kernel, Unit
 from .scan_kernel import scan_kernel
@@ -31,6 +31,7 @@ def _kernels() -> Iterator[Kernel]:
         *((x, x) for x in (FLOAT64, INDEX, FLOAT32, TALLY)),
     ]:
         yield scan_kernel(SUM, (*dtypes, SUM.accumulator(dtypes[1], True)), (1, 9999, 1), 1)[0]
+    yield scan_kernel(PROD, (FLOAT64,) * 3, (1, 9999, 1), 1)[0]
     for dtype in (FLOAT64, INDEX, FLOAT32, np.dtype(np.int32)):
         yield short_rows_kernel(dtype, 1, 2)
         for with_columns in (False, True):
@@ -38,6 +39,8 @@ def _kernels() -> Iterator[Kernel]:
     for n in _SIDES:
         yield from (_factorisation(routine, n) for routine in ("inv", "det"))
         yield _factorisation("cholesky", n, variant="L")
+        yield from (_factorisation(routine, n, variant="L") for routine in ("eigh", "eigvalsh"))
+        yield _factorisation("svd", n, variant="reduced")  # a least-squares fit ends with this
     yield from (_factorisation("solve", n, k) for k, n in product(_SIDES, _SIDES))
 
 

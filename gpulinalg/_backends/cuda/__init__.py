@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import importlib.util
+import os
 import sys
+import threading
+from contextlib import suppress
 
 from ..base import Backend, GpuUnavailableError
 
@@ -23,15 +26,28 @@ def _is_installed(module: str) -> bool:
     return (not parent or _is_installed(parent)) and importlib.util.find_spec(module) is not None
 
 
+def _open_context(driver: ctypes.CDLL) -> None:
+    """Do the slow part of opening the device. `Context` does it again, and reports any error."""
+    text, device = os.environ.get("GPULINALG_DEVICE") or "0", ctypes.c_int()
+    if text.isdecimal() and not (
+        driver.cuInit(0) or driver.cuDeviceGet(ctypes.byref(device), int(text))
+    ):
+        driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), device)
+
+
 def open_backend() -> Backend:
     missing = [package for module, package in _PACKAGES.items() if not _is_installed(module)]
-    if "pycuda.driver" not in sys.modules:
+    if "pycuda.driver" not in sys.modules:  # else the program may have a context of its own
         try:
-            ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+            driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
         except OSError as error:
             raise GpuUnavailableError(
                 "no NVIDIA driver was found. A GPU needs its driver, which nvidia-smi shows."
             ) from error
+        if not missing:
+            with suppress(RuntimeError):  # no thread starts once the interpreter has begun to exit
+                # It takes as long as the imports below.
+                threading.Thread(target=_open_context, args=[driver], name="gpulinalg-open").start()
     if missing:
         raise GpuUnavailableError(f"the GPU needs {', '.join(missing)}. {_INSTALL}")
     try:

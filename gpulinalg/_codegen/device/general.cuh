@@ -201,6 +201,14 @@ struct Machine {
     }
   }
 
+  // A merge moves states of the largest size. The last operand has the words that this one needs.
+  __device__ void keep(Instruction now, AnyReduction::State state) {
+#pragma unroll
+    for (u32 k = 0; k < kCellBytes / 8; ++k) {
+      if (k < now.operand(4)) cells[now.result() + k] = state.words[k];
+    }
+  }
+
   // All threads go through the same instructions, so that they meet at the barriers of a merge.
   // Those with nothing to do are not `active`.
   __device__ void run(const u64* code, Team team, bool wanted) {
@@ -231,7 +239,7 @@ struct Machine {
         active = place_in_row(*(const Loop*)word(now.operand(0)), team, turn, aligned) && wanted;
       } else if (opcode == kMerge) {
         const AnyReduction reduction{u32(x0)};
-        write(result, merge_team(read<State>(result), team.stride, team.size, reduction));
+        keep(now, merge_team(read<State>(result), team.stride, team.size, reduction));
       } else if (opcode == kElect) {
         active = wanted && team.rank == 0;
       } else if (opcode == kAlign) {
@@ -241,7 +249,7 @@ struct Machine {
         if (opcode == kLeave) scratch.leave(team, now.operand(3), read<State>(result));
         if (opcode == kLastBlock && !scratch.is_last_block()) return;
         if (opcode == kCollect)
-          write(result, scratch.collect(team, now.operand(3), AnyReduction{u32(x0)}));
+          keep(now, scratch.collect(team, now.operand(3), AnyReduction{u32(x0)}));
       }
     }
   }
@@ -249,7 +257,7 @@ struct Machine {
 
 __device__ inline void run_queue(const Queue& queue) {
   __shared__ u64 code[kMaxLength + 1];
-  u64 cells[kCells];
+  u64 cells[kCells + kCellBytes / 8];
   const u64* words = queue.words;
 #pragma unroll 1
   for (u32 number = 0; number < queue.count; ++number) {

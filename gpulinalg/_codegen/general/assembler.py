@@ -172,8 +172,7 @@ class _Assembler:
 
     def _start(self, value: Reduce) -> _Cell:
         nbytes = value.reduction.state_bytes(value.accumulator.itemsize)
-        # A merge moves a state of the largest size.
-        return self._new(_part("identity", value), 32 if value.long else nbytes)
+        return self._new(_part("identity", value), nbytes)
 
     def _fold(self, value: Reduce, state: _Cell) -> None:
         for at, number in enumerate(value.inputs):
@@ -282,14 +281,14 @@ class _Assembler:
                 self._fold(value, state)
         kinds = [self._constant(self._table[_part("identity", x)].opcode) for x in values]
         for state, kind in zip(states, kinds, strict=True):
-            self._emit(("merge",), state, kind)
+            self._emit(("merge",), state, kind, 0, 0, 0, state.width)
         if how.may_split:
             scratch = self._slots[-1]
             for place, state in enumerate(states):
                 self._emit(("leave",), state, 0, scratch, 0, place)
             self._emit(("last_block",), None, 0, scratch)
             for place, state in enumerate(states):
-                self._emit(("collect",), state, kinds[place], scratch, 0, place)
+                self._emit(("collect",), state, kinds[place], scratch, 0, place, state.width)
         for number, value, state in zip(stage, values, states, strict=True):
             self._values[number] = self._finish(value, state)
 
