@@ -27,13 +27,13 @@ class Library:
         self.wait(function(*args))
         return time.perf_counter() - start
 
-    def time(self, function, *args, seconds=0.15):
+    def time(self, function, *args, seconds=0.05):
         """Return the first call's time and the median of the warm ones, on the host's clock."""
         first = self.once(function, *args)
         with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
             self.once(function, *args)
         second = self.once(function, *args)
-        runs = min(max(int(seconds / second), 3), 200)
+        runs = min(max(int(seconds / second), 5 if second < 0.1 else 3), 200)
         return first, statistics.median(self.once(function, *args) for _ in range(runs))
 
 

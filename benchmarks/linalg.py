@@ -43,6 +43,7 @@ RESIDUALS = {
     "inv": lambda xp, a, x: solved(xp, a, xp.eye(a.shape[-1]), x),
     "cholesky": lambda xp, a, lower: abs(lower @ transposed(lower) - a).max(),
     "eigh": lambda xp, a, w, v: max(abs(a @ v - v * w[..., None, :]).max(), orthogonality(xp, v)),
+    "eig": lambda xp, a, w, v: abs(a @ v - v * w[..., None, :]).max(),
     "svd": decomposed,
     "qr": decomposed,
 }
@@ -93,4 +94,6 @@ CASES = [
     routine("eigh", "20,000 of 3x3", [(20_000, 3, 3)], 3, prepare=symmetric),
     routine("svd", "10^5 of 3x3", [(10**5, 3, 3)], 50),
     routine("qr", "2,000 of 6x6", [(2000, 6, 6)], 100),
+    routine("svd", "16 of 128²", [(16, 128, 128)], None),
+    routine("eig", "100 of 8x8", [(100, 8, 8)], None),
 ]

@@ -19,9 +19,9 @@ def _alone(names, *reaches):
     """Return a case for each name and dtype. Each input runs from near 0 to its reach."""
     return [
         Case(
-            f"{name}, {dtype}, 2^26",
+            f"{name}, {dtype}, 2^25",
             lambda xp, *x, name=name: getattr(special(xp), name)(*x),
-            [(2**26,)] * len(reaches),
+            [(2**25,)] * len(reaches),
             0.9,
             dtype,
             traffic=len(reaches) + 1,

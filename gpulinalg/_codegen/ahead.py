@@ -26,7 +26,7 @@ def _factorisation(routine: str, n: int, k: int = 0, variant: str = "") -> Kerne
 def _kernels() -> Iterator[Kernel]:
     """Their text holds no length, so any will do."""
     for dtypes in [
-        (BOOL, np.dtype(np.int32)),
+        *((x, np.dtype(np.int32)) for x in (BOOL, np.dtype(np.uint8))),
         (BOOL, INDEX),
         *((x, x) for x in (FLOAT64, INDEX, FLOAT32, TALLY)),
     ]:

@@ -55,11 +55,16 @@ def remembered(array: Array, find: Callable[[], T], what: object) -> T:
         return found
 
 
-def _find_range(array: Array) -> tuple[int, int]:
+@template
+def _extremes(array: Array) -> Array:
     axes = tuple(range(array.ndim))
+    ends = [reduce(row, array, array.dtype, axes, False)[None] for row in (MIN, MAX)]
+    return joined(ends, 0, dense((2,), array.dtype))
+
+
+def _find_range(array: Array) -> tuple[int, int]:
     with fusing():
-        ends = [reduce(row, array, array.dtype, axes, False)[None] for row in (MIN, MAX)]
-        low, high = download(joined(ends, 0, dense((2,), array.dtype))).tolist()
+        low, high = download(_extremes(array)).tolist()
     return low, high
 
 

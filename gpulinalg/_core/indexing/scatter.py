@@ -16,12 +16,16 @@ from ..._ir.reductions import SUM
 from ..._lazy import write
 from ..._options import fusing
 from ..array.array import Array
-from ..array.results import bind, copy_into, new_empty, new_result
+from ..array.moves import joined
+from ..array.results import bind, computed, converted, copy_into, new_empty, new_result
 from ..array.routines import by_routine
-from ..calls.reduce import scan
+from ..calls import ufuncs
+from ..calls.reduce import reduce, scan
 from .gather import gather, positions, remembered
 
-_INT32 = np.dtype(np.int32)
+_INT32, _WORD, _BITS = np.dtype(np.int32), np.dtype(np.uint32), 32
+# From this size, a mask's memory traffic takes longer than the calls that pack it.
+_PACKED_SIZE = 1 << 22
 
 
 def _counter_for(n: int) -> DType:
@@ -63,11 +67,37 @@ def compact(values: Array, mask: Array) -> Array:
     if routines := backend().routines:
         return by_routine(routines.compress, values, mask)
     flat = mask.ravel()
+    if mask.size >= _PACKED_SIZE and values.dtype.kind != "V":
+        return _compact_by_words(values.ravel(), flat)
     through = scan(SUM, flat, _counter_for(mask.size), 0)
     result = new_empty(dense((remembered(flat, through[-1:].item, "count"),), values.dtype))
     if result.size:
         with fusing():
             scatter(result, through.reshape(mask.shape) - 1, values, mask)
+    return result
+
+
+def _in_rows(flat: Array) -> Array:
+    """Return a vector in rows of `_BITS`, the last of which is filled with zeros."""
+    if spare := -flat.size % _BITS:
+        zeros = converted(0, dense((spare,), flat.dtype))
+        flat = joined([flat, zeros], 0, dense((flat.size + spare,), flat.dtype))
+    return flat.reshape(-1, _BITS)
+
+
+def _compact_by_words(values: Array, mask: Array) -> Array:
+    """Pack the mask into bits, so that only one element in `_BITS` needs a running count."""
+    with fusing():
+        bit = positions(_BITS).astype(_WORD)
+        words = computed(reduce(SUM, _in_rows(mask).astype(_WORD) << bit, _WORD, (1,), False))
+        through = scan(SUM, ufuncs.bitwise_count(words), _counter_for(mask.size), 0)
+        is_stored, find = mask._contents.address is not None, through[-1:].item
+        count = remembered(mask, find, "count") if is_stored else find()
+        result = new_empty(dense((count,), values.dtype))
+        if count:
+            rest = words[:, None] >> bit
+            places = through[:, None] - ufuncs.bitwise_count(rest)
+            scatter(result, places, _in_rows(values), rest & 1)
     return result
 
 

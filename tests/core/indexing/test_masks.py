@@ -1,5 +1,6 @@
 """``x[m]`` before its length is known, and indices that are known to be in range."""
 
+import numpy as np
 import pytest
 
 import gpulinalg as gl
@@ -76,3 +77,26 @@ def test_the_mean_of_nothing_warns_on_its_line():
     x = gl.ones_cuda((5, 3))
     with pytest.warns(RuntimeWarning, match="Mean of empty slice"):
         x[x[:, 0] > 1].mean(axis=0)
+
+
+@pytest.mark.parametrize("size", [32, 33, 95, 4100])
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+def test_a_large_mask_is_packed_into_bits(size, share, monkeypatch, gpu_routes):
+    monkeypatch.setattr("gpulinalg._core.indexing.scatter._PACKED_SIZE", 32)
+    host = np.random.default_rng(size).random((size, 2))
+    x = gl.give_cuda(host)
+    assert (
+        gl.flatnonzero_cuda(x[:, 0] < share).tolist() == np.flatnonzero(host[:, 0] < share).tolist()
+    )
+    mask = share > x.T
+    for _ in range(3):
+        assert np.array_equal(x.T[mask].get(), host.T[share > host.T])
+
+
+@pytest.mark.parametrize("index", ["[3, 0, 2]", "[1, 3, 1]", "[1, -3, 0]"])
+def test_the_last_write_wins_each_time_that_an_index_is_used(index):
+    compare_lines(
+        f"x = np.zeros(4); i = np.array({index}); v = np.arange(3.); "
+        + "x[i] = v; v += 3; " * 3
+        + "a = x.copy(); i[0] = i[2]; x[i] = v; b = x.copy(); x[i] = -v; (a, b, x)"
+    )
