@@ -388,10 +388,10 @@ GROUPS = [
     "sweep",
     "kernels",
     "sparse",
-    "direct",
-    "iterative",
     "scipy",
     "split",
+    "direct",
+    "iterative",
     "transfers",
     "host",
     "profile",
@@ -419,6 +419,10 @@ def main():
         else:
             bench = Bench()
             for group in groups:
+                if group == "scipy":  # the device bounds it, so the host has cores to spare
+                    for name, module in (("direct", direct), ("iterative", iterative)):
+                        if name in groups:
+                            module.host_peers()
                 getattr(bench, group)()
             wrong = bench.wrong
     sys.exit(f"WRONG RESULTS: {'; '.join(wrong)}" if wrong else 0)

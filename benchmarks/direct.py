@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-import multiprocessing
+import statistics
 import time
 
 import numpy as np
@@ -14,22 +14,12 @@ from examples.sparse import topology
 
 from . import structures
 from .libraries import OURS
+from .slow_peers import Peer
 from .tables import heading, row, verdict
 
-#: A peer is stopped after this long, which is then given as its time.
-PATIENCE = 60
-
-
-def patiently(jobs):
-    """Run each job once in a process of its own, all at once. Each returns its seconds and result."""
-    with multiprocessing.get_context("spawn").Pool(len(jobs)) as pool:
-        started, deadline = (
-            [pool.apply_async(job) for job in jobs],
-            time.monotonic() + PATIENCE + 15,
-        )
-        for job in started:
-            job.wait(max(deadline - time.monotonic(), 0))
-        return [job.get() if job.ready() else (PATIENCE, None) for job in started]
+#: The problem, its side, and the gain to reach with the ordering included.
+SYSTEMS = [("Poisson", 40, 8), ("elasticity", 316, 2)]
+LOOPS = [("force density", (500,)), ("topology optimisation", (600, 200))]
 
 
 def system(name, side):
@@ -43,10 +33,8 @@ def system(name, side):
 
 def scipy_solve(name, side, ordering):
     a, b = system(name, side)
-    a, start = a.tocsc(), time.perf_counter()
-    options = {"SymmetricMode": ordering != "COLAMD"}
-    scipy.sparse.linalg.splu(a, ordering, options=options).solve(b)
-    return time.perf_counter() - start, None
+    a, options = a.tocsc(), {"SymmetricMode": ordering != "COLAMD"}
+    return lambda: scipy.sparse.linalg.splu(a, ordering, options=options).solve(b)
 
 
 def cupy_solve(name, side):
@@ -56,9 +44,8 @@ def cupy_solve(name, side):
 
     spsolve(sparse.identity(9, format="csr"), cupy.ones(9))  # loads its libraries
     a, b = system(name, side)
-    a, b, start = sparse.csr_matrix(a), cupy.asarray(b), time.perf_counter()
-    spsolve(a, b).get()
-    return time.perf_counter() - start, None
+    a, b = sparse.csr_matrix(a), cupy.asarray(b)
+    return lambda: spsolve(a, b).get()
 
 
 def force_density(np, sparse, spsolve, side):
@@ -83,7 +70,7 @@ def force_density(np, sparse, spsolve, side):
 
 
 def five_rounds(name, size, is_ours):
-    """Return the seconds of five rounds after the first, and the last one's result."""
+    """Run one round, and return a function that runs five more and gives the last one's result."""
     xp, package = (gl.numpy, gl.scipy) if is_ours else (np, scipy)
     if name == "force density":
         rounds = force_density(xp, package.sparse, package.sparse.linalg.spsolve, *size)
@@ -91,48 +78,68 @@ def five_rounds(name, size, is_ours):
         topology.np, topology.sparse, topology.linalg = xp, package.sparse, package.sparse.linalg
         rounds = (density for _, density in topology.rounds(*size))
     np.asarray(next(rounds))
-    start = time.perf_counter()
-    result = np.asarray(next(itertools.islice(rounds, 4, None)))
-    return time.perf_counter() - start, result
+    return lambda: np.asarray(next(itertools.islice(rounds, 4, None)))
 
 
-def solves(wrong, sides=(40, 316), with_cupy=True):
-    heading("spsolve, ms", "gpulinalg", "SciPy", "CuPy", "Gain", "Target")
-    for name, side, target in zip(("Poisson", "elasticity"), sides, (8, 2), strict=True):
-        jobs = [functools.partial(scipy_solve, name, side, x) for x in ("MMD_AT_PLUS_A", "COLAMD")]
-        jobs += [functools.partial(cupy_solve, name, side)] * with_cupy
-        first, second, *cupy = (1e3 * seconds for seconds, _ in patiently(jobs))
-        peers = [min(first, second), *cupy]
+@functools.cache
+def host_peers():
+    """The loops are never stopped, since ours are checked against their results."""
+    return {
+        **{
+            name: [Peer(scipy_solve, name, side, x) for x in ("MMD_AT_PLUS_A", "COLAMD")]
+            for name, side, _ in SYSTEMS
+        },
+        **{name: Peer(five_rounds, name, size, False, patience=None) for name, size in LOOPS},
+    }
+
+
+def solves(wrong):
+    heading("spsolve", "gpulinalg", "SciPy", "CuPy", "Gain", "Target")
+    for name, side, target in SYSTEMS:
+        best = min((x.outcome() for x in host_peers()[name]), key=lambda x: x.seconds)
+        peers = best, Peer(cupy_solve, name, side, patience=best.seconds).outcome()
         with gl.options(compile="wait"):  # as for CuPy, another problem loads the libraries
             gl.synchronize(
                 gl.scipy.sparse.linalg.spsolve(*map(gl.give_cuda, system(name, side - 1)))
             )
         host, b = system(name, side)
-        for label, scale, wanted in (("ordering included", 1, target), ("new values", 1.5, 30)):
-            a, right = gl.give_cuda(host * scale), gl.give_cuda(b)
-            gl.synchronize()
-            start = time.perf_counter()
-            gl.synchronize(x := gl.scipy.sparse.linalg.spsolve(a, right))
-            seconds, x = time.perf_counter() - start, x.get()
-            if not abs(scale * (host @ x) - b).max() <= 1e-14 * abs(host).max() * abs(x).max():
-                wrong.append(f"spsolve of {name}")
-            cells = 1e3 * seconds, peers[0], (cupy or [None])[0]
-            row(f"{name}, {len(b):,} unknowns, {label}", *cells, *verdict(cells[0], peers, wanted))
+        for label, scales, wanted in (
+            ("ordering included", [1], target),
+            ("new values", [1.5, 2, 2.5], 30),
+        ):
+            times = []
+            for scale in scales:
+                a, right = gl.give_cuda(host * scale), gl.give_cuda(b)
+                gl.synchronize()
+                start = time.perf_counter()
+                gl.synchronize(x := gl.scipy.sparse.linalg.spsolve(a, right))
+                times.append(time.perf_counter() - start)
+                x = x.get()
+                if not abs(scale * (host @ x) - b).max() <= 1e-14 * abs(host).max() * abs(x).max():
+                    wrong.append(f"spsolve of {name}")
+            seconds = statistics.median(times)
+            row(
+                f"{name}, {len(b):,} unknowns, {label}",
+                1e3 * seconds,
+                *(x.cell for x in peers),
+                *verdict(seconds, [x.seconds for x in peers], wanted),
+            )
 
 
-def loops(wrong, sizes=((500,), (600, 200))):
-    heading("Five rounds after the first, ms", "gpulinalg", "SciPy", "Gain", "Target")
-    work = list(zip(("force density", "topology optimisation"), sizes, strict=True))
-    theirs = patiently([functools.partial(five_rounds, *x, False) for x in work])
-    for (name, size), (bound, wanted) in zip(work, theirs, strict=True):
-        seconds, found = five_rounds(name, size, True)
-        if wanted is None or not np.allclose(found, wanted, 0, 1e-6):
-            wrong.append(f"{name}{' could not be checked' * (wanted is None)}")
-        row(f"{name}, {size}", 1e3 * seconds, 1e3 * bound, *verdict(seconds, [bound], 10))
+def loops(wrong):
+    heading("Five rounds after the first", "gpulinalg", "SciPy", "Gain", "Target")
+    for name, size in LOOPS:
+        theirs, work = host_peers()[name].outcome(), five_rounds(name, size, True)
+        start = time.perf_counter()
+        found, seconds = work(), time.perf_counter() - start
+        if not np.allclose(found, theirs.result, 0, 1e-6):
+            wrong.append(name)
+        label = f"{name}, {' x '.join(map(str, size * (2 // len(size))))}"
+        row(label, 1e3 * seconds, theirs.cell, *verdict(seconds, [theirs.seconds], 10))
 
 
 def products(wrong, peer, their_sparse, count=10**7):
-    heading("Sparse arrays, ms", "gpulinalg", peer.name, "Gain", "Target")
+    heading("Sparse arrays", "gpulinalg", peer.name, "Gain", "Target")
     rng, side = np.random.default_rng(0), int((count / 10) ** 0.5)
     rows = rng.integers(side**2 - 20, size=count, dtype=np.int32)
     triplets = rng.random(count), rows, rows + rng.integers(20, size=count, dtype=np.int32)

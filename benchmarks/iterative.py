@@ -1,7 +1,6 @@
 """Multigrid beside pyamg and plain `cg`, and vibration modes beside SciPy's."""
 
-import multiprocessing
-import time
+import functools
 
 import numpy as np
 import scipy.sparse.linalg
@@ -9,41 +8,44 @@ import scipy.sparse.linalg
 import gpulinalg as gl
 
 from .libraries import OURS
+from .slow_peers import Outcome, Peer
 from .structures import elasticity, poisson
 from .tables import heading, row, verdict
 
 TOLERANCE, MODES = 1e-8, 10
-# A peer is stopped after this many seconds, which are then a lower bound on its time.
-PATIENCE = 60.0
+POISSON, SOLID, PLATE = (2000, 2000), (46, 46, 46), (316, 316)
 
 
-def _pyamg(a, b, modes, unknowns):
+def _system(shape):
+    """Return the matrix, a right side, and the rigid-body modes of a solid."""
+    a, _, modes = elasticity(shape) if shape == SOLID else (poisson(shape), None, None)
+    return a, np.random.default_rng(0).normal(size=a.shape[0]), modes
+
+
+def _pyamg(shape):
     import pyamg
 
-    matrix = a.tobsr((unknowns, unknowns)) if unknowns > 1 else a
-    start = time.perf_counter()
-    pyamg.smoothed_aggregation_solver(matrix, modes).solve(b, tol=TOLERANCE, accel="cg")
-    return time.perf_counter() - start
+    a, b, modes = _system(shape)
+    a = a if modes is None else a.tobsr((3, 3))
+    return lambda: pyamg.smoothed_aggregation_solver(a, modes).solve(b, tol=TOLERANCE, accel="cg")
 
 
-def _scipy_modes(k, m):
+def _scipy_modes():
     """Its factor has the ordering that suits a symmetric matrix, which `eigsh` would not choose."""
-    start = time.perf_counter()
-    factor = scipy.sparse.linalg.splu(
-        k.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}
-    )
-    inverse = scipy.sparse.linalg.LinearOperator(k.shape, factor.solve, dtype=float)
-    values = scipy.sparse.linalg.eigsh(k, MODES, m, sigma=0, OPinv=inverse)[0]
-    return time.perf_counter() - start, values
+    k, m, _ = elasticity(PLATE)
+
+    def work():
+        options = {"SymmetricMode": True}
+        factor = scipy.sparse.linalg.splu(k.tocsc(), "MMD_AT_PLUS_A", 0, options=options)
+        inverse = scipy.sparse.linalg.LinearOperator(k.shape, factor.solve, dtype=float)
+        return scipy.sparse.linalg.eigsh(k, MODES, m, sigma=0, OPinv=inverse)[0]
+
+    return work
 
 
-def _peer(function, *args):
-    """Run it once in a process of its own, and return None if that takes too long."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        try:
-            return pool.apply_async(function, args).get(PATIENCE + 15)  # starting takes time too
-        except multiprocessing.TimeoutError:
-            return None
+@functools.cache
+def host_peers():
+    return {POISSON: Peer(_pyamg, POISSON), SOLID: Peer(_pyamg, SOLID), PLATE: Peer(_scipy_modes)}
 
 
 def _cg_seconds(name, a, b, preconditioner, wrong):
@@ -60,42 +62,46 @@ def _cg_seconds(name, a, b, preconditioner, wrong):
 
 
 def _row(name, ours, peer, theirs, target):
-    if theirs is None:
-        peer, theirs = f"{peer}, stopped", PATIENCE
-    row(name, 1e3 * ours, peer, 1e3 * theirs, *verdict(ours, [theirs], target))
+    row(name, 1e3 * ours, peer, theirs.cell, *verdict(ours, [theirs.seconds], target))
 
 
-def _multigrid_rows(name, a, modes, unknowns, wrong):
-    b, given = np.random.default_rng(0).normal(size=a.shape[0]), modes
-    if modes is not None:
-        given = gl.give_cuda(modes)
+def _multigrid_rows(name, shape, wrong):
+    a, b, modes = _system(shape)
+    name = f"cg with multigrid, {name}, {len(b):,} unknowns"
+    given = None if modes is None else gl.give_cuda(modes)
+    theirs = host_peers()[shape].outcome()
     ours = _cg_seconds(name, a, b, lambda matrix: gl.solvers.multigrid(matrix, given), wrong)
-    _row(name, ours, "pyamg", _peer(_pyamg, a, b, modes, unknowns), 10)
+    _row(name, ours, "pyamg", theirs, 10)
     if modes is None:
-        _row(name, ours, "our plain cg", _cg_seconds(name, a, b, lambda _: None, wrong), 2)
+        plain = Outcome(_cg_seconds(name, a, b, lambda _: None, wrong), None)
+        _row(name, ours, "our plain cg", plain, 2)
 
 
-def _modes_row(name, k, m, wrong):
-    found = []
+def _modes_rows(wrong):
+    (k, m, _), found = elasticity(PLATE), []
+    name = f"{MODES} modes by eigsh, {k.shape[0]:,} unknowns"
 
     def work(k, m):
         found[:] = gl.scipy.sparse.linalg.eigsh(k, MODES, m, sigma=0)
         return found[1]
 
-    ours, peer = OURS.time(work, gl.give_cuda(k), gl.give_cuda(m))[1], _peer(_scipy_modes, k, m)
+    theirs = host_peers()[PLATE].outcome()
+    # Other plates earn the kernels, and push this pattern out of those that are remembered.
+    with gl.options(compile="wait"):
+        for fewer in range(1, 5):
+            work(*map(gl.give_cuda, elasticity((PLATE[0] // fewer - 1,) * 2)[:2]))
+    first, again = OURS.time(work, gl.give_cuda(k), gl.give_cuda(m))
     values, vectors = (x.get() for x in found)
     is_solved = abs(k @ vectors - m @ vectors * values).max() <= 1e-11 * abs(vectors).max()
-    if not is_solved or (peer and not np.allclose(values, peer[1], 1e-8, 0)):
+    if not is_solved or not (theirs.is_stopped or np.allclose(values, theirs.result, 1e-8, 0)):
         wrong.append(name)
-    _row(f"{name}, pattern seen before", ours, "SciPy", peer and peer[0], 3)
+    _row(f"{name}, ordering included", first, "SciPy", theirs, 3)
+    _row(f"{name}, the same pattern again", again, "SciPy", theirs, None)
 
 
-def table(wrong, poisson_side=2000, solid_side=46, plate_side=316):
+def table(wrong):
     """Print the milliseconds, set-up included, and note each result that is not right."""
     heading("Iterative solvers", "gpulinalg", "Peer", "Its time", "Gain", "Target")
-    a = poisson((poisson_side,) * 2)
-    _multigrid_rows(f"cg with multigrid, Poisson {poisson_side}²", a, None, 1, wrong)
-    k, _, modes = elasticity((solid_side,) * 3)
-    _multigrid_rows(f"cg with multigrid, 3-D elasticity, {len(modes):,}", k, modes, 3, wrong)
-    k, m, modes = elasticity((plate_side,) * 2)
-    _modes_row(f"{MODES} modes by eigsh, {len(modes):,} unknowns", k, m, wrong)
+    _multigrid_rows("Poisson", POISSON, wrong)
+    _multigrid_rows("3-D elasticity", SOLID, wrong)
+    _modes_rows(wrong)

@@ -63,16 +63,11 @@ of them do part of their work on the host. Every other name runs
 """
 
 
-def _is_function(item):
-    """A template's wrapper is no Python function where the engine is compiled."""
-    return inspect.isroutine(item) and inspect.isfunction(inspect.unwrap(item))
-
-
 def _home(item):
     """Return the private module that defines a function, a class or an object's class."""
     if item is gl.Array:
         return gl._methods
-    if _is_function(item):
+    if inspect.isfunction(item):
         return sys.modules[inspect.unwrap(item).__globals__["__name__"]]
     kind = item if isinstance(item, type) else type(item)
     source = re.compile(rf"^class {kind.__name__}\b", re.MULTILINE)
@@ -102,7 +97,7 @@ def _numpy_names(path=""):
 
 
 def _is_importable(item):
-    is_defined = _is_function(item) or inspect.isclass(item)
+    is_defined = inspect.isfunction(item) or inspect.isclass(item)
     return is_defined and getattr(_home(item), item.__name__, None) is item
 
 

@@ -47,5 +47,5 @@ def test_loops_written_for_scipy_give_its_results(gpu_routes):
     from benchmarks.direct import five_rounds
 
     for name, size in [("force density", (50,)), ("topology", (36, 12))]:
-        theirs, ours = (five_rounds(name, size, is_ours)[1] for is_ours in (False, True))
+        theirs, ours = (five_rounds(name, size, is_ours)() for is_ours in (False, True))
         np.testing.assert_allclose(ours, theirs, 0, TOLERANCE)

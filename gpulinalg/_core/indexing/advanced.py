@@ -24,7 +24,8 @@ from ..array.array import Array
 from ..array.bounds import bounded, is_distinct
 from ..array.results import converted, new_view
 from ..array.routines import by_routine
-from ..array.templates import Constant, template
+from ..array.templates import template
+from ..array.tracing import Constant
 from ..calls import ufuncs
 from ..calls.masked import Masked
 from ..calls.reduce import reduce

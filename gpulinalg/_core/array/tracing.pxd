@@ -39,3 +39,11 @@ cdef class _Template:
 
 @cython.locals(array=Handle)
 cdef bint _describe(items, list key, list arrays) except -1
+
+
+@cython.final
+cdef class Tracer:
+    cdef object _function
+    cdef dict _known
+
+    cpdef call(self, tuple args, dict kwargs)
