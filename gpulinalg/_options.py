@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
+
+from ._settings import Settings, ever_set, restore, settings
 
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "lazy": (True, False),
@@ -21,32 +22,6 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
 
 class HostFallbackWarning(UserWarning):
     """Work left the device: a function had no device version, or other code copied an array."""
-
-
-class _Settings(threading.local):
-    """Class attributes hold the process's values; a thread's own shadow them."""
-
-    lazy: bool = True
-    compile: str = "background"
-    host_fallback: str = "warn"
-    host_copy: str = "allow"
-    check_linalg: bool = True
-    linalg_precision: str = "double"
-    matmul_precision: str = "full"
-    memory_limit: int | None = None
-
-
-settings = _Settings()
-#: The options that have ever been set. To read a thread's own value takes ten times as long.
-_ever_set: set[str] = set()
-
-
-def is_lazy() -> bool:
-    return "lazy" not in _ever_set or settings.lazy
-
-
-def memory_limit() -> int | None:
-    return settings.memory_limit if "memory_limit" in _ever_set else None
 
 
 def _check(values: dict[str, Any]) -> None:
@@ -70,9 +45,9 @@ def set_options(**values: Any) -> None:
     >>> gl.set_options(matmul_precision="full")
     """
     _check(values)
-    _ever_set.update(values)
+    ever_set.update(values)
     for name, value in values.items():
-        setattr(_Settings, name, value)
+        setattr(Settings, name, value)
 
 
 @contextmanager
@@ -107,27 +82,10 @@ def options(**values: Any) -> Iterator[None]:
     array([2, 3])
     """
     _check(values)
-    _ever_set.update(values)
-    own = vars(settings)
-    before = dict(own)
-    own.update(values)
+    ever_set.update(values)
+    before = dict(vars(settings))
+    vars(settings).update(values)
     try:
         yield
     finally:
-        own.clear()
-        own.update(before)
-
-
-class fusing:
-    """Keeps the calls in a ``with`` block lazy, for intermediates that should never be stored."""
-
-    __slots__ = ("_undo",)
-
-    def __enter__(self) -> None:
-        self._undo = None if is_lazy() else options(lazy=True)
-        if self._undo:
-            self._undo.__enter__()
-
-    def __exit__(self, *error: Any) -> None:
-        if self._undo:
-            self._undo.__exit__(None, None, None)
+        restore(before)

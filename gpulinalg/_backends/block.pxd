@@ -1,6 +1,6 @@
 cimport cython
 
-from .._options cimport memory_limit
+from .._settings cimport memory_limit
 
 
 @cython.final

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._options import memory_limit
+from .._settings import memory_limit
 
 
 class Usage:

@@ -43,11 +43,13 @@ def radix_kernels(dtype: DType, rows: int, length: int, with_columns: bool) -> l
     kind, tiles = c_type(dtype), ceil_div(length, TILE)
     outputs = f"({kind}*)arg3, (u32*)arg4, (u32*)arg5, (i64*)arg6"
     scatter = f"scatter<{str(with_columns).lower()}>({outputs})"
+    # The blocks that a multiprocessor must hold, which leaves each thread its registers.
+    blocks = 4 if dtype.itemsize <= 4 and not with_columns else 3
     kernels = []
     for call, addresses in (("count()", 2), (scatter, 6)):
         source = _source()
         sizes = f"u32({source.constant('length', length)}), u32({source.constant('tiles', tiles)})"
         source.line(f"RadixPass<{kind}>{{({kind}*)arg1, (u32*)arg2, {sizes}, arg0}}.{call};")
         slots = [TALLY, *[None] * addresses]
-        kernels.append(source.finish(slots, (rows * tiles, 1), BLOCK, f"{BLOCK}, 3"))
+        kernels.append(source.finish(slots, (rows * tiles, 1), BLOCK, f"{BLOCK}, {blocks}"))
     return kernels

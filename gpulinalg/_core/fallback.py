@@ -11,7 +11,8 @@ import numpy as np
 
 from .._counters import counters
 from .._ir.dtypes import NUMBERS, DType
-from .._options import HostFallbackWarning, settings
+from .._options import HostFallbackWarning
+from .._settings import settings
 from .array.array import Array, Container
 from .exchange.inputs import ours
 from .exchange.transfer import download, upload

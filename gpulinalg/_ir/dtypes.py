@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +20,9 @@ FLOAT16 = np.dtype(np.float16)
 FLOAT32 = np.dtype(np.float32)
 FLOAT64 = np.dtype(np.float64)
 
-_IN_EVERY_INTEGER, _IN_EVERY_FLOAT = 127, 65504
+_IN_EVERY_FLOAT = 65504
+#: The values of each integer dtype.
+INTEGERS = {x: range(np.iinfo(x).min, np.iinfo(x).max + 1) for x in NUMBERS if x.kind in "iu"}
 _COMPLEX128 = struct.Struct("=2d")
 _CANONICAL = {dtype: dtype for dtype in NUMBERS}
 
@@ -39,6 +42,7 @@ def device_dtype(spec: Any) -> DType:
     )
 
 
+@lru_cache
 def alignment(dtype: DType) -> int:
     """Return the alignment that kernels assume of an element."""
     whole = min(dtype.itemsize & -dtype.itemsize, 16)
@@ -67,7 +71,7 @@ def to_argument(value: Any, dtype: DType) -> Any:
     """
     if type(value) in (int, float) and dtype.kind == "f" and abs(value) < _IN_EVERY_FLOAT:
         return value
-    if type(value) is int and dtype.kind in "iu" and 0 <= value <= _IN_EVERY_INTEGER:
+    if type(value) is int and value in INTEGERS.get(dtype, ()):
         return value
     if type(value) in (float, complex) and dtype.char == "D":
         return _COMPLEX128.pack(value.real, value.imag)

@@ -13,7 +13,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, cast
+from typing import Any
 
 #: Gives the numbers for some sources, or None if they fail a guard.
 Replay = Callable[[Sequence[object]], "tuple[int, ...] | None"]
@@ -26,14 +26,15 @@ class Tape:
         #: For each expression in order, its symbol (None for a guard) and the symbols that it uses.
         self._lines: dict[str, tuple[Symbol | None, tuple[object, ...]]] = {}
 
-    def symbol(self, text: str, value: int, *used: object) -> int:
+    def symbol(self, text: str, value: int, used: tuple[object, ...] = ()) -> int:
         """Return the symbol for an expression of other symbols, or of the list ``sources``."""
-        if text not in self._lines:
-            self._lines[text] = Symbol(self, f"v{len(self._lines)}", value), used
-        return cast(int, self._lines[text][0])
+        line = self._lines.get(text)
+        if line is None:
+            line = self._lines[text] = Symbol(self, f"v{len(self._lines)}", value), used
+        return line[0]  # type: ignore[return-value]
 
-    def guard(self, text: str, outcome: bool, *used: object) -> bool:
-        self._lines[f"if {'not ' * outcome}({text}): return None"] = None, used
+    def guard(self, text: str, outcome: bool, used: tuple[object, ...] = ()) -> bool:
+        self._lines[f"if not ({text}): return None" if outcome else f"if {text}: return None"] = None, used
         return outcome
 
     def replay(self, results: Sequence[int]) -> Replay:
@@ -49,37 +50,37 @@ class Tape:
 
 
 def _name(number: object) -> str:
-    return number.name if isinstance(number, Symbol) else f"({number})"
+    if type(number) is Symbol:
+        symbol: Symbol = number
+        return symbol.name
+    return f"({number})"
 
 
-def value_of(number: int) -> int:
+def value_of(number: Any) -> int:
     """Return what a number is now, with no guard."""
-    return number.value if isinstance(number, Symbol) else number
+    if type(number) is Symbol:
+        symbol: Symbol = number
+        return symbol.value
+    return number  # type: ignore[no-any-return]
 
 
-def _apply(text: str, function: Callable[..., int], *numbers: Any) -> int:
-    value = function(*map(value_of, numbers))
+def _result(text: str, value: int, numbers: tuple[Any, ...]) -> int:
     for number in numbers:
-        if isinstance(number, Symbol):
-            return number.tape.symbol(text.format(*map(_name, numbers)), value, *numbers)
+        if type(number) is Symbol:
+            symbol: Symbol = number
+            return symbol.tape.symbol(text, value, numbers)
     return value
 
 
-def _comparison(sign: str, function: Callable[[int, int], bool]) -> Callable[..., bool]:
-    def compare(self: Symbol, other: Any) -> bool:
-        if not isinstance(other, Symbol | int | float):
-            return cast(bool, NotImplemented)
-        outcome = function(self.value, value_of(cast(int, other)))
-        if other is self:
-            return outcome
-        return self.tape.guard(f"{self.name} {sign} {_name(other)}", outcome, self, other)
-
-    return compare
+def _arithmetic(a: Any, sign: str, function: Callable[[int, int], int], b: Any) -> int:
+    return _result(f"{_name(a)} {sign} {_name(b)}", function(value_of(a), value_of(b)), (a, b))
 
 
-def _arithmetic(sign: str, function: Callable[[int, int], int]) -> tuple[Callable[..., int], ...]:
-    text = f"{{0}} {sign} {{1}}"
-    return lambda a, b: _apply(text, function, a, b), lambda a, b: _apply(text, function, b, a)
+def _compare(a: Symbol, sign: str, function: Callable[[int, int], bool], b: Any) -> bool:
+    if not isinstance(b, (Symbol, int, float)):
+        return NotImplemented  # type: ignore[no-any-return]
+    outcome = function(a.value, value_of(b))
+    return outcome if b is a else a.tape.guard(f"{a.name} {sign} {_name(b)}", outcome, (a, b))
 
 
 class Symbol:
@@ -93,36 +94,75 @@ class Symbol:
     def __add__(self, other: int) -> Any:
         if type(other) is int and not other:
             return self
-        return _apply("{0} + {1}", operator.add, self, other)
+        return _arithmetic(self, "+", operator.add, other)
+
+    def __radd__(self, other: int) -> Any:
+        return self + other
 
     def __mul__(self, other: int) -> Any:
         if type(other) is int and other in (0, 1):
             return self if other else 0
-        return _apply("{0} * {1}", operator.mul, self, other)
+        return _arithmetic(self, "*", operator.mul, other)
 
-    __radd__, __rmul__ = __add__, __mul__
-    __sub__, __rsub__ = _arithmetic("-", operator.sub)
-    __floordiv__, __rfloordiv__ = _arithmetic("//", operator.floordiv)
-    __mod__, __rmod__ = _arithmetic("%", operator.mod)
-    __lshift__, __rlshift__ = _arithmetic("<<", operator.lshift)
-    __eq__, __ne__ = _comparison("==", operator.eq), _comparison("!=", operator.ne)
-    __lt__, __le__ = _comparison("<", operator.lt), _comparison("<=", operator.le)
-    __gt__, __ge__ = _comparison(">", operator.gt), _comparison(">=", operator.ge)
+    def __rmul__(self, other: int) -> Any:
+        return self * other
+
+    def __sub__(self, other: int) -> int:
+        return _arithmetic(self, "-", operator.sub, other)
+
+    def __rsub__(self, other: int) -> int:
+        return _arithmetic(other, "-", operator.sub, self)
+
+    def __floordiv__(self, other: int) -> int:
+        return _arithmetic(self, "//", operator.floordiv, other)
+
+    def __rfloordiv__(self, other: int) -> int:
+        return _arithmetic(other, "//", operator.floordiv, self)
+
+    def __mod__(self, other: int) -> int:
+        return _arithmetic(self, "%", operator.mod, other)
+
+    def __rmod__(self, other: int) -> int:
+        return _arithmetic(other, "%", operator.mod, self)
+
+    def __lshift__(self, other: int) -> int:
+        return _arithmetic(self, "<<", operator.lshift, other)
+
+    def __rlshift__(self, other: int) -> int:
+        return _arithmetic(other, "<<", operator.lshift, self)
+
+    def __eq__(self, other: Any) -> bool:
+        return _compare(self, "==", operator.eq, other)
+
+    def __ne__(self, other: Any) -> bool:
+        return _compare(self, "!=", operator.ne, other)
+
+    def __lt__(self, other: Any) -> bool:
+        return _compare(self, "<", operator.lt, other)
+
+    def __le__(self, other: Any) -> bool:
+        return _compare(self, "<=", operator.le, other)
+
+    def __gt__(self, other: Any) -> bool:
+        return _compare(self, ">", operator.gt, other)
+
+    def __ge__(self, other: Any) -> bool:
+        return _compare(self, ">=", operator.ge, other)
 
     def __neg__(self) -> int:
-        return _apply("-{0}", operator.neg, self)
+        return self.tape.symbol(f"-{self.name}", -self.value, (self,))
 
     def __abs__(self) -> int:
-        return _apply("abs({0})", abs, self)
+        return self.tape.symbol(f"abs({self.name})", abs(self.value), (self,))
 
     def bit_length(self) -> int:
-        return _apply("{0}.bit_length()", int.bit_length, self)
+        return self.tape.symbol(f"{self.name}.bit_length()", self.value.bit_length(), (self,))
 
     def __bool__(self) -> bool:
-        return self.tape.guard(self.name, bool(self.value), self)
+        return self.tape.guard(self.name, bool(self.value), (self,))
 
     def __index__(self) -> int:
-        self.tape.guard(f"{self.name} == {self.value}", True, self)
+        self.tape.guard(f"{self.name} == {self.value}", True, (self,))
         return self.value
 
     def __hash__(self) -> int:
@@ -137,14 +177,15 @@ class Symbol:
 
 
 def least(*numbers: int) -> int:
-    return reduce(lambda a, b: _apply("{0} if {0} < {1} else {1}", min, a, b), numbers)
+    return reduce(lambda a, b: if_above(b, a, a, b), numbers)
 
 
 def most(*numbers: int) -> int:
-    return reduce(lambda a, b: _apply("{0} if {0} > {1} else {1}", max, a, b), numbers)
+    return reduce(lambda a, b: if_above(a, b, a, b), numbers)
 
 
 def if_above(a: int, b: int, then: int, otherwise: int) -> int:
     """Return ``then if a > b else otherwise``."""
-    text = "{2} if {0} > {1} else {3}"
-    return _apply(text, lambda a, b, x, y: x if a > b else y, a, b, then, otherwise)
+    text = f"{_name(then)} if {_name(a)} > {_name(b)} else {_name(otherwise)}"
+    value = value_of(then if value_of(a) > value_of(b) else otherwise)
+    return _result(text, value, (a, b, then, otherwise))

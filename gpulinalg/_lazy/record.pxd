@@ -3,7 +3,7 @@ cimport cython
 from .._backends.block cimport Block
 from .._ir.layout cimport Layout, may_overlap
 from .._ir.step cimport Step, copying
-from .._options cimport is_lazy
+from .._settings cimport is_lazy
 from .gate cimport compute, flush
 from .loops cimport cut_before_stencil, cut_if_too_long
 from .node cimport Handle, Node, View, Write, has_elements, layout_of_array, layout_of_operand, new_handle, node_of, owner_of, still_pending

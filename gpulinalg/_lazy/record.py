@@ -9,7 +9,7 @@ from .._backends.base import lock
 from .._backends.block import Block
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import COUNTING, Step, copying
-from .._options import is_lazy
+from .._settings import is_lazy
 from .gate import compute, flush
 from .loops import cut_before_stencil, cut_if_too_long
 from .node import (

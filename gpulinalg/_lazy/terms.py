@@ -41,7 +41,10 @@ class Term:
     @cached_property
     def below(self) -> dict[Term, None]:
         """This term and all that it is made from."""
-        return dict.fromkeys([self, *(term for x in self.operands for term in x.below)])
+        found = {self: None}
+        for operand in self.operands:
+            found |= operand.below
+        return found
 
     @cached_property
     def work(self) -> int:

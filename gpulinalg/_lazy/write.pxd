@@ -2,7 +2,7 @@ cimport cython
 
 from .._ir.layout cimport Layout, may_overlap
 from .._ir.step cimport Step, copying
-from .._options cimport is_lazy
+from .._settings cimport is_lazy
 from .evaluate cimport Output, prepare
 from .gate cimport clear_way, compute, flush, is_whole, uninterrupted
 from .graph cimport results_above

@@ -12,7 +12,7 @@ from typing import Any
 from .._backends.base import lock
 from .._ir.layout import Layout, may_overlap
 from .._ir.step import SHORT, Step, copying
-from .._options import is_lazy
+from .._settings import is_lazy
 from .evaluate import Output, prepare
 from .gate import WRITTEN, clear_way, compute, flush, is_whole, uninterrupted
 from .graph import results_above

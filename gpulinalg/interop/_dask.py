@@ -15,7 +15,7 @@ import numpy as np
 
 from .._core.array.array import Array
 from .._core.array.results import computed
-from .._options import fusing
+from .._settings import fusing
 from ..numpy._creation.ranges import arange
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from .._core.exchange.printing import corners_of
 from .._core.exchange.transfer import download
 from .._core.types import HostArray
 from .._markup import FAINT, LINE, MONO, heading, note, size_text, tag, text
-from .._options import options, settings
+from .._options import options
+from .._settings import settings
 from ._heat_map import MARK, heat_map, png_url, ramp_pixels
 
 # The rows and columns shown at each end, and the most fields.

@@ -26,7 +26,7 @@ from .._ir import reductions
 from .._ir.dtypes import INDEX, DType, device_dtype
 from .._ir.layout import broadcasts_to, dense
 from .._lazy.write import overlap
-from .._options import fusing
+from .._settings import fusing
 from ._arguments import MISSING, deliver_exactly, never_scalar
 from ._creation.filling import empty
 from ._elementwise import selecting

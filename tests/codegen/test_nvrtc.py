@@ -93,9 +93,9 @@ def sources(monkeypatch):
     """The text of the kernel for each program that runs."""
     sources, prepare = [], backend().prepare
 
-    def keeping(program):
+    def keeping(program, rolled):
         sources.append(generate(program, 1 << 18).source)
-        return prepare(program)
+        return prepare(program, rolled)
 
     monkeypatch.setattr(backend(), "prepare", keeping)
     monkeypatch.setattr(engine, "plans", {})

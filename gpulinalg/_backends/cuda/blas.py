@@ -13,7 +13,7 @@ from nvmath.bindings import cublas
 from ..._counters import counters
 from ..._ir.dtypes import FLOAT16, DType
 from ..._ir.layout import CACHE_SIZE
-from ..._options import settings
+from ..._settings import settings
 from ..blas import Product
 
 _COMPUTE = cublas.ComputeType

@@ -13,7 +13,7 @@ from ..._codegen.ahead import last_unit_ahead, units_ahead
 from ..._codegen.general.instructions import general_unit, levels
 from ..._codegen.kernel import CompileError, Unit
 from ..._counters import counters
-from ..._options import settings
+from ..._settings import settings
 from .background import WORKERS, Background
 from .compiler import Binary
 from .modules import Modules

@@ -17,7 +17,7 @@ from cuda.bindings import driver
 
 from ..._codegen import kernel as limits
 from ..._codegen.general.instructions import MAX_LENGTH, WORDS
-from ..._options import settings
+from ..._settings import settings
 from .errors import check
 from .launch import call_of, current_context, launch
 

@@ -88,14 +88,27 @@ struct RadixPass {
     *own_count() = seen[threadIdx.x];
   }
 
+  // Returns the lanes whose digit has this bit as `d` has it. From C++, the compiler makes nearly
+  // twice the instructions, which bound the pass.
+  __device__ static u32 agreeing(u32 d, u32 bit) {
+#ifdef __CUDA_ARCH__
+    u32 lanes;
+    asm volatile(
+        "{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+        "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}"
+        : "=r"(lanes)
+        : "r"(d), "r"(bit));
+    return lanes;
+#else
+    return __ballot_sync(~0u, d & bit) ^ (d & bit ? 0 : ~0u);
+#endif
+  }
+
   // Returns how many earlier elements of this warp have the digit, and counts this round's.
   __device__ static u32 rank_in_warp(u32 d, u32* seen) {
     u32 peers = ~0u;
 #pragma unroll
-    for (u32 bit = 1; bit < kDigits; bit *= 2) {
-      const u32 set = __ballot_sync(~0u, d & bit);
-      peers &= d & bit ? set : ~set;
-    }
+    for (u32 bit = 1; bit < kDigits; bit *= 2) peers &= agreeing(d, bit);
     const u32 before = seen[d], lower = __popc(peers & ((1u << threadIdx.x % kWarp) - 1));
     __syncwarp();
     if (lower == 0) seen[d] = before + __popc(peers);
@@ -148,17 +161,20 @@ struct RadixPass {
     const u32 earlier = me || start() ? own_count()[-1] : 0;
     for (u32 w = 0; w < kWarps; ++w) seen[w][me] = 0;
     __syncthreads();
-    // Past the row's end, elements take the last digit, and so the last places.
-    const auto digit_of = [&](u32 k) {
-      return mine + k * kWarp < valid ? digit(items[k]) : kDigits - 1;
-    };
 #pragma unroll
-    for (u32 k = 0; k < kEach; ++k) places[k] = rank_in_warp(digit_of(k), seen[warp]);
+    for (u32 k = 0; k < kEach; ++k) {
+      // Past the row's end, elements take the last digit, and so the last places.
+      const u32 d = mine + k * kWarp < valid ? digit(items[k]) : kDigits - 1;
+      places[k] = rank_in_warp(d, seen[warp]) * kDigits + d;  // both in one register
+    }
     __syncthreads();
     shifts[me] = earlier - place_digits(seen);
     __syncthreads();
 #pragma unroll
-    for (u32 k = 0; k < kEach; ++k) staged.items[places[k] += seen[warp][digit_of(k)]] = items[k];
+    for (u32 k = 0; k < kEach; ++k) {
+      places[k] = places[k] / kDigits + seen[warp][places[k] % kDigits];
+      staged.items[places[k]] = items[k];
+    }
     u32 columns[kEach], targets[kEach];
     if constexpr (WithColumns) {
 #pragma unroll

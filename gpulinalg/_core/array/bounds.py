@@ -22,7 +22,7 @@ from .array import Array
 #: No element is below the first or above the second.
 Bounds = tuple[int, int]
 
-#: The fact that holds the bytes of a small upload, so that reading a number of it needs no wait.
+#: The fact that holds the bytes of a small upload or a much read array, whose numbers need no wait.
 HOST_COPY = "host copy"
 _BOUNDS, _DISTINCT = "bounds", "distinct"
 # With either operand fixed these only rise or only fall, so their extremes are at the corners.

@@ -8,7 +8,7 @@ from ..._lazy.record cimport admit, leave_pending, operand_at
 from ..._lazy.siblings cimport await_siblings
 from ..._lazy.state cimport Engine
 from ..._lazy.submit cimport store
-from ..._options cimport is_lazy
+from ..._settings cimport is_lazy
 from .results cimport array_type, new_on_block
 
 cdef Engine engine

@@ -12,13 +12,14 @@ from ..._backends.base import lock
 from ..._backends.block import Block
 from ..._callers import warned
 from ..._ir.layout import Layout
+from ..._ir.reductions import Reduction
 from ..._lazy.graph import nodes_below
 from ..._lazy.node import Handle, Node, View, new_handle, node_of, owner_of
 from ..._lazy.record import admit, leave_pending, operand_at
 from ..._lazy.siblings import await_siblings
 from ..._lazy.state import engine
 from ..._lazy.submit import store
-from ..._options import is_lazy
+from ..._settings import is_lazy
 from .results import array_type, new_on_block
 
 # The calls of one function that are remembered.
@@ -31,7 +32,7 @@ class Constant:
     """An object that never changes, and so may be among a template's arguments."""
 
 
-_REAL, _HASHED = (float, np.floating), (Constant, np.dtype, np.integer, np.bool_)
+_REAL, _HASHED = (float, np.floating), (Constant, Reduction, np.dtype, np.integer, np.bool_)
 
 
 class _Call:

@@ -7,14 +7,12 @@ that were not chosen raise nothing, and ``y[m] = ...`` with the same mask is a s
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import ref
 
 import numpy as np
 
 from ..._backends.base import lock
-from ..._ir.dtypes import DType
 from ..._ir.layout import Shape
 from ..._lazy import policy
 from ..._lazy.gate import flush
@@ -25,28 +23,23 @@ from ..array.array import Array
 from ..array.results import array_type, converted, relayout
 from ..types import HostArray
 
+_NUMBERS = (int, float, complex, np.generic)
 
-@dataclass(frozen=True, eq=False)
+
 class Masked:
     """The `values` at which `mask` holds, along as many of their axes from `axis` on as it has."""
 
-    #: No other array refers to these two, so no write can change them.
-    values: Array
-    mask: Array
-    axis: int
-    #: Picks them out, which takes a wait.
-    compact: Callable[[Array, Array, int], Array]
-    is_ufunc_result: bool = False
-    #: Holds how many the mask chooses, once that is known.
-    count: list[int] = field(default_factory=list)
-
-    @property
-    def dtype(self) -> DType:
-        return self.values.dtype
-
-    @property
-    def ndim(self) -> int:
-        return self.values.ndim - self.mask.ndim + 1
+    def __init__(
+        self, values: Array, mask: Array, axis: int, compact: Callable[[Array, Array, int], Array]
+    ) -> None:
+        #: No other array refers to these two, so no write can change them.
+        self.values, self.mask = values, mask
+        self.axis, self.dtype, self.ndim = axis, values.dtype, values.ndim - mask.ndim + 1
+        #: Picks them out, which takes a wait.
+        self.compact = compact
+        self.is_ufunc_result = False
+        #: Holds how many the mask chooses, once that is known.
+        self.count: list[int] = []
 
     @property
     def spread_mask(self) -> Array:
@@ -100,13 +93,12 @@ def frozen(mask: Array) -> Array:
 def _unsized(masked: Masked) -> Array:
     array = new_handle(array_type(), None, None, 0)
     array._unsized = masked
+    _track(array)
     return array
 
 
 def choose(values: Array, mask: Array, axis: int, compact: Callable[..., Array]) -> Array:
-    array = _unsized(Masked(_copy(values), frozen(mask), axis, compact))
-    _track(array)
-    return array
+    return _unsized(Masked(_copy(values), frozen(mask), axis, compact))
 
 
 def _track(array: Array) -> None:
@@ -120,23 +112,26 @@ def _track(array: Array) -> None:
 
 
 def masked_part(array: object) -> Masked | None:
-    unsized = array._unsized if isinstance(array, Handle) else None
-    return unsized if isinstance(unsized, Masked) else None
+    if not isinstance(array, Handle):
+        return None
+    handle: Handle = array
+    return handle._unsized if type(handle._unsized) is Masked else None
 
 
 def common_mask(args: Sequence[Any]) -> Masked | None:
     """Return one of the arguments' masked parts, if elementwise work on them needs no length."""
-    parts = [part for part in map(masked_part, args) if part is not None]
-    if not parts:
+    first: Masked | None = None
+    for x in args:
+        first = first or masked_part(x)
+    if first is None:
         return None
-    first = parts[0]
     trailing = first.ndim - first.axis - 1
     for x in args:
         if (part := masked_part(x)) is not None:
             if part.mask is not first.mask or (part.axis, part.ndim) != (first.axis, first.ndim):
                 return None
-        elif not isinstance(x, int | float | complex | np.generic) and not (
-            isinstance(x, Handle | np.ndarray) and x.ndim <= trailing
+        elif not isinstance(x, _NUMBERS) and not (
+            isinstance(x, (Handle, np.ndarray)) and x.ndim <= trailing
         ):
             return None
     # Operands in different orders would give the result an order that depends on the mask's axis.
@@ -150,9 +145,9 @@ def _is_c_ordered(array: Array | HostArray) -> bool:
 
 def on_all_values(masked: Masked, function: Callable[..., Array], args: Sequence[Any]) -> Array:
     """Apply an elementwise function to arguments that have this `common_mask`."""
-    array = _unsized(replace(masked, values=function(*all_values(args)), is_ufunc_result=True))
-    _track(array)
-    return array
+    result = Masked(function(*all_values(args)), masked.mask, masked.axis, masked.compact)
+    result.is_ufunc_result, result.count = True, masked.count
+    return _unsized(result)
 
 
 def all_values(args: Sequence[Any]) -> list[Any]:

@@ -151,7 +151,10 @@ def power(operator: Operator, is_in_place: bool) -> Operator:
 
     def special(self: Array, other: Any) -> Array:
         call = calls.get((type(other), other)) if type(other) in (int, float) else None
-        if call is None or _is_scalar(self) or (other != 2 and self.dtype.kind not in "fc"):
+        if call is None or (other != 2 and self.dtype.kind not in "fc"):
+            return operator(self, other)
+        # A scalar has no such exponents, but for these dtypes `power` itself takes the same ops.
+        if _is_scalar(self) and (is_in_place or self.dtype.char not in "fd"):
             return operator(self, other)
         return call[0](self, out=self) if is_in_place else call[1](self)
 

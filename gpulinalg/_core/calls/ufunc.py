@@ -220,9 +220,8 @@ class Ufunc:
         masked = common_mask(args)
         if masked is None or type(self) is not Ufunc or (len(args), self.nout) != (self.nin, 1):
             return None
-        is_natural = isinstance(args[-1], int) and args[-1] >= 0
-        kinds = (np.dtype(kind_of(as_operand(x))).kind for x in args)
-        if self._twin is np.power and not is_natural and {*kinds} <= {*"biu"}:
+        may_raise = self._twin is np.power and not (isinstance(args[-1], int) and args[-1] >= 0)
+        if may_raise and all(np.dtype(kind_of(as_operand(x))).kind in "biu" for x in args):
             return None
         if out is None:
             return on_all_values(masked, self, args)

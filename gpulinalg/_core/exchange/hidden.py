@@ -8,7 +8,8 @@ import numpy as np
 
 from ..._callers import package_of, warn_the_user
 from ..._ir.layout import dense
-from ..._options import HostFallbackWarning, settings
+from ..._options import HostFallbackWarning
+from ..._settings import settings
 from ..array.array import Array
 from ..array.results import new_view
 from ..types import DTypeLike, HostArray

@@ -11,6 +11,7 @@ from ..._ir.dtypes import DType, device_dtype
 from ..._ir.layout import dense
 from ..array.array import Array, Container
 from ..array.results import converted
+from ..array.templates import template
 from ..array.unaligned import Unaligned
 from ..types import DTypeLike
 from .foreign import adopt, is_foreign
@@ -31,7 +32,7 @@ def holds_arrays(items: Any) -> bool:
     """Whether nested lists hold a device array. It looks at each level's types in one C loop."""
     while items:
         kinds = set(map(type, items))
-        if any(issubclass(x, (Array, *_HOLDERS)) for x in kinds) or is_foreign(items[0]):
+        if any([issubclass(x, (Array, *_HOLDERS)) for x in kinds]) or is_foreign(items[0]):
             return True
         if kinds.isdisjoint((list, tuple)):
             break
@@ -39,6 +40,7 @@ def holds_arrays(items: Any) -> bool:
     return False
 
 
+@template
 def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
     """Each item is cast on its own, since a common dtype on the way could change its value."""
     pieces = [
@@ -100,4 +102,4 @@ def device_copy(a: Any, dtype: Any = None) -> Array:
 
 def promoted(operands: Iterable[Any]) -> DType:
     """Return the common dtype of arrays and Python numbers, which are weakly typed."""
-    return np.result_type(*(x if type(x) in PYTHON_NUMBERS else x.dtype for x in operands))
+    return np.result_type(*[x if type(x) in PYTHON_NUMBERS else x.dtype for x in operands])

@@ -11,8 +11,9 @@ from ..._backends.base import lock
 from ..._counters import counters
 from ..._ir.dtypes import device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, copy_axes, dense, layout_of
-from ..._lazy.node import Node, View, node_of
-from ..._lazy.record import operand_of, source_of
+from ..._ir.step import copying
+from ..._lazy.node import Handle, Node, View, layout_of_operand, new_handle, node_of
+from ..._lazy.record import operand_of
 from ..._lazy.submit import read_element, submit
 from ..array.array import Array
 from ..array.bounds import HOST_COPY, bounded
@@ -23,6 +24,11 @@ from ..types import HostArray
 _REMEMBERED_BYTES = 1 << 10
 # The range of up to this many integers is found on the host, in less time than a wait would take.
 _BOUNDED_SIZE = 1 << 15
+# Downloading this much takes no longer than the wait for one element.
+_BYTES_PER_WAIT = 1 << 15
+# A larger array is never kept on the host for the sake of its elements.
+_MOST_READ_AHEAD = 1 << 25
+_READS = "elements read"
 
 
 def _bytes_of(host: HostArray) -> HostArray:
@@ -82,21 +88,44 @@ def download(array: Array, out: HostArray | None = None) -> HostArray:
     return host if out is None else out
 
 
-def _known_bytes(array: Array) -> bytes | None:
-    """Return the bytes of an array of one element, if the host has them already."""
-    operand = operand_of(source_of(array))
-    node: Node = node_of(operand)  # type: ignore[assignment]
-    if node.facts is None:
+def _place_of(array: Array) -> View | None:
+    """Return where an array of one element is in memory, or the element that it is a copy of."""
+    operand, dtype = operand_of(array), array.dtype
+    while True:
+        node: Node = node_of(operand)  # type: ignore[assignment]
+        offset = operand.offset if type(operand) is View else 0
+        if node.address is not None:
+            return None if node.shared else View(node, array._layout, offset)
+        if node.step is not copying(dtype) or node.layout.size != 1:
+            return None
+        operand = node.operands[0]
+        if node.layout.dtype != dtype or layout_of_operand(operand).dtype != dtype:
+            return None
+
+
+def _known_bytes(place: View | None) -> bytes | None:
+    if place is None or not place.node.facts or HOST_COPY not in place.node.facts:
         return None
-    known: bytes | None = node.facts.get(HOST_COPY)
-    offset = operand.offset if type(operand) is View else 0
-    return known and known[offset : offset + array.itemsize]
+    known: bytes = place.node.facts[HOST_COPY]
+    return known[place.offset : place.offset + place.layout.itemsize]
 
 
 def is_on_host(array: Array) -> bool:
     """Whether reading an array of one element needs no wait."""
     with lock:
-        return _known_bytes(array) is not None
+        return _known_bytes(_place_of(array)) is not None
+
+
+def _count_read(node: Node) -> None:
+    """Copy an unchanged array to the host, once reading its elements has taken as long as that will."""
+    reads, nbytes = (node.facts or {}).get(_READS, 0), node.layout.nbytes
+    node.learn(_READS, reads + 1)
+    if nbytes <= min((reads - 1) * _BYTES_PER_WAIT, _MOST_READ_AHEAD):
+        whole, host = new_handle(Handle, node.layout, None, 0), np.empty(nbytes, np.uint8)
+        whole._node = node
+        submit(backend().download, host, reads=[whole])
+        counters.bytes_to_host += nbytes
+        node.learn(HOST_COPY, host.tobytes())
 
 
 def fetch_element(array: Array) -> np.generic:
@@ -105,7 +134,11 @@ def fetch_element(array: Array) -> np.generic:
     if dtype.names:
         return download(array).flat[0]  # type: ignore[no-any-return]
     with lock:
-        data = _known_bytes(array)
+        place = _place_of(array)
+        data = _known_bytes(place)
+        if data is None and place is not None:
+            _count_read(place.node)
+            data = _known_bytes(place)
         if data is None:
             node = array._contents
             is_part = node.address is None and node.layout.size > 1

@@ -19,10 +19,10 @@ from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcast_shapes, dense, re
 from ..._ir.reductions import ALL, SUM
 from ..._lazy.gate import flush
 from ..._lazy.record import source_of
-from ..._options import fusing
+from ..._settings import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, is_distinct
-from ..array.results import converted, new_view
+from ..array.results import computed, converted, new_view
 from ..array.routines import by_routine
 from ..array.templates import template
 from ..array.tracing import Constant
@@ -30,10 +30,13 @@ from ..calls import ufuncs
 from ..calls.masked import Masked
 from ..calls.reduce import reduce
 from ..exchange.inputs import as_array, ours
+from ..types import HostArray
 from .gather import gather, in_bounds, offsets_in, positions, remembered, weighted_sum
 from .scatter import compact, last_of_each, scatter
 
-_WHOLE = (None, None, None)
+_WHOLE, _ALL = (None, None, None), slice(None)
+# The most recent index lists of up to so many numbers stay on the device, since loops repeat them.
+_KEPT_LISTS, _LISTED = 64, 32
 # The most indices that the host searches for repeats.
 _CHECKED_ON_HOST = 1 << 10
 INVALID_INDEX = (
@@ -55,7 +58,7 @@ def _as_index(item: Any) -> Any:
     if item is None or item is ... or type(item) in (slice, KnownIndex):
         return item
     if not isinstance(item := ours(item), (Array, np.ndarray)):
-        if isinstance(item, (list, tuple)) and any(isinstance(x, Array) for x in item):
+        if isinstance(item, (list, tuple)) and any([isinstance(x, Array) for x in item]):
             item = as_array(item)
         elif hasattr(item, "__index__") and not isinstance(item, (bool, np.bool_)):
             item = np.asarray(operator.index(item))
@@ -134,7 +137,8 @@ class _Geometry(Constant):
     others: dict[int, int]
     #: How many axes of the result follow those of the index arrays.
     trailing: int
-    picks_any: bool
+    #: The shape that the index arrays broadcast to.
+    picked: Shape
 
     def spread(self, indices: Sequence[Array]) -> list[Array]:
         return [index[(..., *[None] * self.trailing)] for index in indices]
@@ -187,7 +191,7 @@ def _geometry(layout: Layout, key: tuple[Any, ...]) -> _Geometry:
             shape, [views.select(x, (..., *[None] * trailing)).layout for x in layouts]
         )
     result = dense(shape, layout.dtype, order, ... not in basic)
-    return _Geometry(view, result, axes, others, trailing, math.prod(picked) > 0)
+    return _Geometry(view, result, axes, others, trailing, picked)
 
 
 @template
@@ -200,22 +204,24 @@ def _offsets(geometry: _Geometry, *indices: Array) -> Array:
     return ufuncs.positive(geometry.offsets(indices))
 
 
-@dataclass(frozen=True)
 class Selection:
     """The elements that an advanced index picks from `view`."""
 
-    view: Array
-    geometry: _Geometry
-    #: As int64, all within bounds.
-    indices: list[Array]
-    #: Whether no element can be picked twice.
-    is_unique: bool
-    #: What each of the indices was made from.
-    originals: list[Any]
-
-    @property
-    def layout(self) -> Layout:
-        return self.geometry.layout
+    def __init__(
+        self,
+        view: Array,
+        geometry: _Geometry,
+        indices: list[Array],
+        is_unique: bool,
+        originals: list[Any],
+    ) -> None:
+        self.view, self.geometry, self.layout = view, geometry, geometry.layout
+        #: As int64, all within bounds.
+        self.indices = indices
+        #: Whether no element can be picked twice.
+        self.is_unique = is_unique
+        #: What each of the indices was made from.
+        self.originals = originals
 
     def offsets(self) -> Array:
         with fusing():
@@ -229,32 +235,34 @@ class Selection:
 
     def _may_repeat(self) -> bool:
         """Indices that came from the host are looked at there, if that is quicker than on the device."""
-        picked = broadcast_shapes(*(index.shape for index in self.indices))
-        if self.is_unique or any(x.shape == picked and is_distinct(x) for x in self.indices):
+        picked = self.geometry.picked
+        if self.is_unique or math.prod(picked) <= 1:
             return False
-        if math.prod(picked) <= 1:
+        if any([x.shape == picked and is_distinct(x) for x in self.indices]):
             return False
-        if len(self.originals) == 1 and isinstance(self.originals[0], Array):
-            return self._repeats_on_device(self.originals[0])
-        if not all(
-            isinstance(x, np.ndarray) and x.size <= _CHECKED_ON_HOST for x in self.originals
+        if math.prod(picked) > _CHECKED_ON_HOST or not all(
+            [isinstance(x, np.ndarray) for x in self.originals]
         ):
-            return True
-        if math.prod(picked) > _CHECKED_ON_HOST:
             return True
         ids: Any = 0
         for index, (at, _) in zip(self.originals, self.geometry.axes, strict=True):
             ids = ids * self.view.shape[at] + index.astype(INDEX) % self.view.shape[at]
         return len(set(np.ravel(ids).tolist())) < np.size(ids)
 
-    def _repeats_on_device(self, index: Array) -> bool:
-        """An index that is written through again, as a boundary's is, is worth one wait to find out."""
-        uses: list[bool] = remembered(
-            index, list, ("repeats", self.view.shape[self.geometry.axes[0][0]])
-        )
+    def _last_picks(self) -> Array | bool:
+        """Return which of the picks are the last of their element, or True for all of them."""
+        if not self._may_repeat():
+            return True
+        if len(self.originals) > 1 or not isinstance(self.originals[0], Array):
+            return last_of_each(*self.ids())
+        # An index that is written through again, as a boundary's is, is worth one wait to find out.
+        key = "last picks", self.view.shape[self.geometry.axes[0][0]], self.geometry.trailing
+        uses: list[Array | bool] = remembered(self.originals[0], list, key)
         if len(uses) < 2:
-            uses.append(not uses or not _all(last_of_each(*self.ids())))
-        return uses[-1]
+            mask = last_of_each(*self.ids())
+            uses.append(bool(uses) and (_all(computed(mask)) or mask))
+            return uses[-1] if len(uses) > 1 else mask
+        return uses[1]
 
     def read(self) -> Array:
         return _gather(self.geometry, self.view, *self.indices)
@@ -262,9 +270,7 @@ class Selection:
     def write(self, values: Any) -> None:
         """Assign a host scalar or an array that broadcasts. Among repeats, the last wins."""
         if self.layout.size:
-            mask: Any = True
-            if values.size > 1 and self._may_repeat():
-                mask = last_of_each(*self.ids())
+            mask = values.size <= 1 or self._last_picks()
             scatter(self.view, self.offsets(), values, mask)
 
 
@@ -311,7 +317,7 @@ def locate(array: Array, items: list[Any]) -> Selection:
     view, offset = geometry.view.layout, geometry.view.offset
     indices = []
     for (index, original), (at, own_axis) in zip(found, geometry.axes, strict=True):
-        if original is not None and (geometry.picks_any or not index.ndim):
+        if original is not None and (all(geometry.picked) or not index.ndim):
             index = in_bounds(index, view.shape[at], own_axis, original)
         indices.append(index if index.dtype == INDEX else index.astype(INDEX))
     originals = [original for _, original in found]
@@ -319,27 +325,56 @@ def locate(array: Array, items: list[Any]) -> Selection:
     return Selection(new_view(array, view, offset), geometry, indices, is_unique, originals)
 
 
-def read_plain(array: Array, key: Any) -> Array | None:
-    """Return ``array[key]`` if the key has only integer arrays on the device and whole slices."""
-    items, shape = key if type(key) is tuple else (key,), array.shape
-    if len(items) > len(shape) or 0 in shape:
+@lru_cache(_KEPT_LISTS)
+def _listed(numbers: tuple[int, ...], length: int) -> tuple[Array, HostArray] | None:
+    """Return a short index on the device and on the host, or None if it is out of bounds."""
+    if min(numbers) < -length or max(numbers) >= length:
         return None
-    for item in items:
+    places = [n % length for n in numbers]
+    host = np.array(places, INDEX)
+    return bounded(as_array(host), min(places), max(places), len({*places}) == len(places)), host
+
+
+def _plain_index(item: Any, length: int) -> tuple[Array, Any] | None:
+    """Return the index array and its original, for signed integers on the device or a few listed."""
+    if isinstance(item, Array):
+        return (item, item) if item.dtype.kind == "i" and item.size else None
+    if type(item) is np.ndarray and item.ndim == 1 and item.size <= _LISTED:
+        item = item.tolist() if item.dtype.kind == "i" else None
+    if type(item) is list and 0 < len(item) <= _LISTED and all([type(n) is int for n in item]):
+        return _listed(tuple(item), length)
+    return None
+
+
+def locate_plain(array: Array, key: Any) -> Selection | None:
+    """Do `locate` more quickly for the usual key: index arrays and ints, with slices around them."""
+    items, layout = key if type(key) is tuple else (key,), array._layout
+    if items and items[0] is ... and len(items) <= len(layout.shape):
+        items = (_ALL,) * (len(layout.shape) - len(items) + 1) + items[1:]
+    if len(items) > len(layout.shape) or not layout.size or layout.has_fields:
+        return None
+    basic, rest, found, last = [], [], [], -1
+    for axis, item in enumerate(items):
         if type(item) is slice:
-            if not (item.start is None and item.stop is None and item.step is None):
-                return None
-        elif not (isinstance(item, Array) and item.dtype.kind == "i" and item.ndim and item.size):
+            basic.append(item)
+            rest.append(_WHOLE)
+            continue
+        if 0 <= last < axis - 1:  # what is picked would come first in the result
             return None
-    indices = [
-        None if type(item) is slice else in_bounds(item, shape[axis], axis)
-        for axis, item in enumerate(items)
-    ]
-    return _picked(array, *indices)
-
-
-@template
-def _picked(array: Array, *indices: Array | None) -> Array:
-    return locate(array, [slice(None) if x is None else KnownIndex(x) for x in indices]).read()
+        last = axis
+        basic.append(item if type(item) is int else _ALL)
+        if type(item) is not int:
+            if (index := _plain_index(item, layout.shape[axis])) is None:
+                return None
+            found.append((axis, *index))
+            rest.append(index[0]._layout)
+    if not found:
+        return None
+    view = views.select(layout, tuple(basic))
+    geometry = _geometry(view.layout, tuple(rest))
+    indices = [in_bounds(index, layout.shape[axis], axis) for axis, index, _ in found]
+    originals = [original for _, _, original in found]
+    return Selection(new_view(array, view.layout, view.offset), geometry, indices, False, originals)
 
 
 class MaskedView(NamedTuple):

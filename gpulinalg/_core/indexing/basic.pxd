@@ -21,7 +21,7 @@ cdef _get_advanced(array, key)
 cpdef set_item(array, key, value)
 cdef _as_element(value, dtype)
 cdef bint _is_integer(item) except -1
-cdef _set_advanced(array, list items, value)
+cdef _set_advanced(array, key, value)
 cdef bint _set_with_no_count(found, value) except -1
 cdef bint _is_same_place(Handle a, Handle b) except -1
 @cython.locals(layout=Layout, source=Layout)

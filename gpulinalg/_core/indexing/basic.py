@@ -12,7 +12,7 @@ from ..._ir.layout import Layout, Shape, broadcasts_to
 from ..._ir.views import Selection, select
 from ..._lazy.node import Handle, layout_of_array, owner_of, replace_contents
 from ..._lazy.record import record_element
-from ..._options import settings
+from ..._settings import settings
 from ..array import reinterpret
 from ..array.array import Array
 from ..array.bounds import known_bounds
@@ -94,8 +94,8 @@ def _get_advanced(array: Array, key: Any) -> Array:
         names := reinterpret.field_names(array, key)
     ) is not None:
         return reinterpret.get_fields(array, names)  # type: ignore[no-any-return]
-    if (result := advanced.read_plain(array, key)) is not None:
-        return result
+    if (plain := advanced.locate_plain(array, key)) is not None:
+        return plain.read()
     items = advanced.as_items(key)
     may_be_a_record = layout_of_array(array).has_fields and len(items) == array.ndim
     if may_be_a_record and all([type(x) is int or _is_integer(x) for x in items]):
@@ -131,7 +131,7 @@ def set_item(array: Array, key: Any, value: Any) -> None:
     if selection is None:
         if isinstance(key, str):
             raise IndexError(f"an array of {array.dtype} has no fields to index with {key!r}")
-        _set_advanced(array, advanced.as_items(key), value)
+        _set_advanced(array, key, value)
         return
     layout, offset, is_element = selection.layout, selection.offset, selection.is_element
     if is_element and not isinstance(value, (Handle, int, float)):
@@ -152,7 +152,13 @@ def _is_integer(item: Any) -> bool:
     return isinstance(item, (Array, np.ndarray)) and not item.ndim and item.dtype.kind != "b"
 
 
-def _set_advanced(array: Array, items: list[Any], value: Any) -> None:
+def _set_advanced(array: Array, key: Any, value: Any) -> None:
+    is_number = type(value) in _PLAIN_NUMBERS
+    plain = advanced.locate_plain(array, key) if is_number or isinstance(value, Array) else None
+    if plain is not None and (is_number or value.ndim <= len(plain.layout.shape)):
+        plain.write(assignable(value, plain.layout.shape, array.dtype))
+        return
+    items = advanced.as_items(key)
     is_element = len(items) == array.ndim and all(map(_is_integer, items))
     if is_element and not isinstance(value, Array):
         value = _as_element(value, array.dtype)
@@ -209,7 +215,7 @@ def assignable(value: Any, shape: Shape, dtype: DType) -> Any:
     elif isinstance(value, np.ndarray) and (not value.shape or value.dtype.kind not in "biufc"):
         value = value.astype(dtype)
     spare = max(value.ndim - len(shape), 0)
-    if any(n != 1 for n in value.shape[:spare]) or not broadcasts_to(value.shape[spare:], shape):
+    if any([n != 1 for n in value.shape[:spare]]) or not broadcasts_to(value.shape[spare:], shape):
         raise ValueError(
             f"could not broadcast input array from shape {value.shape} into shape {shape}"
         )

@@ -15,7 +15,7 @@ from ..._ir.layout import Layout, Shape, dense
 from ..._ir.lookups import GATHER
 from ..._ir.ops import Op
 from ..._ir.reductions import MAX, MIN
-from ..._options import fusing
+from ..._settings import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, known_bounds
 from ..array.moves import joined

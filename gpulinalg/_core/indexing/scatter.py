@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..._ir.layout import dense
 from ..._ir.lookups import FEW_BINS, Scattering
 from ..._ir.reductions import SUM
 from ..._lazy import write
-from ..._options import fusing
+from ..._settings import fusing
 from ..array.array import Array
 from ..array.moves import joined
 from ..array.results import bind, computed, converted, copy_into, new_empty, new_result
@@ -26,6 +26,7 @@ from .gather import gather, positions, remembered
 _INT32, _WORD, _BITS = np.dtype(np.int32), np.dtype(np.uint32), 32
 # From this size, a mask's memory traffic takes longer than the calls that pack it.
 _PACKED_SIZE = 1 << 22
+_scattering = lru_cache(Scattering)
 
 
 def _counter_for(n: int) -> DType:
@@ -45,7 +46,7 @@ def scatter(
             x.copy("K") if isinstance(x, Array) and write.overlap(x, target) else x
             for x in (offsets, values, mask)
         ]
-    how = Scattering(target.dtype, combine and ops.TABLE[combine][0])
+    how = _scattering(target.dtype, combine and ops.TABLE[combine][0])
     dtypes = (INDEX, values.dtype if combine else target.dtype, BOOL)
     write.scatter(target, *bind(how, inputs, dtypes, BOOL, "C"))
 

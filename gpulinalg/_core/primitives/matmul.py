@@ -14,7 +14,7 @@ from ..._ir.linalg import Job, is_small
 from ..._ir.step import SHORT
 from ..._lazy.submit import submit
 from ..._lazy.write import overlap
-from ..._options import fusing, settings
+from ..._settings import fusing, settings
 from ..array.array import Array
 from ..array.results import converted, copy_into, new_empty, new_view
 from ..calls import products

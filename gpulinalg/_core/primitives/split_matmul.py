@@ -12,7 +12,7 @@ from ..._ir.dtypes import BOOL, FLOAT16, FLOAT32
 from ..._ir.layout import Shape, dense
 from ..._ir.reductions import ALL, MAX, SUM
 from ..._lazy.submit import submit
-from ..._options import fusing
+from ..._settings import fusing
 from ..array.array import Array
 from ..array.results import computed, converted, copy_into, new_empty, new_view
 from ..calls import ufuncs

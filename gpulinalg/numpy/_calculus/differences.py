@@ -14,6 +14,8 @@ from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.outputs import single_out
 from ..._core.exchange.inputs import as_array, as_operand
+from ..._core.exchange.pieces import join_pieces
+from ..._core.exchange.transfer import packed_layout
 from ..._core.indexing.gather import along
 from ..._core.types import ArrayLike, AxisLike, DTypeLike, Out
 from ..._ir.dtypes import BOOL, FLOAT64
@@ -25,7 +27,7 @@ from .._arguments import (
     normalize_axis_tuple,
 )
 from .._creation import converting
-from .._creation.filling import empty_like, full
+from .._creation.filling import full
 from .._elementwise.selecting import where
 from .._reductions import folding
 from .._reductions.folding import cumprod, cumsum
@@ -110,6 +112,7 @@ def _end_slope(values: list[Array], near: _Step, far: _Step) -> Array:
     )
 
 
+@template
 def _derivative(f: Array, axis: int, step: _Step, edge_order: int) -> Array:
     length = f.shape[axis]
     before, here, after = (_cut(f, axis, n, length - 2 + n) for n in range(3))
@@ -130,15 +133,12 @@ def _derivative(f: Array, axis: int, step: _Step, edge_order: int) -> Array:
         inner = (after - before) / (2.0 * step)
         step = step * 1.0  # an unsigned one has no negative
         first, last = (step, step), (-step, -step)
-    result = empty_like(f)
-    _cut(result, axis, 1, -1)[...] = inner
     points = range(edge_order + 1)
     head = [_cut(f, axis, n, n + 1) for n in points]
     tail = [_cut(f, axis, length - 1 - n, length - n) for n in points]
-    _cut(result, axis, 0, 1)[...] = _end_slope(head, *first)
     # Adding zero keeps a flat end from having a slope of -0.0.
-    _cut(result, axis, -1, None)[...] = _end_slope(tail, *last) + 0.0
-    return result
+    pieces = [_end_slope(head, *first), inner, _end_slope(tail, *last) + 0.0]
+    return join_pieces(pieces, axis, packed_layout(f._layout))
 
 
 @template

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.exchange.inputs import as_array
@@ -30,6 +31,7 @@ def _on_segments(x: Array, knots: Array, heights: Array, start: Array) -> Array:
     return where((x == x0) | flat | (knots.size == 1), y0, y)
 
 
+@template
 def _interpolate(
     x: ArrayLike,
     knots: ArrayLike,

@@ -17,7 +17,7 @@ from ..._core.indexing.gather import along, in_bounds, positions, take_valid, va
 from ..._core.types import ArrayLike, Arrays, HostArray, IndexMode, Out
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import broadcast_shapes
-from ..._options import fusing
+from ..._settings import fusing
 from .._arguments import check_out_shape, is_array, normalize_axis_index
 from .._creation.filling import diagonal_view
 from .._elementwise.arithmetic import clip

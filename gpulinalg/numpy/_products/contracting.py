@@ -27,7 +27,8 @@ from ..._ir.dtypes import FLOAT16, FLOAT32, DType, device_dtype
 from ..._ir.layout import CACHE_SIZE, Layout, Shape, broadcasts_to, dense, order_letter, result_axes
 from ..._ir.reductions import SUM
 from ..._ir.step import SHORT
-from ..._options import options, settings
+from ..._options import options
+from ..._settings import settings
 from .matrices import matmul
 
 #: An argument of `einsum`: the subscripts, an array, or an array's subscripts as integers.

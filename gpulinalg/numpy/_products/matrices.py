@@ -35,7 +35,7 @@ from ..._ir.layout import (
     plain_axes,
     result_axes,
 )
-from ..._options import settings
+from ..._settings import settings
 from .._arguments import MISSING, never_scalar, normalize_axis_tuple
 
 #: The ``axes`` of a generalised ufunc: the core axes of each input, and then of the result.

@@ -98,7 +98,8 @@ def fold(
             and not is_complex
             and (all_axes := masked.reduced_axes(axis))
         ):
-            array, where, axis = masked.values, masked.spread_mask, all_axes
+            values, mask = masked.values, masked.spread_mask
+            return _fold_again(reduction, values, all_axes, dtype, out, False, MISSING, mask)
     axes, dtype = ufunc_axes(axis, array), dtype_for(ufunc, array, dtype, out)
     mask = mask_for(where, array)
     if initial is MISSING or initial is None:
@@ -123,6 +124,9 @@ def fold(
     if start is not None:
         result = UFUNCS[ufunc](start, result) if array.size else converted(start, result._layout)
     return finish_reduction(result, out)
+
+
+_fold_again = template(fold)
 
 
 @template

@@ -23,6 +23,7 @@ from .._elementwise import selecting
 from .folding import as_flag, finish_reduction, mask_for, numeric_input
 
 
+@template
 def _total(array: Array, dtype: DType, axes: Shape, keepdims: bool, mask: Array | None) -> Array:
     if mask is not None:
         array = selecting.where(mask, array, array.dtype.type(0))

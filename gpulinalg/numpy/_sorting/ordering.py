@@ -21,7 +21,7 @@ from ..._ir.dtypes import BOOL, INDEX, device_dtype
 from ..._ir.layout import copy_axes, dense
 from ..._ir.lookups import SEARCH
 from ..._lazy.submit import submit
-from ..._options import fusing
+from ..._settings import fusing
 from .._arguments import normalize_axis_index
 from .._creation.converting import ascontiguousarray
 from .._creation.filling import empty, zeros

@@ -12,7 +12,7 @@ from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import real_dtype
-from ..._options import settings
+from ..._settings import settings
 from .._creation.filling import empty
 from .._elementwise.selecting import where
 from .._indexing.taking import take_along_axis

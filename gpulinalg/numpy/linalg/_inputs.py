@@ -12,7 +12,7 @@ from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT16, FLOAT64, DType
 from ..._ir.layout import CACHE_SIZE, Layout, Shape
-from ..._options import settings
+from ..._settings import settings
 from .._creation.filling import eye
 from .._shapes.reshaping import broadcast_to
 

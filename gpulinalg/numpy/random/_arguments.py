@@ -62,6 +62,9 @@ def parameter(
     value: ArrayLike, name: str = "", rule: Rule | None = None, dtype: DType = FLOAT64
 ) -> Parameter:
     """Check a parameter of a distribution, and return it as an operand."""
+    is_plain = type(value) in (int, float) and dtype is FLOAT64
+    if is_plain and (rule is None or not rule.is_broken(np.float64(value))):  # type: ignore[arg-type]
+        return float(value)  # type: ignore[arg-type]
     array = where_it_is(value, dtype)
     if rule is not None and rule.is_broken(array).any():
         raise ValueError(f"{name} {rule.demand}")
@@ -70,7 +73,7 @@ def parameter(
 
 def shape_for(size: Size, *parameters: Parameter | HostArray) -> Shape:
     """Return the shape of a draw: `size`, or else that of the parameters."""
-    own = broadcast_shapes(*(getattr(x, "shape", ()) for x in parameters))
+    own = broadcast_shapes(*[getattr(x, "shape", ()) for x in parameters])
     shape = own if size is None else as_shape(size)
     if not broadcasts_to(own, shape):
         raise ValueError(f"parameters of shape {own} do not broadcast to size {shape}")

@@ -143,6 +143,11 @@ class Distributions:
         >>> gl.numpy.random.default_rng(0).uniform(-1, 1, 2)
         array([0.12455687, 0.23782472])
         """
+        if type(low) in (int, float) and type(high) in (int, float):
+            start, stop = float(low), float(high)  # type: ignore[arg-type]
+            if 0 < stop - start < np.inf:
+                values = self._stream.uniform(shape_for(size))
+                return finished(values * (stop - start) + start, size)
         low, high = where_it_is(low), where_it_is(high)
         shape = shape_for(size, low, high)
         with np.errstate(all="ignore"):

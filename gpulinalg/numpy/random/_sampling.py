@@ -14,7 +14,7 @@ from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import take_valid
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Out
-from ..._ir.dtypes import BOOL, FLOAT64, INDEX, NUMBERS, DType
+from ..._ir.dtypes import BOOL, FLOAT64, INDEX, INTEGERS, NUMBERS, DType
 from ..._ir.layout import Shape
 from ..._ir.random_ops import WORD
 from .._arguments import normalize_axis_index
@@ -66,6 +66,11 @@ def integers(
         return Array(size, dtype)
     if high is None:
         low, high = 0, low
+    if type(low) is int and type(high) is int:
+        top, allowed = high - (not endpoint), INTEGERS.get(dtype, ())
+        if low <= top and low in allowed and top in allowed:
+            draws = stream.integers(shape_for(size), low, top, dtype)
+            return finished(bounded(draws, low, top), size)
     low, last = _bound(low, 0, "low", dtype), _bound(high, 0 if endpoint else 1, "high", dtype)
     shape = shape_for(size, low, last)
     if (low > last).any():

@@ -19,7 +19,8 @@ from ..._ir.bands import Bands, Stored
 from ..._ir.dtypes import FLOAT64, DType
 from ..._ir.layout import dense
 from ..._lazy.submit import submit
-from ..._options import options, settings
+from ..._options import options
+from ..._settings import settings
 from ...numpy._creation.filling import empty
 from ...numpy._elementwise.selecting import where
 from ...numpy._rearranging.padding import pad

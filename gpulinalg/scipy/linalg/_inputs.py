@@ -13,7 +13,7 @@ from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import value_range
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT64, DType
-from ..._options import settings
+from ..._settings import settings
 from ...numpy._creation.grids import tri
 from ...numpy._elementwise.selecting import where
 from ...numpy._reductions.folding import argmax

@@ -13,7 +13,7 @@ from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import FLOAT64, real_dtype
 from ..._ir.layout import Shape
-from ..._options import settings
+from ..._settings import settings
 from ...numpy import linalg as numpy_linalg
 from ...numpy._elementwise.selecting import where
 from ...numpy.linalg._norms import NormOrder, squares

@@ -11,7 +11,7 @@ from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike
 from ..._ir.dtypes import DType
-from ..._options import settings
+from ..._settings import settings
 from ...numpy import linalg as numpy_linalg
 from ...numpy._creation.filling import empty, eye
 from ...numpy._creation.grids import tril, triu

@@ -24,7 +24,9 @@ def _product(a: Csr, b: Csr, dtype: DType) -> Csr:
     m, n = a.shape[0], b.shape[1]
     if a.pattern.longest_row <= 1:  # as for a diagonal: no two terms meet
         return _expanded(a, b, dtype)
-    terms = int(picked(b.pattern.lengths(), a.pattern.columns).sum())
+    terms = a.pattern.count * b.pattern.longest_row  # a bound, which spares most products a wait
+    if terms > _MOST_TERMS:
+        terms = int(picked(b.pattern.lengths(), a.pattern.columns).sum())
     if m > 1 and terms > _MOST_TERMS:
         halves = range(m // 2), range(m // 2, m)
         return Csr.stacked([_product(a.rows(half), b, dtype) for half in halves])

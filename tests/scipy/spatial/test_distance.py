@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial import distance as theirs
 
 import gpulinalg as gl
-from gpulinalg._options import fusing
+from gpulinalg._settings import fusing
 from gpulinalg.scipy.spatial import distance
 from gpulinalg.scipy.spatial.distance import _pairs
 from gpulinalg.scipy.spatial.distance._metrics import METRICS

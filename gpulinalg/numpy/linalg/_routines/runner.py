@@ -17,7 +17,8 @@ from ...._ir.dtypes import FLOAT64
 from ...._ir.layout import CACHE_SIZE, Layout, Shape, dense
 from ...._ir.linalg import ROUTINES, Job, is_small
 from ...._lazy.submit import submit
-from ...._options import options, settings
+from ...._options import options
+from ...._settings import settings
 from ..._elementwise.selecting import where
 from ..._reductions import folding
 from .columns import Outcome, blanked

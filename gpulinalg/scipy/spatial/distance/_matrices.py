@@ -17,7 +17,7 @@ from ...._core.indexing.gather import gather, offsets_in, positions, take_valid
 from ...._core.types import ArrayLike, Out
 from ...._ir.dtypes import FLOAT64
 from ...._ir.layout import dense
-from ...._options import fusing
+from ...._settings import fusing
 from ....numpy._arguments import check_out_shape
 from ....numpy._creation.filling import zeros
 from ....numpy._elementwise.selecting import where

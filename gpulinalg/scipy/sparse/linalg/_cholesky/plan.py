@@ -19,7 +19,7 @@ from ....._core.exchange.inputs import as_array
 from ....._core.indexing.gather import positions
 from ....._core.types import HostArray
 from ....._ir.dtypes import INDEX
-from ....._options import settings
+from ....._settings import settings
 from .....numpy._creation.filling import full, zeros
 from .....numpy._creation.ranges import arange
 from .....numpy._elementwise.selecting import flatnonzero, where
