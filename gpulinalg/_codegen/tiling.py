@@ -115,9 +115,12 @@ class Ports:
                 self.of.update({(a, is_store): (port, field) for field, a in enumerate(record)})
 
     def needs_wide_index(self) -> bool:
-        shape = self.program.shape
+        shape, reduced = self.program.shape, self.program.reduced
+        # Results and the elements of each are counted apart.
+        results = math.prod(n for axis, n in enumerate(shape) if axis not in reduced)
+        count = most(results, math.prod(shape[axis] for axis in reduced))
         # Padding each row to whole groups of threads can double their count.
-        reaches = [math.prod(shape) * min(len(shape), 2), self.program.reach]
+        reaches = [count * min(len(shape), 2), self.program.reach]
         for access in self.program.accesses():
             reach = sum(abs(s) * n for s, n in zip(access.strides, shape, strict=True))
             in_memory = access.slot is not None

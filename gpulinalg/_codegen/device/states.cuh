@@ -13,6 +13,8 @@ struct Candidate {
 // A NaN beats any number, and the lower position breaks a tie, so the order of merging is free.
 template <bool Largest, class T>
 __device__ inline Candidate<T> prefer(Candidate<T> a, Candidate<T> b) {
+  // Most elements of a long row lose outright, and then need no position.
+  if (__builtin_expect(Largest ? less(b.value, a.value) : less(a.value, b.value), true)) return a;
   const bool a_nan = is_nan(a.value), b_nan = is_nan(b.value);
   const bool better = Largest ? less(a.value, b.value) : less(b.value, a.value);
   const bool tie = equal(a.value, b.value) | (a_nan & b_nan);

@@ -149,6 +149,22 @@ def test_the_nearest_point_needs_no_matrix(size):
         np.testing.assert_allclose(gaps.get(), wanted.min(1), 1e-14)
 
 
+def test_the_nearest_point_is_the_first_of_equals_or_the_first_nan():
+    a = np.zeros((40, 3))
+    b = np.tile([[2.0, 0, 0], [1, 2**-26, 0], [1, 0, 0]], (400, 1))  # the last two roots are equal
+    assert distance.cdist(a, b).argmin(1).tolist() == [1] * 40
+    b[[700, 1100], 2] = np.nan
+    assert distance.cdist(a, b).argmin(1).tolist() == [700] * 40
+
+
+@pytest.mark.only("cpu")
+def test_many_pairs_need_wide_indices_only_if_one_result_has_them_all():
+    a = gl.give_cuda(sample((50_000, 3)))
+    matrix = distance.cdist(a, a)
+    assert "using I = i32;" in gl.explain(matrix.argmin(1)).source
+    assert "using I = i64;" in gl.explain(matrix.argmin()).source
+
+
 @broad
 @each_metric
 @pytest.mark.parametrize("size", [2, 7])
