@@ -8,6 +8,7 @@ from typing import SupportsIndex
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike
@@ -25,6 +26,7 @@ _SCALE = 2.0**600
 _FLOOR = 2.0**-900
 
 
+@template
 def _length(x: Array) -> Array:
     """Sum the squares at three scales, which share one pass, and take the one that is in range."""
     wide = as_array(x, np.promote_types(x.dtype, FLOAT64))
