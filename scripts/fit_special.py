@@ -78,12 +78,22 @@ def bessel(n):
     def far_k(t):
         return mp.besselk(n, t**-2) * mp.exp(t**-2) / t
 
+    def near_j(t):
+        return mp.besselj(n, mp.sqrt(t)) / mp.sqrt(t) ** n * 2 / mp.pi
+
+    def near_y(t):
+        x = mp.sqrt(t)
+        return (mp.bessely(n, x) - mp.log(x) * mp.besselj(n, x) * 2 / mp.pi) * x**n
+
     regular = ("K0(x) + log(x) I0(x)", "x (K1(x) - log(x) I1(x))")[n]
     scale = 1 / mp.sqrt(mp.pi)
     yield fit(f"i{n}_near", f"I{n}(x){' / x' * n} in t = x^2", near_i, 0, 100)
     yield fit(f"i{n}_far", f"I{n}(x) sqrt(x) / exp(x) in t = 1 / x", far_i, 0, 0.1, 0.046875)
     yield fit(f"k{n}_near", f"{regular} in t = x^2", near_k, 0, 1)
     yield fit(f"k{n}_far", f"K{n}(x) sqrt(x) exp(x) in t = 1 / sqrt(x)", far_k, 0, 1, 0.5)
+    yield fit(f"j{n}_near", f"2 J{n}(x) / pi{' / x' * n} in t = x^2", near_j, 0, 4)
+    regular = ("Y0(x) - 2 log(x) J0(x) / pi", "x (Y1(x) - 2 log(x) J1(x) / pi)")[n]
+    yield fit(f"y{n}_near", f"{regular} in t = x^2", near_y, 0, 4)
     for part, (letter, meaning) in enumerate([("p", f"P{n}(x)"), ("q", f"x Q{n}(x)")]):
         yield fit(
             f"hankel_{letter}{n}",
@@ -91,6 +101,14 @@ def bessel(n):
             lambda t, part=part: hankel(n, t)[part] * scale,
             0,
             1 / 64,
+        )
+        yield fit(
+            f"wide_{letter}{n}",
+            f"Hankel's {meaning} / sqrt(pi) in t = 1 / sqrt(x)",
+            lambda t, part=part: hankel(n, t**4)[part] * scale,
+            0,
+            mp.sqrt(0.5),
+            0.375,
         )
 
 
@@ -117,6 +135,9 @@ def others():
         lambda t: (mp.atanh(mp.sqrt(t)) / mp.sqrt(t) - 1) / t,
         0,
         1 / 9,
+    )
+    yield fit(
+        "log_rest", "-(log(1 - t) + t) / t^2", lambda t: -(mp.log1p(-t) + t) / t**2, 0, 0.5, 0.25
     )
 
 

@@ -51,7 +51,7 @@ def _times_log(name: str, log: str) -> Ufunc:
 
 # The error function and the normal distribution
 erf = _analytic("erf", "erf({0})", SERIES)
-erfc = _analytic("erfc", "erfc({0})")
+erfc = _analytic("erfc", "erfc({0})", SERIES)
 erfcx = _analytic("erfcx", "erfcx({0})")
 erfi = _analytic("erfi", "special::erfi({0})", _ITERATION)
 dawsn = _analytic("dawsn", "special::dawsn({0})", _ITERATION)
@@ -59,7 +59,7 @@ wofz = _analytic("wofz", "", _ITERATION)
 erfinv = _row("erfinv", LONG_SERIES, "erfinv({0})")
 erfcinv = _row("erfcinv", LONG_SERIES, "erfcinv({0})")
 ndtr = _analytic("ndtr", "normcdf({0})")
-log_ndtr = _analytic("log_ndtr", "special::log_ndtr({0})")
+log_ndtr = _analytic("log_ndtr", "special::log_ndtr({0})", SERIES)
 ndtri = _row("ndtri", LONG_SERIES, "normcdfinv({0}) + 0")  # the sum makes -0.0 positive
 ndtri_exp = _row("ndtri_exp", LONG_SERIES, "special::ndtri_exp({0})")
 

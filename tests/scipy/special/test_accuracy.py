@@ -40,6 +40,22 @@ def test_complex_functions(case):
     assert_within(600, case, "c16")
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", ["logit", "rel_entr", "kl_div"])
+def test_logarithms_of_quotients_at_the_ends_of_the_range(name, dtype):
+    (case,), info = (x for x in accuracy.REAL if x.name == name), np.finfo(dtype)
+    small = [info.smallest_subnormal, 0.9 * info.tiny, info.tiny, 3 * info.tiny, info.eps / 3]
+    sizes = np.array([*small, 0.25, 0.5 - info.epsneg / 2, 0.5, 0.75, 1 - info.epsneg], dtype)
+    if name == "logit":
+        arguments = [sizes]
+    else:
+        sizes = np.array([*sizes, 1, 1.5, 2, 0.3 * info.max, 0.7 * info.max, info.max], dtype)
+        arguments = [x.ravel() for x in np.meshgrid(sizes, sizes)]
+    with quiet():
+        (error,) = accuracy.worst_errors(case, arguments, accuracy.result_of(case, arguments).get())
+    assert error <= USUAL
+
+
 def test_the_measure_sees_wrong_results():
     (case,) = (x for x in accuracy.INCOMPLETE[:8] if x.name == "gammaincinv")
     arguments, exact = [np.ones(1), np.full(1, 0.5)], np.log([2])

@@ -2,14 +2,9 @@
 
 namespace special {
 
-// CUDA's own J and Y promise only an absolute error of 5e-12 from here on.
-constexpr int kHankelFrom = 8;
-
 // J + iY by Hankel's form. The phase is never subtracted from x, which would lose digits.
 template <int Order, class T>
-__device__ inline Complex<T> hankel(T x) {
-  const T u = 1 / x, t = u * u, root = sqrt(x);
-  const T p = Order ? hankel_p1(t) : hankel_p0(t), q = u * (Order ? hankel_q1(t) : hankel_q0(t));
+__device__ inline Complex<T> hankel(T x, T root, T p, T q) {
   T s, c;
   sincos(x, &s, &c);
   const T along = Order ? s - c : s + c, across = Order ? -(s + c) : s - c;
@@ -18,15 +13,27 @@ __device__ inline Complex<T> hankel(T x) {
 
 template <int Order, class T>
 __device__ inline T bessel_j(T x) {
-  if (fabs(x) < kHankelFrom) return Order ? j1(x) : j0(x);
-  const T value = hankel<Order>(fabs(x)).re;
+  // From 8 on, CUDA's own promise only an absolute error of 5e-12.
+  const T size = fabs(x);
+  if (size < 8) return Order ? j1(x) : j0(x);
+  const T u = 1 / size, t = u * u;
+  const T p = Order ? hankel_p1(t) : hankel_p0(t), q = u * (Order ? hankel_q1(t) : hankel_q0(t));
+  const T value = hankel<Order>(size, sqrt(size), p, q).re;
   return Order && x < 0 ? -value : value;
 }
 
+// CUDA's own Y has four long branches below 8, and a warp would run them all.
 template <int Order, class T>
 __device__ inline T bessel_y(T x) {
-  if (x < 0) return quiet_nan<T>();
-  return x < kHankelFrom ? Order ? y1(fabs(x)) : y0(fabs(x)) : hankel<Order>(x).im;
+  if (x <= 0) return x == 0 ? -infinity<T>() : quiet_nan<T>();
+  if (x < 2) {
+    const T t = x * x;
+    return Order ? fma(log(x), x * j1_near(t), y1_near(t) / x)
+                 : fma(log(x), j0_near(t), y0_near(t));
+  }
+  const T root = sqrt(x), u = 1 / root;
+  const T p = Order ? wide_p1(u) : wide_p0(u), q = u * u * (Order ? wide_q1(u) : wide_q0(u));
+  return hankel<Order>(x, root, p, q).im;
 }
 
 template <int Order, class T>

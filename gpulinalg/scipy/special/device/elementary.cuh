@@ -8,26 +8,38 @@ constexpr T kTiny = same<T, f32> ? 1.17549435e-38 : 2.2250738585072014e-308;
 template <class T>
 constexpr T kLargeExponent = same<T, f32> ? 80 : 700;
 
-// log(1 + x) - x, for x from -1/2 to 1. It uses log(1 + x) = 2 atanh(r) and x - 2 r = r x.
+// log(x / y) + small. The quotient is never formed, so it neither rounds nor leaves the range.
 template <class T>
-__device__ inline T log1p_minus_x(T x) {
-  const T r = x / (2 + x), square = r * r;
-  return r * fma(2 * square, atanh_rest(square), -x);
-}
-
-// log(x / y) of positive numbers, whose quotient may be out of range.
-template <class T>
-__device__ inline T log_quotient(T x, T y) {
-  const T quotient = x / y;
-  return quotient > kTiny<T> && isfinite(quotient) ? log(quotient) : log(x) - log(y);
+__device__ inline T log_quotient(T x, T y, T small = 0) {
+  int twos = 0;
+  if (!(x >= kTiny<T> && y >= kTiny<T> && isfinite(x + y))) {
+    if (!(x > 0 && y > 0 && isfinite(x - y))) return log(x / y);
+    twos = exponent(x) - exponent(y);
+    x = mantissa(x), y = mantissa(y);
+  }
+  // A float's bits are roughly its logarithm. They give the power of 2 that brings x within a
+  // factor of 1.51 of y, and both are moved near to 1.
+  using Bits = Unsigned<sizeof(T)>;
+  constexpr Bits binade = Bits(1) << (same<T, f32> ? 23 : 52);
+  const Bits fraction = bit_cast<Bits>(y) % binade, one = bit_cast<Bits>(T(1));
+  const Bits shifted = bit_cast<Bits>(x) - fraction + binade / 2;
+  twos += int(shifted / binade) - int(bit_cast<Bits>(y) / binade);
+  x = bit_cast<T>(one + fraction + shifted % binade - binade / 2), y = bit_cast<T>(one + fraction);
+  // Now log(x / y) = 2 atanh(r), and `lost` is what rounding took from r.
+  const T excess = x - y, inverse = 1 / (x + y), r = excess * inverse, square = r * r;
+  const T lost = fma(-r, excess, fma(-2 * r, y, excess)) * inverse;
+  const T count = twos, rest = fma(r * square, atanh_rest(square), lost);
+  constexpr T low_part = kLogOfTwo - T(kLogOfTwo) + 2.3190468138462996e-17;
+  return fma(count, T(kLogOfTwo), fma(T(2), r, fma(T(2), rest, fma(count, low_part, small))));
 }
 
 // x log(x / y) + y - x, for positive x and y. The caller knows y - x best.
 template <class T>
 __device__ inline T deviance(T x, T y, T excess) {
-  const T share = excess / x;
-  return share > T(-0.5) && share < 1 ? 0 - x * log1p_minus_x(share)
-                                      : fma(x, log_quotient(x, y), excess);
+  if (!(2 * excess > -x && excess < x)) return fma(x, log_quotient(x, y), excess);
+  // With log(y / x) = 2 atanh(r), the terms that would cancel are excess - 2 r x = r excess.
+  const T half = excess / 2, r = half / (x + half), square = r * r;
+  return r * fma(-2 * square * atanh_rest(square), x, excess);
 }
 
 // exp(x) * factor, which may be finite where exp(x) is not.
@@ -52,9 +64,9 @@ __device__ inline T cosm1(T x) {
 
 template <class T>
 __device__ inline T logit(T p) {
-  const T less = p > T(0.5) ? 1 - p : p;
-  const T size = less < kTiny<T> ? -log(less) : log1p((1 - 2 * less) / less);
-  return p < T(0.5) ? -size : size;
+  // Where the rounding of q matters, p is near 1/2, and 1 + 2 p is near 1 / q.
+  const T q = 1 - p;
+  return log_quotient(p, q, (p - (1 - q)) * fma(T(2), p, T(1)));
 }
 
 template <class T>
@@ -71,7 +83,7 @@ template <class T>
 __device__ inline T rel_entr(T x, T y) {
   if (is_nan(x) || is_nan(y)) return x + y;
   if (x <= 0 || y <= 0) return x == 0 && y >= 0 ? 0 : infinity<T>();
-  return x * (x < 2 * y && y < 2 * x ? log1p((x - y) / y) : log_quotient(x, y));
+  return x * log_quotient(x, y);
 }
 
 template <class T>

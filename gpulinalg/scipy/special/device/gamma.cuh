@@ -30,7 +30,9 @@ __device__ inline T rgamma(T x) {
   if (fabs(x) < kTiny<T>) return x;
   if (is_pole(x)) return 0;
   // One step down keeps the results that are subnormal.
-  return x > (same<T, f32> ? 35 : 171) ? 1 / tgamma(x - 1) / (x - 1) : 1 / tgamma(x);
+  const bool is_large = x > (same<T, f32> ? 35 : 171);
+  const T value = 1 / tgamma(is_large ? x - 1 : x);
+  return is_large ? value / (x - 1) : value;
 }
 
 template <class T>

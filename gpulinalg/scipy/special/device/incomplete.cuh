@@ -89,10 +89,16 @@ __device__ __noinline__ inline Tail gamma_tail(f64 a, f64 x, f64 tolerance) {
     return {true, log_density, continued_fraction((x - a + 1) * u, tolerance, terms) * u,
             log_density};
   }
-  f64 term = 1, sum = 1;
+  // The sum of x^n / (a (a + 1) ... (a + n)) is kept as a fraction, to divide once. An exact
+  // scaling of each factor keeps its parts in range.
+  const f64 unit = ldexp(1.0, -exponent(a + 1)), step = x * unit;
+  f64 factor = a * unit, power = 1, above = 1, below = 1;
 #pragma unroll 1
-  for (int n = 1; n < kMostTerms && term > tolerance * sum; ++n) sum += term *= x / (a + n);
-  return {false, log_density, sum / a, log_density};
+  for (int n = 1; n < kMostTerms && power > tolerance * above; ++n) {
+    factor += unit, power *= step;
+    above = fma(above, factor, power), below *= factor;
+  }
+  return {false, log_density, above / below / a, log_density};
 }
 
 // A point between 0 and 1, and its distance from 1. The lesser of the two is exact.

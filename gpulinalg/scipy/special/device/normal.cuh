@@ -12,7 +12,9 @@ __device__ inline T log_scaled_ndtr(T x) {
 
 template <class T>
 __device__ inline T log_ndtr(T x) {
-  return x < -5 ? log_scaled_ndtr(x) - x / 2 * x : x < 0 ? log(normcdf(x)) : log1p(-normcdf(-x));
+  const T tail = normcdf(-fabs(x));
+  if (x >= 0) return -fma(tail * tail, log_rest(tail), tail);
+  return x < -5 ? log_scaled_ndtr(x) - x / 2 * x : log(tail);
 }
 
 template <class T>
