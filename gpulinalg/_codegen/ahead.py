@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from .._ir.dtypes import BOOL, FLOAT32, FLOAT64, INDEX
+from .._ir.dtypes import BOOL, FLOAT32, FLOAT64, INDEX, DType
 from .._ir.linalg import Job
 from .._ir.reductions import PROD, SUM
 from .general.instructions import general_unit, levels
@@ -25,11 +25,13 @@ def _factorisation(routine: str, n: int, k: int = 0, variant: str = "") -> Kerne
 
 def _kernels() -> Iterator[Kernel]:
     """Their text holds no length, so any will do."""
-    for dtypes in [
-        *((x, np.dtype(np.int32)) for x in (BOOL, np.dtype(np.uint8))),
+    pairs: list[tuple[DType, DType]] = [
+        (BOOL, np.dtype(np.int32)),
+        (np.dtype(np.uint8), np.dtype(np.int32)),
         (BOOL, INDEX),
         *((x, x) for x in (FLOAT64, INDEX, FLOAT32, TALLY)),
-    ]:
+    ]
+    for dtypes in pairs:
         yield scan_kernel(SUM, (*dtypes, SUM.accumulator(dtypes[1], True)), (1, 9999, 1), 1)[0]
     yield scan_kernel(PROD, (FLOAT64,) * 3, (1, 9999, 1), 1)[0]
     for dtype in (FLOAT64, INDEX, FLOAT32, np.dtype(np.int32)):

@@ -15,6 +15,7 @@ import numpy as np
 
 from .dtypes import FLOAT32, FLOAT64, INDEX, DType
 from .ops import LONG_SERIES, SERIES, Op
+from .philox import philox
 
 WORD = np.dtype(np.uint64)
 #: The 16 bytes of normal values that one Philox block makes.
@@ -32,25 +33,6 @@ _LOG_FACTORIALS = np.array([math.lgamma(k + 1) for k in range(_STIRLING_FROM)])
 _HALF = 0xFFFFFFFF
 
 
-def philox(counter: Any, subcounter: Any, key: Any) -> tuple[Any, Any]:
-    """Return the two halves of Philox4x32-10's block, for arrays of uint64."""
-    counter, subcounter = np.broadcast_arrays(counter, subcounter)
-    a, b, c, d = counter & _HALF, counter >> 32, subcounter & _HALF, subcounter >> 32
-    key0, key1 = key & _HALF, key >> 32
-    for _ in range(10):  # in place, which keeps the arrays in the cache
-        a *= 0xD2511F53
-        c *= 0xCD9E8D57
-        b ^= c >> 32
-        d ^= a >> 32
-        b ^= key0
-        d ^= key1
-        a &= _HALF
-        c &= _HALF
-        a, b, c, d = b, c, d, a
-        key0, key1 = (key0 + 0x9E3779B9) & _HALF, (key1 + 0xBB67AE85) & _HALF
-    return a | b << 32, c | d << 32
-
-
 @dataclass(frozen=True)
 class _Source:
     """The blocks of a row of elements."""
@@ -59,22 +41,22 @@ class _Source:
     key: np.uint64
 
     def block(self, subcounter: int = 0) -> tuple[Any, Any]:
-        return philox(self.counter, np.uint64(subcounter), self.key)
+        return philox(self.counter, subcounter, int(self.key))
 
     def __getitem__(self, chosen: Any) -> _Source:
         return _Source(self.counter[chosen], self.key)
 
 
 def _inside(bits: Any) -> Any:
-    return (bits >> 11 | 1) * 2.0**-53
+    return (bits >> 11 | 1).view(INDEX) * 2.0**-53  # NumPy converts signed integers faster
 
 
 def _uniform32(source: _Source) -> Any:
-    return (source.block()[0] >> 40) * 2.0**-24
+    return (source.block()[0] >> 40).view(INDEX) * 2.0**-24
 
 
 def _uniform64(source: _Source) -> Any:
-    return (source.block()[0] >> 11) * 2.0**-53
+    return (source.block()[0] >> 11).view(INDEX) * 2.0**-53
 
 
 def _open_uniform(source: _Source) -> Any:
@@ -226,7 +208,7 @@ def _sampler(twin: Callable[..., Any], cost: int, result: DType, *parameters: DT
     """Pair `twin` with the device function of the same name."""
 
     def host(position: Any, start: Any, key: Any, *values: Any) -> Any:
-        source = _Source((position.astype(WORD) + start).ravel(), key.flat[0])
+        source = _Source((position.view(WORD) + start).ravel(), key.flat[0])
         return twin(source, *(value.ravel() for value in values)).reshape(position.shape)
 
     name = twin.__name__.removeprefix("_")

@@ -34,7 +34,10 @@ class Tape:
         return line[0]  # type: ignore[return-value]
 
     def guard(self, text: str, outcome: bool, used: tuple[object, ...] = ()) -> bool:
-        self._lines[f"if not ({text}): return None" if outcome else f"if {text}: return None"] = None, used
+        self._lines[f"if not ({text}): return None" if outcome else f"if {text}: return None"] = (
+            None,
+            used,
+        )
         return outcome
 
     def replay(self, results: Sequence[int]) -> Replay:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import platform
 from contextlib import nullcontext
 from functools import cached_property
@@ -34,6 +35,8 @@ from .memory import HostBlock, allocate
 from .routines import HostRoutines, scan, sort
 from .runner import HostProgram
 from .small_matrices import run_job
+
+_UNROLLED_FROM = 1024
 
 
 class CpuBackend:
@@ -94,7 +97,9 @@ class CpuBackend:
         return ()
 
     def prepare(self, program: Program, rolled: Program) -> Prepared:
-        return HostProgram(program)
+        # Unrolling a short axis repeats the calls of NumPy, which only long ones repay.
+        is_short = rolled is not program and math.prod(rolled.shape) <= _UNROLLED_FROM
+        return HostProgram(rolled if is_short else program)
 
     def read_mailbox(self, nbytes: int, source: int | None) -> bytes:
         return ctypes.string_at(source or self.mailbox, nbytes)

@@ -24,7 +24,7 @@ from .results import array_type, new_on_block
 
 # The calls of one function that are remembered.
 _MAX_CALLS = 1024
-_PLAIN = frozenset([type(None), bool, int, str, type, type(np._NoValue)])  # type: ignore[attr-defined]
+_PLAIN = frozenset([type(None), bool, int, str, type, type(np._NoValue)])
 _SEEN, _NOT_LAZY = "seen once", "not lazy"
 
 

@@ -353,7 +353,9 @@ def locate_plain(array: Array, key: Any) -> Selection | None:
         items = (_ALL,) * (len(layout.shape) - len(items) + 1) + items[1:]
     if len(items) > len(layout.shape) or not layout.size or layout.has_fields:
         return None
-    basic, rest, found, last = [], [], [], -1
+    basic: list[int | slice] = []
+    rest: list[object] = []
+    found, last = [], -1
     for axis, item in enumerate(items):
         if type(item) is slice:
             basic.append(item)

@@ -13,7 +13,7 @@ from scipy import stats
 
 import gpulinalg as gl
 from gpulinalg._core.array.results import bind, new_result
-from gpulinalg._ir import random_ops
+from gpulinalg._ir import philox, random_ops
 from gpulinalg._ir.ops import Op
 from gpulinalg._ir.random_ops import RECORD, WORD
 from gpulinalg.numpy import random
@@ -36,7 +36,7 @@ def blocks_of(rng, n):
     """Return the next `n` blocks as pairs of Python integers, without drawing them."""
     state = rng.bit_generator.state["state"]
     counters = np.arange(n, dtype=WORD) + state["counter"]
-    halves = random_ops.philox(counters, np.uint64(0), np.uint64(state["key"]))
+    halves = philox.philox(counters, 0, state["key"])
     return list(zip(*(half.tolist() for half in halves), strict=True))
 
 
@@ -56,8 +56,14 @@ def test_philox_gives_the_published_answers():
     ]
     words = np.array([[int(word, 16) for word in row.split()] for row in rows], "u4").view(WORD)
 
+    for row in words:
+        halves = np.empty((2, 1), WORD)
+        philox.fill_by_numpy(row[:1], int(row[1]), int(row[2]), halves)
+        assert halves.tobytes() == row[3:].tobytes()
+
     def twin(*inputs):
-        return np.stack(random_ops.philox(*inputs), -1).view(RECORD)[..., 0]
+        each = [philox.philox([x], int(y), int(key)) for x, y, key in zip(*inputs, strict=True)]
+        return np.array(each).reshape(-1, 2).view(RECORD)[..., 0]
 
     template = "bit_cast<rng::Record>(rng::philox({0}, {1}, {2}))"
     op = Op("philox", twin, {"u": template}, header="random.cuh")
