@@ -88,13 +88,13 @@ SCIENTIFIC = [
     ),
     Case(
         "times a Kaiser window, 2^26",
-        lambda xp, a: a * xp.kaiser(len(a), 8.6),
-        [(2**26,)],
+        lambda xp, a: a * xp.kaiser(len(a), 8.5),
+        [(2**26 + 1,)],  # CuPy, the reference, rounds beta and half the length to float32
         0.9,
         "float64",
         2,
         torch=lambda xp, a: (
-            a * xp.kaiser_window(len(a), False, 8.6, dtype=a.dtype, device=a.device)
+            a * xp.kaiser_window(len(a), False, 8.5, dtype=a.dtype, device=a.device)
         ),
     ),
     Case(

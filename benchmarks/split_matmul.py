@@ -12,8 +12,7 @@ PRODUCTS = [
     (8192, "uniform", 1.6),
     (8192, "normal", 1.6),
     (4099, "normal", None),
-    (2048, "normal", None),
-    (1024, "normal", None),
+    (3200, "normal", None),
 ]
 
 

@@ -6,7 +6,6 @@ are a translucent grey, so that any theme will do.
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable
 
 # Longer texts are cut.
@@ -18,6 +17,8 @@ MONO = "font-family:var(--jp-code-font-family,monospace)"
 
 def text(value: object, longest: int | None = _LONGEST_TEXT) -> str:
     """Escape anything that a user may have written. MathJax would read between dollar signs."""
+    import html  # its table of entities is slow to load
+
     shown = str(value)
     if longest and len(shown) > longest:
         shown = shown[:longest] + "…"

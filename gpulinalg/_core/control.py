@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from .._backends import backend
 from .._backends.base import Device, lock
 from .._backends.block import usage
 from .._counters import Stats, counters
-from .._lazy import explain as explaining
 from .._lazy.orphans import relieve
 from .._lazy.submit import store_all
 from .._options import options
@@ -22,6 +21,9 @@ from .array.array import Array
 # With no count given, `benchmark` repeats for about this long, within these bounds.
 _BENCHMARK_SECONDS = 0.2
 _FEWEST_RUNS, _MOST_RUNS = 5, 1000
+
+if TYPE_CHECKING:
+    from .._lazy.explain import Explanation
 
 
 def device_cuda() -> Device:
@@ -72,7 +74,7 @@ def synchronize(*arrays: Any) -> None:
     backend().synchronize()
 
 
-def explain(x: Any) -> explaining.Explanation:
+def explain(x: Any) -> Explanation:
     """Return the kernels that computing `x` would run, and why fusion stops where it does.
 
     Nothing is computed. ``.kernels`` lists them, and ``.source`` is their CUDA text.
@@ -86,6 +88,8 @@ def explain(x: Any) -> explaining.Explanation:
     """
     if not isinstance(x, Array):
         raise TypeError(f"explain takes a device array, not {type(x).__name__}")
+    from .._lazy import explain as explaining
+
     return explaining.explain(x)
 
 

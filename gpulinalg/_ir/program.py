@@ -7,8 +7,7 @@ address or a scalar. Lengths, strides and offsets may be symbols, as `symbols` e
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from .dtypes import DType
 from .layout import Shape
@@ -17,8 +16,7 @@ from .ops import Op
 from .reductions import Reduction
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
+class Access(NamedTuple):
     """The element at ``slot + offset + strides · index``, in bytes. With no slot, that number."""
 
     dtype: DType
@@ -27,8 +25,7 @@ class Access:
     strides: Shape
 
 
-@dataclass(frozen=True, slots=True)
-class Index:
+class Index(NamedTuple):
     """``offset + strides · index``, plus multiples of earlier values, brought into [0, length).
 
     `mode` is that of a `Shift`, or "plain" to leave it as it is, or "inside" for a bool that says
@@ -45,8 +42,7 @@ class Index:
     guard: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Lookup:
+class Lookup(NamedTuple):
     """An `Access` whose address also has `terms`. Where the value `guard` is false, it is 0."""
 
     dtype: DType
@@ -57,22 +53,19 @@ class Lookup:
     guard: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+class Scalar(NamedTuple):
     dtype: DType
     slot: int
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     """The address of an array, for an op that looks elements up."""
 
     dtype: DType
     slot: int
 
 
-@dataclass(frozen=True, slots=True)
-class Apply:
+class Apply(NamedTuple):
     """An op on earlier values, given by their numbers."""
 
     dtype: DType
@@ -80,8 +73,7 @@ class Apply:
     inputs: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Reduce:
+class Reduce(NamedTuple):
     """A fold of `inputs`, in order; if `long`, over the program's reduced axes as well."""
 
     dtype: DType
@@ -97,14 +89,12 @@ Value: TypeAlias = Access | Index | Lookup | Scalar | Table | Apply | Reduce
 _V = TypeVar("_V", bound=Value)
 
 
-@dataclass(frozen=True, slots=True)
-class Store:
+class Store(NamedTuple):
     value: int
     target: Access
 
 
-@dataclass(frozen=True, slots=True)
-class Scatter:
+class Scatter(NamedTuple):
     """A write at a computed offset from `slot`. `inputs` are the offset, the value and the mask."""
 
     how: Scattering
@@ -112,8 +102,7 @@ class Scatter:
     inputs: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     """A store may hit memory that is read only if it has that read's very index map."""
 
     shape: Shape
@@ -143,10 +132,9 @@ class Program:
                 changes["terms"] = tuple((n, convert(factor)) for n, factor in value.terms)
             if isinstance(value, Index):
                 changes["length"] = convert(value.length)
-            return replace(value, **changes) if changes else value
+            return cast(_V, value._replace(**changes)) if changes else value
 
-        return replace(
-            self,
+        return self._replace(
             shape=tuple(map(convert, self.shape)),
             values=tuple(map(converted, self.values)),
             stores=tuple(Store(store.value, converted(store.target)) for store in self.stores),
@@ -215,10 +203,9 @@ def merge_axes(program: Program, runs: list[list[int]]) -> Program:
         # A lone element is called contiguous, so that it shares the kernels of longer arrays.
         alone = (value.dtype.itemsize if isinstance(value, Access) else 0,)
         strides = tuple(value.strides[run[-1]] for run in runs) or alone
-        return cast(_V, replace(value, strides=strides))
+        return cast(_V, value._replace(strides=strides))
 
-    return replace(
-        program,
+    return program._replace(
         shape=tuple(shape) or (1,),
         reduced=frozenset(n for n, run in enumerate(runs) if run[0] in program.reduced),
         values=tuple(map(merged, program.values)),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 from .dtypes import INDEX, DType
@@ -15,7 +14,6 @@ from .reductions import Reduction
 SHORT = 4
 
 
-@dataclass(frozen=True, eq=False)
 class Shift:
     """Moves an array along each of the step's axes, by a scalar operand for each.
 
@@ -23,18 +21,18 @@ class Shift:
     "symmetric", as in ``pad``, or "roll", which wraps once at most and so needs no division.
     """
 
-    mode: str
     name = "shift"
 
+    def __init__(self, mode: str) -> None:
+        self.mode = mode
 
-@dataclass(frozen=True, eq=False)
+
 class Join:
     """Lays its operands end to end along the step's axis."""
 
     name = "concatenate"
 
 
-@dataclass(frozen=True, eq=False)
 class Count:
     """Makes 0, 1, 2, and so on."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._ir.layout import Layout, Shape
@@ -15,8 +14,7 @@ from .lowering import CannotFuseError, Lowering
 from .terms import Expression, Term
 
 
-@dataclass(frozen=True)
-class Fused:
+class Fused(NamedTuple):
     """The slots are the expression's, the targets', then those of the nodes in `also_stored`."""
 
     program: Program
@@ -25,8 +23,7 @@ class Fused:
     rolled: Program
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     """The trace's item of this `number` must be stored first."""
 
     number: int

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from .._ir.dtypes import DType
 from .._ir.layout import Layout, Shape
@@ -68,8 +68,7 @@ class Term:
         return self.size > sum(term.size for term in self.below if not term.operands)
 
 
-@dataclass(frozen=True)
-class Expression:
+class Expression(NamedTuple):
     #: Each once, users before what they use.
     terms: list[Term]
     slots: list[DType | None]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 
 from ..._ir.dtypes import INDEX
 from ..._ir.layout import Shape
@@ -77,7 +76,7 @@ def _within(program: Program, amounts: Mapping[int, int], box: Box) -> Program:
             slope, start = _linear(value, offset, strides, box)
             known[number] = slope * offset + start, tuple(slope * x for x in strides)
             values[number] = Access(INDEX, None, *known[number])
-    return replace(program, values=tuple(values))
+    return program._replace(values=tuple(values))
 
 
 def regions(program: Program, amounts: Mapping[int, int]) -> list[tuple[Box, Program]] | None:

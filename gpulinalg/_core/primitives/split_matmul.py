@@ -19,8 +19,9 @@ from ..calls import ufuncs
 from ..calls.reduce import reduce
 
 _WHY = "it is part of a split matrix product"
-# With a shorter side, the passes over memory and the launches cost what the tensor cores gain.
-_LEAST_SIDE = 1024
+# With a shorter side the passes over memory cost what the tensor cores gain, and with fewer terms
+# the launches do.
+_LEAST_SIDE, _LEAST_TERMS = 1024, 3 * 10**10
 # Tensor cores round their sums towards zero, so their error grows with a sum's length. The terms
 # are summed this many at a time, and those sums are added with rounding to nearest.
 _SLICE = 256
@@ -34,7 +35,8 @@ _ALIGNMENT = 8
 
 
 def suits_splitting(product: Product) -> bool:
-    return product.dtype == FLOAT32 and min(product.m, product.n, product.k) >= _LEAST_SIDE
+    dtype, pairs, m, n, k = product[:5]
+    return dtype == FLOAT32 and min(m, n, k) >= _LEAST_SIDE and pairs * m * n * k >= _LEAST_TERMS
 
 
 def _stack(array: Array, how: Matrices, shape: Shape) -> Array:

@@ -7,7 +7,6 @@ the host.
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -56,7 +55,9 @@ def _with_transfers(function: Callable[..., Any]) -> Callable[..., Any]:
 
     # Not functools.wraps: doctest in Python 3.12.3 fails on a wrapped built-in.
     call.__name__ = call.__qualname__ = function.__name__
-    with contextlib.suppress(ValueError):
+    if inspect.isbuiltin(function):  # parsing its signature now would slow the import by a tenth
+        vars(call)["__text_signature__"] = getattr(function, "__text_signature__", None)
+    else:
         vars(call)["__signature__"] = inspect.signature(function)
     call.__doc__ = f"``numpy.{function.__name__}``, taking and giving device arrays."
     return call

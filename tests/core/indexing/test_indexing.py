@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from tests.support import BACKEND, DTYPES, Batch, compare_lines, counted, outcome, sample
+from tests.support import (
+    BACKEND,
+    DTYPES,
+    Batch,
+    assert_same,
+    compare_lines,
+    counted,
+    outcome,
+    sample,
+)
 
 ZEROS = np.zeros((3, 4, 5))
 SOURCES = ("a", "a", "a.T", "a[::-1, :, ::2]", "a.transpose(1, 2, 0)", "a[0]", "a[1, :, 1]")
@@ -200,3 +209,48 @@ def test_a_scalar_result_is_cast_as_numpys_scalar_is():
         np.choose(np.array([1.0]).sum(), [1, 2])  # raises TypeError
         np.random.default_rng(0).binomial(np.array([1.0, 2]).sum(), 1, 2)
     """)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(
+    "key",
+    [
+        "i, 0",
+        "1, i",
+        "1:, i, -1",
+        "1, :, i",
+        "i, ::2, i",
+        "..., i",
+        "..., 2, i",
+        "[3, -1, 0], 1",
+        "[1, 1, 2], [0, 0, 3]",
+        ":, [0, -4], 2",
+        "i[0], i, 2",
+        "i[:, None], i",
+        "3:3, i",
+    ],
+)
+def test_the_same_index_reads_and_writes_alike_in_every_round_of_a_loop(key, order):
+    def rounds(xp):
+        a, i = xp.array(sample((5, 4, 6)), order=order), xp.array([2, -1, 2, 0])
+        index, results = eval(f"np.s_[{key}]", {"np": np, "i": i}), []
+        for step in range(4):
+            results.append(a[index])
+            a[index] = xp.arange(results[-1].size).reshape(results[-1].shape) + step
+            if step == 2:
+                i[1] = 0
+        return [*results, a]
+
+    for ours, theirs in zip(rounds(gl.numpy), rounds(np), strict=True):
+        assert_same(ours, theirs)
+
+
+def test_a_listed_index_is_uploaded_once_and_checked_against_each_axis():
+    long, short = gl.arange_cuda(9), gl.arange_cuda(7)
+    assert long[[8, -1, 1]].tolist() == [8, 8, 1]
+    with counted() as change:
+        again = long[[8, -1, 1]]
+    assert change.bytes_to_device == 0 and again.tolist() == [8, 8, 1]
+    assert short[[6, -1, 1]].tolist() == [6, 6, 1]
+    with pytest.raises(IndexError, match="index 8 is out of bounds for axis 0 with size 7"):
+        short[[8, -1, 1]]

@@ -21,6 +21,7 @@ def outcomes(monkeypatch):
         return found[-1]
 
     monkeypatch.setattr(split_matmul, "_LEAST_SIDE", 41)
+    monkeypatch.setattr(split_matmul, "_LEAST_TERMS", 0)
     monkeypatch.setattr(matmul, "multiply_split", noting)
     with gl.options(matmul_precision="split"):
         yield found
