@@ -25,9 +25,9 @@ cdef _operand(item)
 cdef tuple _operands(tuple inputs)
 @cython.locals(batch=Py_ssize_t)
 cpdef Node new_node(Step step, Layout layout, tuple inputs, holder)
-cpdef admit(Node node)
+cpdef admit(Node node, list seen)
 @cython.locals(below=Node, size=Py_ssize_t, read=Py_ssize_t)
-cdef _note_shifted_read(operand, Step step)
+cdef _note_shifted_read(operand, Step step, list seen)
 @cython.locals(below=Node)
 cpdef bint reads_shared(Node node) except -1
 cdef bint _keep_shared_values(Node node) except -1

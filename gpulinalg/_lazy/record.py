@@ -76,24 +76,34 @@ def new_node(step: Step, layout: Layout, inputs: tuple[Any, ...], holder: object
         operands = _operands(inputs)
     node = Node(layout, step, operands, holder)
     if not engine.is_tracing:
-        admit(node)
+        admit(node, None)
     return node
 
 
-def admit(node: Node) -> None:
-    """Store what a new node is made from, where it would otherwise be computed too often."""
+def admit(node: Node, seen: list[tuple[Node, Layout, int]] | None) -> None:
+    """Store what a new node is made from, where it would otherwise be computed too often.
+
+    `seen` gathers the views that one expression reads, so that each counts once.
+    """
     if node.depth > 1:
         for operand in node.operands:
             if type(operand) is View or (node.step.moves and type(operand) is Node):
-                _note_shifted_read(operand, node.step)
+                _note_shifted_read(operand, node.step, seen)
         if node.depth > SOFT_DEPTH:
             cut_if_too_long(node)
 
 
-def _note_shifted_read(operand: Node | View, step: Step) -> None:
+def _note_shifted_read(
+    operand: Node | View, step: Step, seen: list[tuple[Node, Layout, int]] | None
+) -> None:
     below: Node = node_of(operand)  # type: ignore[assignment]
     if below.address is not None:
         return
+    if seen is not None and type(operand) is View and not step.moves:
+        view = below, operand.layout, operand.offset
+        if view in seen:
+            return
+        seen.append(view)
     size, read = below.layout.size, layout_of_operand(operand).size
     if size > 1 and (step.moves or read < size):
         was_repeated = below.shifted >= RECOMPUTED * size

@@ -168,3 +168,12 @@ def test_nvrtc_compiles_it(level, architecture):
 
     unit = instructions.general_unit(level)
     assert compile_unit(unit, architecture).cubin.startswith(b"\x7fELF")
+
+
+def test_a_loop_that_a_later_numpy_adds_fails_alone(monkeypatch):
+    (op,) = ops.TABLE[np.sign]
+    monkeypatch.delitem(op.templates, "u")
+    loops = {key[1].kind for key in instructions._loops() if key[0] is op}
+    assert loops == set("ifc")
+    with pytest.raises(TypeError, match="sign has no device version for uint16"):
+        gl.sign_cuda(gl.ones_cuda((3, 1, 7), "u2"), order="F")

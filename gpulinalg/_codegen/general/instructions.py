@@ -88,7 +88,8 @@ def _loops() -> Iterator[Key]:
             inputs, _, results = signature.partition("->")
             if all([code in _BY_CODE for code in inputs + results]):
                 for op, result in zip(outputs, results, strict=True):
-                    yield op, *[_BY_CODE[code] for code in inputs + result]
+                    if _BY_CODE[inputs[0]].kind in op.templates:  # a later NumPy may add loops
+                        yield op, *[_BY_CODE[code] for code in inputs + result]
     for source, target in product(NUMBERS, NUMBERS):
         if source != target and (source in _LEVEL_OF or target in _LEVEL_OF):
             yield ops.COPY, source, target

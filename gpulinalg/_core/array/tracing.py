@@ -109,10 +109,11 @@ class _Template:
             node.uses, node.facts = model.uses, model.facts and model.facts.copy()
             made.append(node)
         result._node = node
+        seen: list[tuple[Node, Layout, int]] = []
         # Only now that every operand has its reader may anything be computed.
         for node in made[len(self._uses) :]:
             if node.address is None:
-                admit(node)
+                admit(node, seen)
                 if node is result._node:
                     leave_pending(node)
                 elif node.step.long and node.address is None:

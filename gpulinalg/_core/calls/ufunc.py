@@ -136,6 +136,8 @@ class Ufunc:
         kinds = (*map(kind_of, inputs), *(None if x is None else x.dtype for x in outs))
         loop = loop_dtypes(self._twin, kinds, signature, casting)
         dtypes, results = loop[: self.nin], loop[self.nin :]
+        if dtypes[0].kind not in self._ops[0].templates:  # a later NumPy may add loops
+            raise TypeError(f"{self.__name__} has no device version for {dtypes[0]}")
         for source, target in zip(
             (*kinds[: self.nin], *results), (*dtypes, *kinds[self.nin :]), strict=True
         ):
