@@ -27,6 +27,7 @@ ROOT = Path(__file__).parent.parent
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
 #: The product follows SciPy 1.18. Where 1.17 differs, a test converts that one's result.
 OLDER_SCIPY = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"
+NUMPY = np.lib.NumpyVersion(np.__version__)
 DTYPES = list(NUMBERS)
 #: One dtype of each width and kind that kernels treat differently.
 SOME_DTYPES = [

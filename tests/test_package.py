@@ -16,7 +16,7 @@ import pytest
 import gpulinalg as gl
 from gpulinalg._core.calls.ufunc import Ufunc
 from gpulinalg.numpy._namespace import FUNCTIONS
-from tests.support import ROOT, counted, run_python
+from tests.support import NUMPY, ROOT, counted, run_python
 
 once = pytest.mark.only("cpu")
 without_gpu = pytest.mark.skipif(shutil.which("nvidia-smi") is not None, reason="there is a GPU")
@@ -179,6 +179,7 @@ def test_every_ufunc_takes_numpys_keywords():
 
 
 @once
+@pytest.mark.skipif(NUMPY >= "2.6.0", reason="they list the names of NumPy 2.4")
 def test_generated_files_are_current():
     from scripts.generate import files
 

@@ -80,6 +80,7 @@ def test_polynomial_classes_take_device_arrays():
     np.testing.assert_allclose(np.polynomial.Polynomial.fit(x, x + 1, 1)(x), [1, 2, 3, 4])
 
 
+@pytest.mark.filterwarnings("ignore:`NBitBase` is deprecated")
 @pytest.mark.parametrize("path", ["", "fft", "random", "testing", "typing", "ma", *COMPUTING])
 def test_each_module_imports_and_has_all_of_numpys_names(path):
     ours, theirs = {}, {}

@@ -187,6 +187,7 @@ def partition(
     axis: SupportsIndex | None = -1,
     kind: Literal["introselect"] = "introselect",
     order: None = None,
+    descending: bool | None = None,
 ) -> Array:
     """Return a copy with each `kth` element in its sorted place. It sorts the whole axis.
 
@@ -195,7 +196,7 @@ def partition(
     """
     array = as_array(a)
     _check_kth(array, kth, axis, kind)
-    return sort(array, axis, order=order)
+    return sort(array, axis, order=order, descending=descending)
 
 
 def argpartition(
@@ -204,6 +205,7 @@ def argpartition(
     axis: SupportsIndex | None = -1,
     kind: Literal["introselect"] = "introselect",
     order: None = None,
+    descending: bool | None = None,
 ) -> Array:
     """Return the indices that `partition` would put in each place.
 
@@ -212,7 +214,7 @@ def argpartition(
     """
     array = atleast_1d(a)
     _check_kth(array, kth, axis, kind)
-    return argsort(array, axis, order=order)
+    return argsort(array, axis, order=order, descending=descending)
 
 
 def searchsorted(

@@ -129,7 +129,7 @@ def pinv(
     elif rcond is None:
         rcond = _PINV_CUTOFF if rtol is MISSING else rtol
     if a.ndim > 1 and 0 in a.shape[-2:]:
-        return empty(a.mT.shape, a.dtype)
+        return empty(a.mT.shape, np.linalg.pinv(np.empty((0, 0), a.dtype)).dtype)
     u, s, vh = svd(a, False, hermitian=hermitian)
     kept = s > s[..., :1] * _per_matrix(rcond)
     if kept.shape != s.shape:

@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from tests.support import DTYPES, Batch, assert_same, compare_lines, counted, hard_values, sample
+from tests.support import (
+    DTYPES,
+    NUMPY,
+    Batch,
+    assert_same,
+    compare_lines,
+    counted,
+    hard_values,
+    sample,
+)
 
 RECORD = np.dtype([("station", "u4"), ("distance", "f4"), ("flag", "u1")])
 
@@ -243,7 +252,7 @@ def test_a_list_that_holds_device_arrays_is_cast_item_by_item():
     )
 
 
-@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="new in NumPy 2.4")
+@pytest.mark.skipif(NUMPY < "2.4.0", reason="new in NumPy 2.4")
 @pytest.mark.parametrize("source", ["i8", "u8", "f8", "c16"])
 def test_a_cast_that_must_keep_values(source):
     values = [

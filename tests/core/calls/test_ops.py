@@ -8,7 +8,16 @@ import pytest
 import gpulinalg as gl
 from gpulinalg._core.calls.ufunc import UFUNCS
 from gpulinalg._ir import ops
-from tests.support import DTYPES, Batch, assert_values, compare_lines, hard_values, quiet, sample
+from tests.support import (
+    DTYPES,
+    NUMPY,
+    Batch,
+    assert_values,
+    compare_lines,
+    hard_values,
+    quiet,
+    sample,
+)
 
 ROWS = [ufunc for ufunc in ops.TABLE if ufunc is not ops.CLIP]
 # Units in the last place between our result and NumPy's, which has errors of its own.
@@ -29,7 +38,7 @@ def tolerance(ufunc, dtype, inputs, expected):
     result = {"ulps": REAL_ULPS * (name in ROUNDED.split()), "signed_zeros": name not in ANY_ZERO}
     if name.startswith("logaddexp"):  # the sum can cancel, and the inputs' rounding then shows
         result["scale"] = np.maximum(abs(expected), np.minimum(*map(abs, inputs)).clip(0, 1))
-    if name == "nextafter" and np.lib.NumpyVersion(np.__version__) < "2.5.0":
+    if name == "nextafter" and NUMPY < "2.5.0":
         result["signed_zeros"] = expected.dtype != np.float16
     return result
 
@@ -186,7 +195,8 @@ def test_round_and_clip(dtype):
             raises = TypeError if dtype == "?" and decimals else None
             batch.check(lambda xp, x, d: xp.round(x, d), safe, decimals, raises=raises)
         for bounds in [(1, 3), (3, 1), (None, 2), (2, None), (None, None), (-500, 500), (0.5, 2.5)]:
-            raises = TypeError if (dtype, bounds) == ("?", (None, None)) else None
+            is_refused = (dtype, bounds) == ("?", (None, None)) and NUMPY < "2.6.0"
+            raises = TypeError if is_refused else None
             batch.check(
                 lambda xp, x, *b: xp.clip(x, *b), real, *bounds, raises=raises, signed_zeros=False
             )

@@ -34,8 +34,9 @@ def test_bad_lengths():
         np.hamming(None)  # raises TypeError
         np.blackman([3, 4])  # raises ValueError
         np.bartlett(np.nan)  # raises ValueError
-        np.kaiser(4, 1j)  # raises TypeError
     """)
+    with pytest.raises(TypeError):
+        gl.kaiser_cuda(4, 1j)
 
 
 @pytest.mark.only("cpu", "cuda")

@@ -164,7 +164,6 @@ def test_bad_arguments():
         np.fft.fftn(sample((4, 4)), (2,), (0, 1))  # raises ValueError
         np.fft.fftn(sample((4, 4)), (2, 0), (0, 1))  # raises ValueError
         np.fft.fftn(sample((4, 4)), axes=0)  # raises TypeError
-        np.fft.rfftn(sample(4), axes=())  # raises IndexError
         np.fft.fftshift(sample(4), 1)  # raises IndexError
         np.fft.fftfreq(2.0)  # raises ValueError
         np.fft.fftfreq(0)  # raises ZeroDivisionError
@@ -251,3 +250,8 @@ def test_plans_are_bounded_and_failures_leave_none(monkeypatch):
     with pytest.raises(MemoryError, match="cuFFT"):
         gnp.fft.fft(np.ones(999, complex))
     assert len(cufft.plans) == MAX_PLANS - 1
+
+
+def test_a_real_transform_over_no_axes():
+    with pytest.raises(IndexError, match="at least one axis"):
+        gl.numpy.fft.rfftn(sample(4), axes=())

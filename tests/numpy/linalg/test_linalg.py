@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
-from tests.support import Batch, compare_lines, counted, memory_within, sample
+from tests.support import NUMPY, Batch, compare_lines, counted, memory_within, sample
 
 linalg = gl.numpy.linalg
 # The matrices have entries near 1 and conditions under 100, so errors are measured against 1.
@@ -25,7 +25,10 @@ def test_every_name_is_there_with_numpys_parameters():
     assert sorted(linalg.__all__) == sorted(np.linalg.__all__)
     for name in set(np.linalg.__all__) - {"LinAlgError"}:
         ours, theirs = (
-            [(x.name, x.kind, x.default) for x in inspect.signature(f).parameters.values()]
+            [
+                (x.kind == x.POSITIONAL_ONLY or x.name, x.kind, x.default)
+                for x in inspect.signature(f).parameters.values()
+            ]
             for f in (getattr(linalg, name), getattr(np.linalg, name))
         )
         assert ours == theirs, name
@@ -85,7 +88,9 @@ def test_inverses_determinants_and_cholesky():
 
 def test_qr_in_every_mode():
     with Batch() as batch:
-        for mode in ("reduced", "complete", "r", "raw", "economic", "full", "other"):
+        for mode in ["reduced", "complete", "r", "raw", "other"] + ["economic", "full"] * (
+            NUMPY < "2.6.0"
+        ):
             raises = ValueError if mode == "other" else None
             for shape in ((2, 4, 3), (3, 0), (0, 3), (2, 0, 0), (0, 4, 3)):
                 batch.run(f"np.linalg.qr(sample({shape}), {mode!r})", raises=raises, **CLOSE)

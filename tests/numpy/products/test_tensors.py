@@ -5,7 +5,7 @@ import pytest
 
 import gpulinalg as gl
 import gpulinalg.numpy as xp
-from tests.support import SOME_DTYPES, Batch, compare_lines, counted, memory_within, sample
+from tests.support import NUMPY, SOME_DTYPES, Batch, compare_lines, counted, memory_within, sample
 
 # Whole numbers make every order of summing exact, so that nothing here needs a tolerance.
 WHOLE = "r = lambda *shape, t='f8': sample(shape, 'i1', sum(shape)).astype(t); "
@@ -246,7 +246,7 @@ def test_cross_of_two_components():
         np.cross([1, 2], [3, 4]), np.cross(sample((4, 2)), sample(2, seed=1))
         np.cross([1, 2], [3, 4, 5]), np.cross([1, 2, 3], [4, 5])
     """
-    is_refused = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+    is_refused = NUMPY >= "2.5.0"
     compare_lines(lines, raises=ValueError if is_refused else None)
 
 

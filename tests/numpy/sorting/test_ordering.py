@@ -65,6 +65,12 @@ def test_descending(dtype):
     compare(lambda np, a: (np.sort(a, **options), np.argsort(a, **options)), shuffled(300, dtype))
 
 
+def test_a_descending_partition():
+    a = gl.give_cuda([3, np.nan, 7, 1, 5])
+    assert gl.partition_cuda(a, 1, descending=True)[:2].tolist() == [7, 5]
+    assert a.argpartition(1, descending=True)[:2].tolist() == [2, 4]
+
+
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_searchsorted_orders_as_sort_does(dtype):
     compare(

@@ -28,6 +28,8 @@ _MOST_STEPS = 20
 _ROUNDINGS = 4
 # Numbers that differ by more than this many roundings are not the same.
 _MARGIN = 100
+# A Ritz value within this many times the operator's departure from Hermitian may be no eigenvalue.
+_SKEWS = 10
 
 
 class Pairs(NamedTuple):
@@ -136,15 +138,18 @@ class Lanczos:
             end += fresh.shape[1]
         return end
 
-    def _wanted(self, locked: HostArray, values: HostArray) -> int:
+    def _wanted(self, locked: HostArray, values: HostArray, most_skew: float) -> int:
         """Return how many of the Ritz values, which are in order, must converge."""
         chosen = preferred(np.concatenate([locked, values]), self.which)[: self.k] - len(locked)
         count = min(
             max(chosen.max() + 1, 2 if self.which == "BE" and self.k > 1 else 1), len(values)
         )
+        sizes, least = abs(values[:count]), _SKEWS * most_skew
         if self.is_inverse and self.which == "LM":
             # Rounding in the largest would swamp the rest, which wait until those are locked.
-            count = (abs(values[:count]) >= self._eps ** (1 / 3) * abs(values[0])).sum()
+            count = max((sizes >= max(self._eps ** (1 / 3) * sizes[0], least)).sum(), 1)
+        elif self.is_inverse and most_skew > max(sizes.min(), _SKEWS * self.tol * sizes.max()):
+            raise failure("sigma is too near an eigenvalue: move it, or use which='LM'")
         return int(count)
 
     def _search(self, locked: HostArray, known: Array, start: Array | None) -> tuple[Pairs, float]:
@@ -157,7 +162,7 @@ class Lanczos:
         # The columns up to `done` have been multiplied, and the next block ends at `end`.
         recent, done, end = first, first, self._filled(basis, first, block)
         projection = np.zeros((room, room), host_dtype(self.dtype))  # its lower triangle
-        scale = 0.0
+        scale = most_skew = 0.0
         while True:
             while done < end and (room == self.n or end + self._width <= room):
                 product = self.multiply(basis[:, done:end])
@@ -168,7 +173,9 @@ class Lanczos:
                 known_parts = projection[done:end, first:done]
                 skew = along[first:done].conj().T - known_parts
                 scale = max(scale, abs(along).max(), abs(r).max(initial=0))
-                known_parts += skew * (abs(skew) > _MARGIN * self._eps * scale) / 2
+                skew *= abs(skew) > _MARGIN * self._eps * scale
+                known_parts += skew / 2
+                most_skew = max(most_skew, abs(skew).max(initial=0))
                 projection[end : end + len(r), done:end] = r
                 recent, done, end = done, end, self._filled(basis, end, block)
             if done == first:
@@ -179,7 +186,7 @@ class Lanczos:
             residuals = projection[done:end, first:done] @ weights
             errors = np.hypot.reduce(abs(residuals), initial=0)
             noise = _ROUNDINGS * self._eps * float(abs(values).max())
-            count = self._wanted(locked, values)
+            count = self._wanted(locked, values, most_skew)
             good = np.flatnonzero((errors <= np.maximum(self.tol * abs(values), noise))[:count])
             if len(good) == count or self.restarts <= 1:
                 vectors = combined(basis[:, first:done], weights[:, good])

@@ -103,6 +103,18 @@ def test_rigid_body_modes_do_not_swamp_the_others(sigma):
 
 
 @broad
+def test_no_mode_is_invented_whatever_the_rounding_in_a_singular_factor():
+    k, m, _ = elasticity((2, 2, 2), None)
+    wanted = scipy.linalg.eigvalsh(k.toarray(), m.toarray())[:9]
+    for seed in range(12):
+        scaled = k * (1 + seed / 7), m * (1 + seed / 7)
+        found = ours.eigsh(scaled[0], 9, scaled[1], sigma=0, rng=seed)[0]
+        assert_allclose(found.get(), wanted, 0, 1e-8)
+    with pytest.raises(ours.ArpackError, match="too near an eigenvalue"):
+        ours.eigsh(k, 9, m, sigma=0, which="LA")
+
+
+@broad
 def test_the_values_farthest_from_the_shift_keep_their_accuracy():
     turn, values = np.linalg.qr(sample((6, 6))).Q, np.array([0.501, 1, 2, 4, 20, 30])
     a = turn * values @ turn.T
