@@ -87,7 +87,7 @@ def test_each_module_imports_and_has_all_of_numpys_names(path):
     exec(f"from {f'gpulinalg.numpy.{path}'.rstrip('.')} import *", ours)
     source = "lib.scimath" if path == "emath" else path
     exec(f"from {f'numpy.{source}'.rstrip('.')} import *", theirs)
-    assert set(ours) == set(theirs)
+    assert set(ours) == set(theirs) - {"__warningregistry__"}
 
 
 def test_submodules_are_attributes_and_unknown_names_are_errors():
