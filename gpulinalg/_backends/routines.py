@@ -9,10 +9,11 @@ import numpy as np
 from .block import Block
 
 View: TypeAlias = np.ndarray[Any, Any]
+Views: TypeAlias = tuple[View, ...]
 
 
 class Routines(Protocol):
-    """Each takes views of the arrays, and returns a new C-ordered array."""
+    """Each takes views of the arrays, and returns new C-ordered arrays."""
 
     def keep(self, result: View) -> Block:
         """Return a counted block on a result's memory."""
@@ -31,6 +32,12 @@ class Routines(Protocol):
 
     def matmul(self, a: View, b: View) -> View:
         """Multiply vectors or matrices of floats, with any strides."""
+
+    def partition(self, ranks: list[int], rows: View) -> View:
+        """Return the rows with the values of these ranks in their sorted places."""
+
+    def assemble(self, shape: tuple[int, int], rows: View, columns: View, values: View) -> Views:
+        """Return the row starts, columns and values of a canonical CSR matrix."""
 
     def run_numbers(self, starts: View) -> View:
         """Return which run each item is in, given where the runs start and the last one ends."""

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import gpulinalg as gl
 from gpulinalg._backends.cpu import runner, threads
 from gpulinalg._lazy.state import engine
+from gpulinalg.numpy._statistics.quantiles import Method
 from tests.support import assert_same, memory_within, run_python, sample
 
 pytestmark = pytest.mark.only("cpu")
@@ -146,3 +148,30 @@ def test_a_routines_result_is_counted_and_limited():
     with memory_within(100_000), pytest.raises(MemoryError):
         x @ x.T
     assert_same(x.T[::-1] @ x[::-1], np.array([[300.0]]))
+
+
+@pytest.mark.parametrize("method", get_args(Method))
+@pytest.mark.parametrize("length", [1024, 2501])
+def test_quantiles_of_long_rows_need_only_a_partition(method, length):
+    a, q = sample((3, length)), [0, 1e-4, 0.25, 1 / 3, 0.5, 0.9999, 1]
+    a[1, 7] = np.nan
+    for x in (a, np.asfortranarray(a), (a[::2] * 999).astype("i2")):
+        found = gl.quantile_cuda(x, q, 1, method=method)
+        np.testing.assert_allclose(found.get(), np.quantile(x, q, 1, method=method), 1e-13)
+        assert_same(gl.median_cuda(x, 1), np.median(x, 1))
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "f4", "c8"])
+@pytest.mark.parametrize("format", ["csr", "csc"])
+def test_scipys_assembly_is_the_gpus(dtype, format, request):
+    rng = np.random.default_rng(0)
+    triplets = rng.integers(-1, 2, 900).astype(dtype), rng.integers([[7], [40]], size=(2, 900))
+
+    def assembled():
+        a = gl.scipy.sparse.coo_array(triplets, (9, 41)).asformat(format)
+        return [x.get() for x in (a.indptr, a.indices, a.data)]
+
+    found = assembled()
+    request.getfixturevalue("gpu_routes")
+    for ours, theirs in zip(found, assembled(), strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)

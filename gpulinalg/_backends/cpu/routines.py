@@ -10,7 +10,7 @@ import numpy as np
 from ..._ir.dtypes import INDEX, DType
 from ..._ir.layout import dense_view
 from ..block import Block, check_limit
-from ..routines import View
+from ..routines import View, Views
 from .memory import HostBlock, allocate
 from .runner import BLOCK, quietly
 from .threads import run_all
@@ -53,6 +53,18 @@ class HostRoutines:
 
     def matmul(self, a: View, b: View) -> View:
         return np.asarray(quietly(np.matmul, a, b))
+
+    def partition(self, ranks: list[int], rows: View) -> View:
+        result = rows.copy()
+        _by_rows(lambda _, part: part.partition(ranks), rows, result)
+        return result
+
+    def assemble(self, shape: tuple[int, int], rows: View, columns: View, values: View) -> Views:
+        from scipy.sparse import coo_array
+
+        work = np.promote_types(values.dtype, float) if values.dtype.kind in "fc" else values.dtype
+        found = coo_array((values.astype(work, copy=False), (rows, columns)), shape).tocsr()
+        return found.indptr, found.indices, quietly(found.data.astype, values.dtype)
 
     def run_numbers(self, starts: View) -> View:
         return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])

@@ -1,4 +1,4 @@
-"""Order statistics: each slice is sorted, and the ranks that are wanted are gathered from it.
+"""Order statistics: each slice is put in order, and the ranks that are wanted are gathered from it.
 
 The input is never changed, which ``overwrite_input`` allows but does not promise.
 """
@@ -7,16 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from ..._backends import backend
 from ..._core.array.array import Array
+from ..._core.array.routines import by_routine
 from ..._core.array.templates import template
 from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions, take_valid
-from ..._core.types import ArrayLike, AxisLike, Out
+from ..._core.types import ArrayLike, AxisLike, HostArray, Out
 from ..._ir.dtypes import FLOAT16, FLOAT32, FLOAT64, INDEX
 from ..._ir.layout import Shape
 from .._arguments import MISSING, normalize_axis_tuple, on_either_side
@@ -50,6 +53,9 @@ Method: TypeAlias = Literal[
 #: Given n (an int or an Array) and q (an Array), returns the rank, from 0, of the quantile q among n
 #: values. mypy cannot yet see Array's operators when it checks the lambdas in the tables below.
 Rank: TypeAlias = Callable[[Any, Any], Array]
+
+# On the CPU, rows this long are partitioned instead of sorted, for up to so many quantiles.
+_PARTITIONED, _MOST_PARTITIONS = 1024, 8
 
 
 def _plotting_position(alpha: float, beta: float) -> Rank:
@@ -97,6 +103,18 @@ def _as_rows(array: Array, axis: AxisLike, keepdims: bool) -> tuple[Array, Shape
     return array.transpose([*others, *axes]).reshape(lengths), shape
 
 
+def _ordered(rows: Array, shares: float | HostArray | Array, skip_nan: bool) -> Array:
+    """Return the rows sorted at least around each of the quantiles `shares`, and at their ends."""
+    n, routines = rows.shape[1], backend().routines
+    is_exact = isinstance(shares, float | np.ndarray) and np.result_type(shares) == FLOAT64
+    if routines and is_exact and not skip_nan and rows.dtype.kind != "c":
+        middles = (n * np.ravel(shares)).astype(INDEX)
+        if n >= _PARTITIONED and len(middles) <= _MOST_PARTITIONS:
+            ranks = np.append(middles[:, None] + np.arange(-2, 3), n).clip(0, n - 1)
+            return by_routine(partial(routines.partition, ranks.tolist()), rows)
+    return ascontiguousarray(sort(rows))
+
+
 def _at(rows: Array, rank: Array | int) -> Array:
     """Return ``rows[i, rank[..., i]]`` for each row i, where the ranks are in range."""
     count, length = rows.shape
@@ -120,7 +138,7 @@ def _median(a: ArrayLike, axis: AxisLike, out: Out, keepdims: bool, skip_nan: bo
     if not rows.size:
         return finished(mean(rows, 1).reshape(shape), out)
     dtype = rows.dtype if can_be_nan(rows) else FLOAT64
-    ordered, n = sort(rows), _counts(rows, skip_nan)
+    ordered, n = _ordered(rows, 0.5, skip_nan), _counts(rows, skip_nan)
     work = FLOAT32 if dtype == FLOAT16 else dtype
     low, high = (_at(ordered, rank).astype(work) for rank in ((n - 1) // 2, n // 2))
     result = where(n % 2 == 1, low, (low + high) / 2).astype(dtype)
@@ -249,7 +267,7 @@ def _quantile(
         masses, _ = _as_rows(broadcast_to(weights, array.shape), axis, keepdims)
         result = _weighted(rows, masses, column, skip_nan)
     else:
-        ordered = ascontiguousarray(sort(rows))
+        ordered = _ordered(rows, q, skip_nan)
         result = _unweighted(ordered, _counts(rows, skip_nan), column, method, weak)
         result = result if skip_nan else _spoiled_by_nan(result, ordered)
     result = finished(result.reshape(q.shape + shape), out)

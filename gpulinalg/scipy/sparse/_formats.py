@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self, cast
 
 import numpy as np
 
+from ..._backends import backend
 from ..._core.array.array import Array
 from ..._core.array.results import computed
+from ..._core.array.routines import several_by_routine
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import remembered
 from ..._core.types import ArrayLike, DTypeLike
@@ -268,6 +270,13 @@ class Coordinate(Format):
         return self
 
     def _csr(self, transposed: bool = False) -> Csr:
+        if (routines := backend().routines) and len(self._data):
+            step = -1 if transposed else 1
+            shape = cast("tuple[int, int]", self._plane[::step])
+            starts, columns, data = several_by_routine(
+                partial(routines.assemble, shape), *self._coords[::step], self._data
+            )
+            return Csr(Pattern(shape, starts, columns, True), data)
         return Csr.assembled(self._assemblies[transposed](), self._data)
 
     def _csr_for_products(self, transposed: bool = False) -> Csr:
