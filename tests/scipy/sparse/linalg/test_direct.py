@@ -108,6 +108,18 @@ def test_rows_of_the_identity_do_not_stop_cholesky(sign, routes):
 
 
 @broad
+@pytest.mark.parametrize(("dtype", "penalty"), [("f4", 1e12), ("f8", 1e30)])
+def test_a_penalty_does_not_hide_that_a_matrix_is_not_symmetric(dtype, penalty, routes):
+    a, b, fixed = poisson((9, 9)).astype(dtype).tolil(), np.zeros(81, dtype), [0, 5, 40, 80]
+    a[fixed, :] = 0
+    a[fixed, fixed] = b[fixed] = penalty
+    wanted = np.linalg.solve(a.toarray().astype(float), b)
+    assert abs(linalg.spsolve(a, b).get() - wanted).max() < 10 * np.finfo(dtype).eps and not routes
+    with pytest.raises(np.linalg.LinAlgError, match="not Hermitian"):
+        cholesky(a)
+
+
+@broad
 def test_other_matrices_go_to_superlu(routes):
     a, b = poisson((9, 9)), np.cos(np.arange(81))
     others = [

@@ -11,6 +11,7 @@ import numpy as np
 from ....._core.array.array import Array
 from ....._core.calls import ufuncs
 from ....._ir.dtypes import FLOAT64, DType
+from .....numpy._creation.filling import ones
 from .....numpy._creation.ranges import arange
 from .....numpy._elementwise.selecting import where
 from ..._csr import Csr, placed
@@ -58,12 +59,17 @@ class Analysis:
     def sign(self, data: Array, given: DType) -> int:
         """Return the sign of the diagonal, or 0 if it has none or the matrix is not Hermitian."""
         diagonal, pattern = self.diagonal(data).real, self.pattern
-        roots = ufuncs.sqrt(abs(diagonal))
-        rounding = float(np.finfo(given if given.kind in "fc" else FLOAT64).eps)
-        allowed = (
-            _ROUNDINGS * rounding * picked(roots, pattern.rows()) * picked(roots, pattern.columns)
+        rows, columns, mirrored = pattern.rows(), pattern.columns, picked(data, self._mirror)
+        first, second = picked(abs(diagonal), rows), picked(abs(diagonal), columns)
+        # A penalty on the diagonal adds no rounding to its row, so the couplings bound that too.
+        couplings = where(rows == columns, 0, abs(data) + abs(mirrored))
+        sums = pattern.multiply(couplings, ones(len(diagonal)), FLOAT64)
+        sizes = ufuncs.minimum(
+            ufuncs.sqrt(first) * ufuncs.sqrt(second),
+            ufuncs.minimum(first, second) + picked(sums, rows) + picked(sums, columns),
         )
-        is_hermitian = (abs(data - picked(data, self._mirror).conj()) <= allowed).all()
+        rounding = float(np.finfo(given if given.kind in "fc" else FLOAT64).eps)
+        is_hermitian = (abs(data - mirrored.conj()) <= _ROUNDINGS * rounding * sizes).all()
         return int(where(is_hermitian, (diagonal > 0).all() * 1 - (diagonal < 0).all() * 1, 0))
 
     def factor(self, data: Array) -> Factor | None:
