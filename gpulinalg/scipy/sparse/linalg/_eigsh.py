@@ -21,7 +21,7 @@ from ...linalg import eigh
 from .._types import OperatorLike
 from ._blocks import Multiply, unchanged
 from ._lanczos import Lanczos, failure, preferred
-from ._matrices import Matrix, as_matrix, inverse, product, shifted, square
+from ._matrices import Matrix, as_matrix, inverse, product, shifted_inverse, square
 from ._operator import LinearOperator, aslinearoperator
 from ._system import as_vector, work_dtype
 
@@ -123,11 +123,11 @@ def eigsh(
     if (solver := Minv if sigma is None else OPinv) is not None:
         solve = product(solver, dtype)
     elif sigma is not None:
-        solve = inverse(shifted(a, sigma, m, dtype), dtype, tol)
+        solve, sigma = shifted_inverse(a, sigma, m, dtype, tol)
     else:
         solve = unchanged if m is None else inverse(m, dtype, tol)
     multiply, metric, restored = _transformed(a, m, sigma, mode, solve, dtype)
-    is_inverse = sigma is not None and mode == "normal"
+    is_inverse = sigma is not None
     found, vectors, is_complete = Lanczos(
         multiply, metric, n, dtype, k, which, ncv, tol, maxiter, _generator(rng), is_inverse
     ).run(start)
@@ -229,8 +229,9 @@ def svds(
     gram = product(tall.H @ tall, dtype)
     generator = _generator(random_state if rng is None else rng)
     # The eigenvalues are not negative, so the smallest lie at one end.
+    side, tol = end[0] + "A", float(tol) ** 2
     values, vectors, is_complete = Lanczos(
-        gram, unchanged, n, dtype, k, end[0] + "A", ncv, float(tol) ** 2, restarts, generator
+        gram, unchanged, n, dtype, k, side, ncv, tol, restarts, generator, is_gram=True
     ).run(_as_start(v0, tall, dtype))
     if not is_complete:
         raise _no_convergence(restarts, k, as_array(values), vectors)

@@ -6,6 +6,7 @@ be more, the vectors found are locked, and a new block searches the rest of the 
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ _ROUNDINGS = 4
 _MARGIN = 100
 # A Ritz value within this many times the operator's departure from Hermitian may be no eigenvalue.
 _SKEWS = 10
+# Up to this many values next to the shift are locked only so that they do not swamp the wanted.
+_MOST_UNWANTED = 32
 
 
 class Pairs(NamedTuple):
@@ -37,6 +40,14 @@ class Pairs(NamedTuple):
     vectors: Array
     #: Whether they are all that were asked for.
     is_complete: bool
+
+
+class _Round(NamedTuple):
+    pairs: Pairs
+    #: The rounding in their values.
+    noise: float
+    #: The end that they come from, as a value of `which`.
+    side: str
 
 
 def failure(message: str, code: int = -9999) -> Exception:
@@ -69,8 +80,10 @@ class Lanczos:
     #: Those that are left.
     restarts: int
     rng: Generator
-    #: Whether the operator is a shifted inverse, whose eigenvalues are graded and crowd towards 0.
+    #: Whether the operator holds a shifted inverse, whose eigenvalues are graded.
     is_inverse: bool = False
+    #: Whether it is ``A.H @ A``, whose products resolve eigenvalues down to a rounding squared.
+    is_gram: bool = False
 
     def __post_init__(self) -> None:
         self._width = min(self.k, _BLOCK)
@@ -85,36 +98,35 @@ class Lanczos:
             raise failure(str(error)) from None
 
     def _rounds(self, start: Array | None) -> Pairs:
-        values, vectors = np.empty(0), empty((self.n, 0), self.dtype)
-        # One more product clears out what a singular mass matrix cannot see. It sharpens the
-        # vectors of the largest values, and blurs those of the smallest.
+        locked, known = np.empty(0), empty((self.n, 0), self.dtype)
         has_mass = self.metric is not unchanged
-        is_purified = self.is_inverse and (self.which == "LM" or (has_mass and self.which != "SM"))
         while True:
-            (new, found, converged), noise = self._search(values, vectors, start)
-            if is_purified and len(new):
-                found = orthonormalise(self.multiply(found), vectors, self.metric).q
+            (new, found, converged), noise, side = self._search(locked, known, start)
+            # One more product clears out what a singular mass matrix cannot see. It sharpens the
+            # vectors of the largest values, and blurs those of the smallest.
+            if len(new) and self.is_inverse and (side == "LM" or (has_mass and side != "SM")):
+                found = orthonormalise(self.multiply(found), known, self.metric).q
                 if found.shape[1] < len(new):
                     raise failure(f"fewer than {self.k} eigenvalues are finite")
-            pool = np.concatenate([values, new])
-            chosen = preferred(pool, self.which)[: self.k]
-            earlier, values = values, pool[chosen]
-            vectors = concatenate([vectors, found], 1)[:, chosen]
+            earlier = locked[preferred(locked, self.which)[: self.k]]
+            locked, known = np.concatenate([locked, new]), concatenate([known, found], 1)
+            chosen = preferred(locked, self.which)[: self.k]
+            values, start, has_start = locked[chosen], None, start is not None
             if not converged:
-                return Pairs(values, vectors, False)
-            if not len(new):
+                return Pairs(values, known[:, chosen], False)
+            if not len(new) and len(values) < self.k:
                 raise failure(f"fewer than {self.k} eigenvalues are finite")
-            margins = max(self.tol, _MARGIN * self._eps) * abs(pool) + _MARGIN / _ROUNDINGS * noise
-            margins, own = margins[chosen], margins[len(earlier) :]
+            margins = max(self.tol, _MARGIN * self._eps) * abs(locked)
+            margins += _MARGIN / _ROUNDINGS * noise
+            margins, own = margins[chosen], margins[len(locked) - len(new) :]
             copies = (abs(new - new[:, None]) <= own).sum(1)
             # A start that the caller chose may lack an eigenvector, so it does not count.
-            suspects = new[copies >= self._width - (start is not None)]
-            if len(values) == self.k and not (
+            suspects = new[copies >= self._width - has_start]
+            if (len(values), side) == (self.k, self.which) and not (
                 self._differ(values, earlier, margins)
                 and self._differ(values, np.concatenate([values, suspects]), margins)
             ):
-                return Pairs(values, vectors, True)
-            start = None
+                return Pairs(values, known[:, chosen], True)
 
     def _differ(self, values: HostArray, others: HostArray, margins: HostArray) -> bool:
         """Whether the most wanted of `others` are not `values`."""
@@ -138,22 +150,31 @@ class Lanczos:
             end += fresh.shape[1]
         return end
 
-    def _wanted(self, locked: HostArray, values: HostArray, most_skew: float) -> int:
-        """Return how many of the Ritz values, which are in order, must converge."""
+    def _wanted(self, locked: HostArray, values: HostArray, most_skew: float) -> tuple[str, int]:
+        """Return the end from which Ritz values must converge, and how many."""
+        values = values[preferred(values, self.which)]
         chosen = preferred(np.concatenate([locked, values]), self.which)[: self.k] - len(locked)
         count = min(
             max(chosen.max() + 1, 2 if self.which == "BE" and self.k > 1 else 1), len(values)
         )
-        sizes, least = abs(values[:count]), _SKEWS * most_skew
-        if self.is_inverse and self.which == "LM":
-            # Rounding in the largest would swamp the rest, which wait until those are locked.
-            count = max((sizes >= max(self._eps ** (1 / 3) * sizes[0], least)).sum(), 1)
-        elif self.is_inverse and most_skew > max(sizes.min(), _SKEWS * self.tol * sizes.max()):
-            raise failure("sigma is too near an eigenvalue: move it, or use which='LM'")
-        return int(count)
+        # Rounding in the largest would swamp the rest, which wait until those are locked.
+        sizes, share = np.sort(abs(values))[::-1], self._eps ** (1 / 3)
+        clear = max(int((sizes >= max(share * sizes[0], _SKEWS * most_skew)).sum()), 1)
+        if (self.is_inverse and self.which == "LM") or (self.is_gram and self.which == "LA"):
+            return self.which, min(int(count), clear)
+        if self.is_inverse:
+            least = abs(values[:count]).min()
+            sizes = sizes[sizes >= least]
+            is_skewed = most_skew > max(least, _SKEWS * self.tol * abs(values[:count]).max())
+            if is_skewed or (sizes[1:] < share * sizes[:-1]).any():
+                if len(locked) < self.k + _MOST_UNWANTED:
+                    return "LM", min(self.k, clear)
+                if is_skewed or sizes[0] * math.sqrt(self._eps) > least:
+                    raise failure("sigma is too near an eigenvalue: move it, or use which='LM'")
+        return self.which, int(count)
 
-    def _search(self, locked: HostArray, known: Array, start: Array | None) -> tuple[Pairs, float]:
-        """Return the wanted pairs that are orthogonal to the `known`, and the rounding in them."""
+    def _search(self, locked: HostArray, known: Array, start: Array | None) -> _Round:
+        """Return the next pairs to lock, which are orthogonal to the `known`."""
         first = len(locked)
         room = min(first + self._capacity + self._width, self.n)
         basis = empty((self.n, room), self.dtype, "F")
@@ -163,6 +184,7 @@ class Lanczos:
         recent, done, end = first, first, self._filled(basis, first, block)
         projection = np.zeros((room, room), host_dtype(self.dtype))  # its lower triangle
         scale = most_skew = 0.0
+        floor = (_ROUNDINGS * self._eps) ** 2 * locked.max(initial=0) if self.is_gram else 0
         while True:
             while done < end and (room == self.n or end + self._width <= room):
                 product = self.multiply(basis[:, done:end])
@@ -179,18 +201,18 @@ class Lanczos:
                 projection[end : end + len(r), done:end] = r
                 recent, done, end = done, end, self._filled(basis, end, block)
             if done == first:
-                return Pairs(locked[:0], known[:, :0], True), 0.0
+                return _Round(Pairs(locked[:0], known[:, :0], True), 0.0, self.which)
             values, weights = np.linalg.eigh(projection[first:done, first:done])
-            order = preferred(values, self.which)
+            side, count = self._wanted(locked, values, most_skew)
+            order = preferred(values, side)
             values, weights = values[order], weights[:, order]
             residuals = projection[done:end, first:done] @ weights
             errors = np.hypot.reduce(abs(residuals), initial=0)
-            noise = _ROUNDINGS * self._eps * float(abs(values).max())
-            count = self._wanted(locked, values, most_skew)
+            noise = float(max(_ROUNDINGS * self._eps * abs(values).max(), floor))
             good = np.flatnonzero((errors <= np.maximum(self.tol * abs(values), noise))[:count])
             if len(good) == count or self.restarts <= 1:
                 vectors = combined(basis[:, first:done], weights[:, good])
-                return Pairs(values[good], vectors, len(good) == count), noise
+                return _Round(Pairs(values[good], vectors, len(good) == count), noise, side)
             self.restarts -= 1
             kept = count + (done - first - count) // 3
             kept = min(kept, self._capacity - self._width)

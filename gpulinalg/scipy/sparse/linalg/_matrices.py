@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+import warnings
+from contextlib import suppress
 from typing import TypeAlias, cast
 
 import numpy as np
+from scipy.linalg import LinAlgWarning
 
 from ...._core.array.array import Array
 from ...._core.exchange.inputs import as_array
@@ -24,6 +27,9 @@ from ._operator import LinearOperator, aslinearoperator
 from ._system import keeping
 
 Matrix: TypeAlias = "csr_array | Array | LinearOperator"
+
+# The roundings by which a shift moves, in turn, while it leaves the matrix exactly singular.
+_NUDGES = (4, 64, 1024)
 
 
 def as_matrix(a: OperatorLike) -> Matrix:
@@ -60,7 +66,10 @@ def shifted(a: Matrix, shift: complex, m: Matrix | None, dtype: DType) -> Matrix
 def inverse(a: Matrix, dtype: DType, tol: float) -> Multiply:
     """Return a function that solves for a block of vectors. An operator is solved to `tol`."""
     if isinstance(a, Array):
-        factors = lu_factor(a.astype(dtype, copy=False))
+        with warnings.catch_warnings(action="ignore", category=LinAlgWarning):
+            factors = lu_factor(a.astype(dtype, copy=False))
+        if (factors[0].diagonal() == 0).any():
+            raise RuntimeError("Factor is exactly singular")  # as SuperLU does
         return lambda block: lu_solve(factors, block, check_finite=False)
     if not isinstance(a, LinearOperator):
         return keeping(dtype, factorized(a.astype(dtype, copy=False)))
@@ -73,3 +82,21 @@ def inverse(a: Matrix, dtype: DType, tol: float) -> Multiply:
         return x
 
     return keeping(dtype, lambda block: stack([solve(column) for column in block.T], 1))
+
+
+def shifted_inverse(
+    a: Matrix, shift: float, m: Matrix | None, dtype: DType, tol: float
+) -> tuple[Multiply, float]:
+    """Return the `inverse` of ``a - shift * m``, and the shift, lowered if it gave a zero pivot."""
+    if isinstance(a, LinearOperator) or isinstance(m, LinearOperator):
+        return inverse(shifted(a, shift, m, dtype), dtype, tol), shift
+    for roundings in _NUDGES:
+        with suppress(RuntimeError):
+            return inverse(shifted(a, shift, m, dtype), dtype, tol), shift
+        stiffness = abs(a.diagonal().get()).astype(float)
+        mass = np.ones_like(stiffness) if m is None else abs(m.diagonal().get())
+        both = (stiffness > 0) & (mass > 0)
+        # The median is a typical eigenvalue even where some unknowns have a penalty.
+        typical = float(np.median(stiffness[both] / mass[both])) if both.any() else 1
+        shift -= roundings * float(np.finfo(dtype).eps) * (typical + abs(shift))
+    return inverse(shifted(a, shift, m, dtype), dtype, tol), shift

@@ -110,8 +110,36 @@ def test_no_mode_is_invented_whatever_the_rounding_in_a_singular_factor():
         scaled = k * (1 + seed / 7), m * (1 + seed / 7)
         found = ours.eigsh(scaled[0], 9, scaled[1], sigma=0, rng=seed)[0]
         assert_allclose(found.get(), wanted, 0, 1e-8)
+
+
+@broad
+@pytest.mark.parametrize("which", ["LM", "LA", "SA", "BE"])
+@pytest.mark.parametrize("mode", ["normal", "buckling", "cayley"])
+def test_an_eigenvalue_next_to_the_shift_does_not_swamp_the_others(which, mode):
+    k, m, _ = elasticity((4, 2))
+    values = scipy.linalg.eigvalsh(k.toarray(), m.toarray())
+    for offset in (1e-13, -1e-13):
+        options = {"sigma": values[8] * (1 + offset), "which": which, "mode": mode}
+        wanted = theirs.eigsh(k, 4, m, ncv=24, **options)[0]
+        assert_allclose(ours.eigsh(k, 4, m, **options)[0].get(), wanted, 1e-11)
+
+
+@broad
+def test_too_many_eigenvalues_at_the_shift_are_refused_unless_they_are_wanted():
+    a = scipy.sparse.diags_array(np.r_[np.linspace(1e-14, 2e-14, 50), -np.arange(1.0, 9)])
     with pytest.raises(ours.ArpackError, match="too near an eigenvalue"):
-        ours.eigsh(k, 9, m, sigma=0, which="LA")
+        ours.eigsh(a, 4, sigma=0, which="SA")
+
+
+@broad
+@pytest.mark.parametrize("form", ["tocsr", "toarray"])
+def test_a_shift_that_gives_a_zero_pivot(form):
+    edges = scipy.sparse.eye_array(8, 9) - scipy.sparse.eye_array(8, 9, k=1)
+    a = scipy.sparse.block_diag([edges.T @ edges, 1e3 * edges.T @ edges, np.zeros((1, 1))], "csr")
+    wanted = np.linalg.eigvalsh(a.toarray())[:6]
+    assert_pairs(ours.eigsh(getattr(a, form)(), 6, sigma=0), a, None, wanted)
+    with pytest.raises(RuntimeError, match="singular"):
+        ours.eigsh(getattr(a, form)(), 2, a, sigma=0)
 
 
 @broad
@@ -210,6 +238,15 @@ def test_singular_triplets(shape, dtype, which):
     assert_allclose(a @ vh.conj().T, u * s, 0, allowed)
     assert_allclose(a.conj().T @ u, vh.conj().T * s, 0, allowed)
     assert_allclose(u.conj().T @ u, np.eye(3), 0, allowed)
+
+
+@broad
+@pytest.mark.parametrize(("dtype", "scale"), [("f4", 1e4), ("f8", 1e8)])
+def test_one_large_singular_value_does_not_swamp_the_others(dtype, scale):
+    a = sample((120, 100), dtype)
+    a[:, 0] *= scale
+    wanted = np.linalg.svdvals(a.astype(float))[4::-1]
+    assert_allclose(ours.svds(a, 5)[1].get(), wanted, 100 * np.finfo(dtype).eps)
 
 
 @broad
