@@ -165,8 +165,9 @@ def _traced(function: Callable[..., Any], args: Any, kwargs: Any) -> _Template |
     try:
         engine.is_tracing, engine.to_store = True, {}
         args, values = _with_stand_ins((args, list(kwargs.values())), arguments)
-        result = function(*args, **dict(zip(kwargs, values, strict=True)))
-    except Exception:  # it has run before on such arguments, so it needs memory or values
+        with np.errstate(all="raise"):
+            result = function(*args, **dict(zip(kwargs, values, strict=True)))
+    except Exception:  # it has run before on such arguments, so it warns or needs memory or values
         return _NOT_LAZY
     finally:
         engine.is_tracing = False

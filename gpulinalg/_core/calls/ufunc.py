@@ -210,6 +210,8 @@ class Ufunc:
             if step.dtypes[0].kind != "f":
                 return
             if not isinstance(exponent, Array):
+                if exponent != exponent:
+                    return
                 below = max((x for x in _SIMPLE_POWERS if x < exponent), default=-math.inf)
                 above = min((x for x in _SIMPLE_POWERS if x > exponent), default=math.inf)
                 low = max(low, math.nextafter(below, above))

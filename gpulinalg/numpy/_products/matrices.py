@@ -13,6 +13,7 @@ from numpy.exceptions import AxisError
 
 from ..._backends import backend
 from ..._core.array.array import Array, Container
+from ..._core.array.casts import warn_if_discarding
 from ..._core.array.results import new_empty, relayout
 from ..._core.array.routines import by_routine
 from ..._core.array.templates import template
@@ -198,6 +199,8 @@ def matmul(
     given = None if out is None else (out.shape, out.dtype)
     x, y = a._layout, b._layout
     layout = _result_layout(x, y, given, signature, casting, order)
+    if out is not None:
+        warn_if_discarding(layout.dtype, out.dtype)
     if not x.dtype is y.dtype is layout.dtype:
         a, b = as_array(a, layout.dtype), as_array(b, layout.dtype)
     if out is None and (routines := backend().routines) and _suits_routine(x, y, layout):

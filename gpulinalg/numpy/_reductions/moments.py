@@ -89,7 +89,7 @@ def _squared_deviations(
     mask: Array | None,
     centre: Operand | None,
 ) -> Array:
-    if mask is None and centre is None and dtype.kind in "fc":
+    if mask is None and centre is None and dtype.kind in ("c" if array.dtype.kind == "c" else "fc"):
         total = reduce(table.DEVIATION, array.real, FLOAT64, axes, keepdims)
         if array.dtype.kind == "c":
             total = total + reduce(table.DEVIATION, array.imag, FLOAT64, axes, keepdims)

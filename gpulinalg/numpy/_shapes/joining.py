@@ -117,7 +117,8 @@ def _joined(
     layouts, out = tuple(map(_layout, pieces)), single_out(out)
     dtype = None if dtype is None else device_dtype(dtype)
     axis = axis if isinstance(axis, int) else operator.index(axis)
-    axis, layout = _joined_layout(layouts, axis, getattr(out, "dtype", None), dtype, casting)
+    check = _joined_layout.__wrapped__ if casting == "unsafe" else _joined_layout  # it may warn
+    axis, layout = check(layouts, axis, getattr(out, "dtype", None), dtype, casting)
     dtype = layout.dtype
     check_out_shape(out, layout.shape)
     resident = [piece for piece in pieces if isinstance(piece, Array)]

@@ -84,12 +84,37 @@ def test_a_function_that_writes_or_reads_values_runs_each_time():
 
 def test_a_warning_comes_on_every_call():
     empty, one, z = gl.zeros_cuda(0), gl.ones_cuda(1), gl.ones_cuda(3, complex)
-    for call in (empty.mean, lambda: one.var(ddof=1), lambda: z.sum(dtype=float)):
+    for call in (
+        empty.mean,
+        lambda: one.var(ddof=1),
+        lambda: z.sum(dtype=float),
+        lambda: gl.concatenate_cuda([z, z], dtype=float, casting="unsafe"),
+        lambda: gl.matmul_cuda(z[None], z, out=one, casting="unsafe"),
+    ):
         with warnings.catch_warnings(record=True) as given:
             warnings.simplefilter("always")
             for _ in range(4):
                 call()
         assert [x.filename for x in given] == [__file__] * 4
+
+
+def test_so_does_numpys_own_warning_about_a_scalar():
+    for _ in range(4):
+        with pytest.warns(RuntimeWarning, match="invalid value"):
+            gl.full_cuda(2, np.nan, int)
+
+
+def test_a_power_of_nan_does_not_change_later_powers():
+    x = gl.give_cuda([-np.inf, -0.0])
+    gl.power_cuda(x, float("nan"))
+    assert_same(gl.power_cuda(x, 0.5), np.array([np.nan, -0.0]))
+
+
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
+def test_a_real_variance_of_complex_values_is_about_the_real_mean():
+    z = np.array([1 + 2j, 3j])
+    for _ in range(3):
+        assert gl.var_cuda(z, dtype=float) == np.var(z, dtype=float)
 
 
 def test_results_share_no_memory_and_no_facts():
