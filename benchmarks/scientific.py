@@ -59,6 +59,12 @@ def chebval(xp, x):
     return x * total - before + float(terms[0])
 
 
+def kaiser_error(xp, a, found):
+    """CuPy's own window cannot be the reference, as it is computed in float32."""
+    x, i0 = xp.arange(len(a)) / ((len(a) - 1) / 2) - 1, scipy_of(xp, "special").i0
+    return abs(found - a * i0(8.5 * xp.sqrt(1 - x * x)) / np.i0(8.5)).max()
+
+
 def apart(a, b):
     """The inputs are cut from one sequence, so some rows would be in both."""
     return a, 1 - b
@@ -89,13 +95,14 @@ SCIENTIFIC = [
     Case(
         "times a Kaiser window, 2^26",
         lambda xp, a: a * xp.kaiser(len(a), 8.5),
-        [(2**26 + 1,)],  # CuPy, the reference, rounds beta and half the length to float32
+        [(2**26,)],
         0.9,
         "float64",
         2,
         torch=lambda xp, a: (
             a * xp.kaiser_window(len(a), False, 8.5, dtype=a.dtype, device=a.device)
         ),
+        residual=kaiser_error,
     ),
     Case(
         "piecewise constants, 2^26",
