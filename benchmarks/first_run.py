@@ -60,9 +60,13 @@ def table():
             empty.append(times[1] / times[3])
             ahead.append(times[2] / times[4])
             row(program.name, *times)
-    heading("First run, geometric mean", "Gain", "Target")
-    row("Both caches empty", *verdict(1, [statistics.geometric_mean(empty)], 1.3))
-    row("Built ahead, and CuPy's cache full", *verdict(1, [statistics.geometric_mean(ahead)], 1))
+    heading("Gain on a first run", "Least", "Median", "Geometric mean", "Target")
+    for name, gains, target in [
+        ("Both caches empty", empty, 1.3),
+        ("Built ahead, and CuPy's cache full", ahead, 1),
+    ]:
+        mean = verdict(1, [statistics.geometric_mean(gains)], target)
+        row(name, min(gains), statistics.median(gains), *mean)
     return failures
 
 

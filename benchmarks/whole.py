@@ -75,5 +75,6 @@ def table(programs=PROGRAMS):
     if gains:
         heading("Whole programs, warm", "Gain", "Target")
         row("Geometric mean", *verdict(1, [statistics.geometric_mean(gains)], MEAN_TARGET))
+        row("Median", statistics.median(gains), None)
         row("Least", *verdict(1, gains, LEAST_TARGET))
     return failures

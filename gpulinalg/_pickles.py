@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+from collections.abc import Callable
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
@@ -81,6 +82,13 @@ def claim_names(namespace: dict[str, Any]) -> None:
                 old_name = item.__qualname__
                 for part in (item, *own):
                     part.__qualname__ = part.__qualname__.replace(old_name, name, 1)
+
+
+def by_name(name: str) -> tuple[Callable[[str], object], tuple[str]]:
+    """Return the ``__reduce__`` value of an object that has this dotted name in `gpulinalg.numpy`."""
+    import pkgutil
+
+    return pkgutil.resolve_name, (f"gpulinalg.numpy:{name}",)
 
 
 def _is_private(module: str) -> bool:

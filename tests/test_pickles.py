@@ -73,6 +73,19 @@ def test_functions_and_classes_are_stored_by_their_public_names(path):
                 assert loaded is item, name
 
 
+@pytest.mark.parametrize("name", "mgrid ogrid r_ c_ isnat busday_count emath.sqrt".split())
+def test_index_helpers_and_host_fallbacks_are_stored_by_their_public_names(name):
+    item = operator.attrgetter(name)(gl.numpy)
+    assert not list(filter(is_private, names_in(item)))
+    assert pickle.loads(pickle.dumps(item)) is item
+
+
+def test_a_ufunc_made_from_a_function_is_refused_as_in_numpy():
+    for module in (np, gl.numpy):
+        with pytest.raises(pickle.PicklingError):
+            pickle.dumps(module.frompyfunc(abs, 1, 1))
+
+
 @pytest.mark.only("simulator", "cuda")
 def test_they_move_to_the_cpu_backend_and_back(tmp_path):
     path = tmp_path / "arrays.pickle"

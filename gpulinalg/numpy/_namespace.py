@@ -7,14 +7,14 @@ import importlib
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from .._core.array.array import Array, Container
 from .._core.exchange.inputs import ours
 from .._core.fallback import on_host, to_host
-from .._pickles import claim_names
+from .._pickles import by_name, claim_names
 from ._arguments import MISSING
 from ._shapes.moving import as_strided, sliding_window_view
 
@@ -66,6 +66,11 @@ class _HostFunction:
             raise AttributeError(name)
         item = getattr(self._function, name)
         return _HostFunction(f"{self._name}.{name}", item) if callable(item) else item
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[object, ...]:
+        if self._name.startswith("frompyfunc"):  # a user made it, so it has no name here
+            return super().__reduce_ex__(protocol)
+        return by_name(self._name)
 
     def __repr__(self) -> str:
         return f"<numpy.{self._name}, through the host>"

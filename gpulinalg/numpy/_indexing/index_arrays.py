@@ -17,6 +17,7 @@ from ..._core.indexing.gather import along, positions, value_range, weighted_sum
 from ..._core.types import ArrayLike, Arrays, DTypeLike, IndexMode, Order, ShapeLike
 from ..._ir.dtypes import BOOL, INDEX
 from ..._ir.layout import order_letter
+from ..._pickles import by_name
 from .._arguments import host_number
 from .._creation.filling import empty, ones
 from .._creation.ranges import arange, linspace
@@ -92,6 +93,9 @@ class _Grid:
     def __init__(self, sparse: bool) -> None:
         self.sparse = sparse
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return by_name("ogrid" if self.sparse else "mgrid")
+
     def __getitem__(self, key: slice | tuple[slice, ...]) -> Array | tuple[Array, ...]:
         bounds = [_bounds(item) for item in (key if isinstance(key, tuple) else (key,))]
         if not isinstance(key, tuple) and not np.iscomplexobj(bounds[0][2]):
@@ -122,6 +126,9 @@ class _Joiner:
 
     def __init__(self, *defaults: int) -> None:
         self._defaults = defaults
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return by_name("r_" if self._defaults == r_._defaults else "c_")
 
     def __getitem__(self, key: ArrayLike | slice | tuple[ArrayLike | slice, ...]) -> Array:
         items = list(key) if isinstance(key, tuple) else [key]
