@@ -86,6 +86,22 @@ def test_a_ufunc_made_from_a_function_is_refused_as_in_numpy():
             pickle.dumps(module.frompyfunc(abs, 1, 1))
 
 
+def test_an_operator_is_stored_by_its_public_class():
+    made = gl.scipy.sparse.linalg.LinearOperator((2, 2), gl.flip_cuda, gl.negative_cuda, dtype="f4")
+    made.label = "mine"
+    assert not list(filter(is_private, names_in([made, made.H])))
+    loaded, adjoint = pickle.loads(pickle.dumps([made, made.H]))
+    assert (loaded.shape, loaded.dtype, loaded.label) == ((2, 2), "f4", "mine")
+    assert (loaded @ [1, 2]).tolist() == [2, 1]
+    assert loaded.rmatvec([1, 2]).tolist() == (adjoint @ [1, 2]).tolist() == [-1, -2]
+
+
+def test_sparse_factors_are_refused_as_in_scipy():
+    for factorise in (gl.solvers.cholesky, gl.scipy.sparse.linalg.splu):
+        with pytest.raises(TypeError, match="cannot pickle"):
+            pickle.dumps(factorise(gl.scipy.sparse.eye_array(3)))
+
+
 @pytest.mark.only("simulator", "cuda")
 def test_they_move_to_the_cpu_backend_and_back(tmp_path):
     path = tmp_path / "arrays.pickle"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 import numpy as np
 
 from .._core.array.array import Array
@@ -23,6 +25,10 @@ class Cholesky:
             raise ValueError("an empty matrix has no factor")
         self.shape, self._analysis = matrix.shape, analysed(matrix.pattern)
         self._factorise(matrix)
+
+    def __reduce__(self) -> NoReturn:
+        """As with SciPy's factors. Its layout is private, so a later release could not open it."""
+        raise TypeError("cannot pickle or copy a Cholesky factor: keep its matrix instead")
 
     def _factorise(self, a: Csr) -> None:
         data = self._analysis.entries(a)

@@ -215,6 +215,12 @@ class _FromFunctions(LinearOperator):
         if dtype is None:
             self.dtype = self.matvec(zeros(self.shape[1], np.int8)).dtype
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle as a call of the public class, with any attributes that the user has added."""
+        rest = dict(vars(self))
+        names = "shape", "_matvec", "_rmatvec", "_matmat", "dtype", "_rmatmat"
+        return LinearOperator, tuple(rest.pop(name, None) for name in names), rest
+
 
 def _composed(
     shape: MatrixShape, forward: Product, back: Product, *kinds: DType | complex | None
