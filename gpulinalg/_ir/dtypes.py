@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._errstate import float_errors
+
 DType: TypeAlias = np.dtype[Any]
 
 NUMBERS: tuple[DType, ...] = tuple(
@@ -78,10 +80,9 @@ def to_argument(value: Any, dtype: DType) -> Any:
     if type(value) is bool and dtype.kind == "b":
         return value
     if isinstance(value, (np.generic, np.ndarray)) and value.dtype is dtype:
-        converted = value  # which spares the slow errstate
+        converted = value  # which spares the slow change of error handling
     else:
-        with np.errstate(all="ignore"):
-            converted = np.asarray(value, dtype)
+        converted = float_errors("ignore").run(np.asarray, value, dtype)
     return converted.tobytes() if dtype.kind in "cV" else converted.item()
 
 

@@ -12,6 +12,7 @@ from .._backends.base import Extent, UserFunction
 from .._core.array.array import Array
 from .._core.exchange.inputs import ours
 from .._core.types import HostArray
+from .._errstate import float_errors
 from .._ir.dtypes import DType
 from .._lazy.submit import submit
 
@@ -62,8 +63,7 @@ def scalar(value: Any, label: object, dtype: DType) -> HostArray:
             raise TypeError(f"{label} needs a scalar of {dtype}, not of {value.dtype}")
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(value) <= np.iinfo(dtype).max:
         raise OverflowError(f"{label} cannot hold {value}")
-    with np.errstate(over="ignore"):
-        return np.asarray(value, dtype)
+    return float_errors("ignore").run(np.asarray, value, dtype)
 
 
 class Pointer(NamedTuple):

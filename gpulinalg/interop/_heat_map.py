@@ -17,6 +17,7 @@ from .._core.calls import ufuncs
 from .._core.exchange.printing import peeking
 from .._core.exchange.transfer import download
 from .._core.types import HostArray
+from .._errstate import float_errors
 from ..numpy._elementwise.selecting import where
 
 # The most cells down and across, and across a map of one row: detail against a notebook's size.
@@ -101,8 +102,7 @@ def _reduced(matrix: Array, is_sampled: bool) -> HeatMap:
     ]
     totals = np.block([[part for part, _ in row] for row in pieces])
     counts = np.block([[np.full(part.shape, n) for part, n in row] for row in pieces])
-    with np.errstate(all="ignore"):
-        means = totals.real / ((counts - totals.imag) * scale)
+    means = float_errors("ignore").run(lambda: totals.real / ((counts - totals.imag) * scale))
     return HeatMap(means, totals.imag.astype(int), (height, width), is_sampled)
 
 

@@ -159,9 +159,10 @@ def test_a_failed_compile_is_reported_once_and_the_program_goes_on(general_kerne
     host = sample(3000)
     x = gl.give_cuda(host)
     with as_shipped(), pytest.warns(RuntimeWarning, match="out of luck") as caught:
-        for _ in range(6):
-            assert_values((x * x).get(), host * host), assert_values((x - 1).get(), host - 1)
+        found = [((x * x).get(), (x - 1).get()) for _ in range(6)]
     assert len(caught) == 1
+    for square, less in found:  # only now, as a check would swallow another thread's warning
+        assert_values(square, host * host), assert_values(less, host - 1)
 
 
 def test_a_kernel_with_no_general_form_raises_until_it_compiles(general_kernel, broken_compiler):

@@ -65,7 +65,7 @@ def in_the_driver(frame):
 
 def interrupt_at(point, code, names):
     """Run code with Ctrl-C at the nth place where Python could raise it. Say whether it got there."""
-    events = itertools.count()
+    events, handling = itertools.count(), np.geterr()
 
     def profile(frame, event, _):
         if event in ("call", "c_return") and not in_the_driver(frame) and next(events) == point:
@@ -78,6 +78,7 @@ def interrupt_at(point, code, names):
         pass
     finally:
         sys.setprofile(None)
+    assert np.geterr() == handling, point
     return next(events) > point
 
 
@@ -94,8 +95,27 @@ def test_ctrl_c_at_every_point_of_a_write(write, readers):
         if not interrupt_at(point, code, names):
             break
         assert ending(names) in (without, with_it), point
+        if point % 16 == 0:  # or upkeep that is stopped every time grows as fast as `point`
+            exec(code, start(gl.numpy, readers))
     assert point > 3
     assert ending(names) == with_it
+
+
+@pytest.mark.only("cpu")
+@pytest.mark.parametrize(
+    "line",
+    ["np.arange(0.5, len(x))", "np.diff(x)", "x * 1e300j", "np.fft.fft(x)", "np.linalg.inv(a @ a)"],
+)
+def test_ctrl_c_leaves_numpys_error_handling_alone(line):
+    code = compile(f"({line}).get()", "<line>", "exec")
+    names = {"np": gl.numpy, "a": gl.eye_cuda(40)}
+    for point in itertools.count():
+        # A function is traced at its second call on a new shape.
+        names["x"] = gl.give_cuda(np.ones(point + 9, "f4"))
+        exec(code, names)
+        if not interrupt_at(point, code, names):
+            break
+    assert point > 3
 
 
 @pytest.mark.only("cpu", "cuda")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._counters import counters
+from ..._errstate import float_errors
 from ..._ir.dtypes import FLOAT16, DType
 from ..._ir.layout import host_view
 from ..blas import Matrices, Product
@@ -27,15 +28,14 @@ class HostBlas:
     def matmul(self, product: Product, a: int, b: int, out: int) -> None:
         counters.launches += 1
         left, right, result = _views(product, product.dtype, a, b, out)
-        with np.errstate(all="ignore"):
-            np.matmul(left, right, result)
+        float_errors("ignore").run(np.matmul, left, right, result)
 
     def add_half_product(self, product: Product, weight: float, a: int, b: int, out: int) -> None:
         counters.launches += 1
         left, right, result = _views(product, FLOAT16, a, b, out)
-        with np.errstate(all="ignore"):
-            terms = np.matmul(left, right, dtype=product.dtype)
-            result[...] = terms + weight * result if weight else terms
+        quiet = float_errors("ignore")
+        terms = quiet.run(np.matmul, left, right, dtype=product.dtype)
+        result[...] = quiet.run(lambda: terms + weight * result) if weight else terms
 
     def gram(self, product: Product, a: int, out: int) -> None:
         self.matmul(product._replace(out=Matrices(0, product.n, False)), a, a, out)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._counters import counters
+from ..._errstate import float_errors
 from ..._ir.dtypes import DType
 from ..._ir.layout import Shape, dense_view
 from ..fft import Transform
@@ -29,6 +30,6 @@ class HostFft:
         function, norm = _FUNCTIONS[transform.kind]
         before, after = transform.sides()
         axes = range(1, len(transform.lengths) + 1)
-        with np.errstate(all="ignore"):
-            values = function(view(source, *before), transform.lengths, axes, norm)
-            view(target, *after)[...] = values
+        quiet = float_errors("ignore")
+        values = quiet.run(function, view(source, *before), transform.lengths, axes, norm)
+        quiet.run(np.copyto, view(target, *after), values, "unsafe")

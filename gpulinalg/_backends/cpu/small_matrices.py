@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._counters import counters
+from ..._errstate import float_errors
 from ..._ir.layout import dense, host_view
 from ..._ir.linalg import ROUTINES, Job
 
@@ -109,5 +110,4 @@ def run_job(job: Job, count: int, addresses: Sequence[int]) -> int | None:
             out[start:stop] = result
         return None
 
-    with np.errstate(all="ignore"):
-        return attempt(0, count)
+    return float_errors("ignore").run(attempt, 0, count)

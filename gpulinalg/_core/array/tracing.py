@@ -11,6 +11,7 @@ import numpy as np
 from ..._backends.base import lock
 from ..._backends.block import Block
 from ..._callers import warned
+from ..._errstate import float_errors
 from ..._ir.layout import Layout
 from ..._ir.reductions import Reduction
 from ..._lazy.graph import nodes_below
@@ -165,8 +166,9 @@ def _traced(function: Callable[..., Any], args: Any, kwargs: Any) -> _Template |
     try:
         engine.is_tracing, engine.to_store = True, {}
         args, values = _with_stand_ins((args, list(kwargs.values())), arguments)
-        with np.errstate(all="raise"):
-            result = function(*args, **dict(zip(kwargs, values, strict=True)))
+        result = float_errors("raise").run(
+            function, *args, **dict(zip(kwargs, values, strict=True))
+        )
     except Exception:  # it has run before on such arguments, so it warns or needs memory or values
         return _NOT_LAZY
     finally:

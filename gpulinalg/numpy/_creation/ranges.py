@@ -18,7 +18,8 @@ from ..._core.calls import ufuncs
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, Operand
-from ..._ir.dtypes import FLOAT16, FLOAT32
+from ..._errstate import float_errors
+from ..._ir.dtypes import FLOAT16, FLOAT32, DType
 from .._arguments import check_device, host_number, left_in_place
 from .._elementwise.selecting import where
 from .._reductions import folding
@@ -66,23 +67,26 @@ def arange(
     if dtype is None:
         dtype = np.result_type(np.intp, *(np.asarray(x).dtype for x in (start, stop, step)))
     dtype = requested_dtype(dtype)[0]
-    with np.errstate(all="ignore"):
-        ratio = (stop - start) / step
-        parts = [ratio.real, ratio.imag] if np.iscomplexobj(ratio) else [ratio]
-        if not np.isfinite(parts).all():
-            raise ValueError(f"arange: cannot compute the length from {start} to {stop} by {step}")
-        length = max(min(math.ceil(part) for part in parts), 0)
-        if length <= 2 or dtype.kind in "bV":
-            return as_array(np.arange(start, stop, step, dtype=dtype))
-        # NumPy rounds the first two values to the dtype, and goes on in steps of their difference.
-        ends = np.empty(2, dtype)
-        ends[0], ends[1] = start, start + step
-        work = FLOAT32 if dtype == FLOAT16 else dtype
-        first, second = ends.astype(work)
-        index = positions(length)
-        values = index.astype(work) * (second - first) + first
-        if dtype.kind in "fc":
-            values = where(index > 1, values, where(index == 0, first, second))
+    return float_errors("ignore").run(_stepped, start, stop, step, dtype)
+
+
+def _stepped(start: float, stop: float, step: float, dtype: DType) -> Array:
+    ratio = (stop - start) / step
+    parts = [ratio.real, ratio.imag] if np.iscomplexobj(ratio) else [ratio]
+    if not np.isfinite(parts).all():
+        raise ValueError(f"arange: cannot compute the length from {start} to {stop} by {step}")
+    length = max(min(math.ceil(part) for part in parts), 0)
+    if length <= 2 or dtype.kind in "bV":
+        return as_array(np.arange(start, stop, step, dtype=dtype))
+    # NumPy rounds the first two values to the dtype, and goes on in steps of their difference.
+    ends = np.empty(2, dtype)
+    ends[0], ends[1] = start, start + step
+    work = FLOAT32 if dtype == FLOAT16 else dtype
+    first, second = ends.astype(work)
+    index = positions(length)
+    values = index.astype(work) * (second - first) + first
+    if dtype.kind in "fc":
+        values = where(index > 1, values, where(index == 0, first, second))
     values = values.astype(dtype, copy=False)
     known_bounds(values)  # an index needs them, and they can be found only while it is pending
     return computed(values, _MADE)

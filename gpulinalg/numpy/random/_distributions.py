@@ -13,6 +13,7 @@ from ..._core.array.array import Array
 from ..._core.calls import ufuncs
 from ..._core.fallback import on_host
 from ..._core.types import ArrayLike, HostArray
+from ..._errstate import float_errors
 from ..._ir import random_ops
 from ..._ir.dtypes import INDEX
 from ..._ir.layout import Shape
@@ -150,8 +151,7 @@ class Distributions:
                 return finished(values * (stop - start) + start, size)
         low, high = where_it_is(low), where_it_is(high)
         shape = shape_for(size, low, high)
-        with np.errstate(all="ignore"):
-            width = high - low
+        width = float_errors("ignore").run(lambda: high - low)
         if not np.isfinite(width).all():
             raise OverflowError("high - low must be finite")
         scale = parameter(
@@ -346,8 +346,7 @@ class Distributions:
         array([ 6,  5, 49,  5])
         """
         p = parameter(p, "p", SOME_CHANCE)
-        with np.errstate(divide="ignore"):
-            rate = -np.log1p(-p)
+        rate = -float_errors("ignore").run(np.log1p, -p)
         failures = self._exponential(shape_for(size, p)) / rate
         most = np.iinfo(INDEX).max
         return finished(where(failures < float(most), failures.astype(INDEX) + 1, most), size)

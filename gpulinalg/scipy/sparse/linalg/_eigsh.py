@@ -14,6 +14,7 @@ from scipy.sparse.linalg import ArpackNoConvergence
 from ...._core.array.array import Array
 from ...._core.exchange.inputs import as_array
 from ...._core.types import ArrayLike, HostArray
+from ...._errstate import float_errors
 from ...._ir.dtypes import DType, real_dtype
 from ....numpy import linalg as numpy_linalg
 from ....numpy.random._generators import Generator, RandomState, default_rng
@@ -131,8 +132,7 @@ def eigsh(
     found, vectors, is_complete = Lanczos(
         multiply, metric, n, dtype, k, which, ncv, tol, maxiter, _generator(rng), is_inverse
     ).run(start)
-    with np.errstate(divide="ignore"):
-        found = restored(found)
+    found = float_errors("ignore").run(restored, found)
     is_rising = return_eigenvectors or not is_complete or sigma is not None or which == "BE"
     order = np.argsort(found) if is_rising else preferred(found, which)[::-1]
     values = as_array(found[order].astype(real_dtype(dtype)))

@@ -16,6 +16,7 @@ import numpy as np
 from ...._core.array.array import Array
 from ...._core.exchange.inputs import as_array
 from ...._core.indexing.gather import positions
+from ...._errstate import float_errors
 from ...._ir.dtypes import DType
 from ....numpy._creation.filling import empty
 from ....numpy._elementwise.selecting import where
@@ -101,8 +102,7 @@ def _planner(a: Matrix, dtype: DType) -> Callable[[float, int], tuple[int, int]]
 def _advanced(
     a: Matrix, b: Array | csr_array, shift: complex, t: float, steps: int, terms: int
 ) -> Array | csr_array:
-    with np.errstate(over="ignore"):
-        factor = np.exp(shift * t / steps).item()
+    factor = float_errors("ignore").run(np.exp, shift * t / steps).item()
     for _ in range(steps):
         term = b
         for j in range(1, terms + 1):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...._core.array.array import Array
 from ...._core.types import ArrayLike, HostArray
+from ...._errstate import float_errors
 from ...._ir.dtypes import DType
 from ....numpy._creation.filling import empty, zeros
 from ....numpy._elementwise.selecting import where
@@ -81,6 +82,10 @@ class _LeastSquares:
         return [y] if rank == self.size else [shortest, y]
 
 
+def _trials(x: Array, small: _LeastSquares, basis: Array) -> list[Array]:
+    return [x + y.astype(basis.dtype) @ basis[: small.size] for y in small.solutions()]
+
+
 def _best(
     trials: list[Array], multiply: Callable[[Array], Array], b: Array
 ) -> tuple[Array, Array, float]:
@@ -142,15 +147,13 @@ def gmres(
             basis[0] = z / length
             small = _LeastSquares(float(length), len(basis) - 1, b.dtype)
             for column in _arnoldi(lambda v: apply(multiply(v)), basis):
-                with np.errstate(all="ignore"):
-                    estimate, steps = small.add(column), steps + 1
+                estimate, steps = float_errors("ignore").run(small.add, column), steps + 1
                 if callback is not None and kind != "x":
                     callback(estimate / b_norm)
                 is_last = column[-1] == 0 or (kind == "legacy" and steps == maxiter)
                 if is_last or not estimate > goal:
                     break
-            with np.errstate(all="ignore"):
-                trials = [x + y.astype(b.dtype) @ basis[: small.size] for y in small.solutions()]
+            trials = float_errors("ignore").run(_trials, x, small, basis)
             x, r, left = _best(trials, multiply, b)
             report(cycle + 1, left)
             if callback is not None and kind == "x":
