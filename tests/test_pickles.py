@@ -80,6 +80,8 @@ def test_index_helpers_and_host_fallbacks_are_stored_by_their_public_names(name)
     assert pickle.loads(pickle.dumps(item)) is item
 
 
+# Pickle asks every loaded module for the name, and mpmath's deprecated ones warn when asked.
+@pytest.mark.filterwarnings("ignore:the .* module is deprecated:DeprecationWarning")
 def test_a_ufunc_made_from_a_function_is_refused_as_in_numpy():
     for module in (np, gl.numpy):
         with pytest.raises(pickle.PicklingError):
