@@ -55,6 +55,8 @@ class Kernel:
     needs_scratch: bool = False
     #: Dynamic shared memory for each block.
     shared_bytes: int = 0
+    #: Global memory for the whole grid, where shared memory is too small.
+    workspace_bytes: int = 0
 
 
 def ceil_div(a: int, b: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -52,14 +52,15 @@ def stats() -> Stats:
     return replace(counters, bytes_in_use=usage.now, peak_bytes=usage.peak)
 
 
-def arrays_in(item: Any) -> Iterator[Array]:
-    if isinstance(item, Array):
-        yield item
-    elif isinstance(item, list | tuple | dict):
+def arrays_in(item: Any) -> list[Array]:
+    if isinstance(item, (list, tuple, dict)):
+        found = []
         for part in item.values() if isinstance(item, dict) else item:
-            yield from arrays_in(part)
-    elif is_dataclass(item) and not isinstance(item, type):
-        yield from arrays_in([getattr(item, field.name) for field in fields(item)])
+            found += [part] if isinstance(part, Array) else arrays_in(part)
+        return found
+    if is_dataclass(item) and not isinstance(item, type):
+        return arrays_in([getattr(item, field.name) for field in fields(item)])
+    return [item] if isinstance(item, Array) else []
 
 
 def synchronize(*arrays: Any) -> None:
@@ -70,7 +71,7 @@ def synchronize(*arrays: Any) -> None:
     >>> y = gl.give_cuda([1.0, 2.0]) * 3
     >>> gl.synchronize(y)
     """
-    store_all(list(arrays_in(arrays)) if arrays else None, "synchronize was called")
+    store_all(arrays_in(arrays) if arrays else None, "synchronize was called")
     backend().synchronize()
 
 

@@ -95,10 +95,21 @@ ROOMY_BYTES = 80 << 10
 # The shared memory that a block can have, and the largest side that our own kernels then take, for
 # elements of up to 8 bytes and of 16.
 _SMALL_SIDES = ((ROOMY_BYTES, (64, 48)), (64 << 10, (56, 43)), (0, (52, 37)))
+# cuSOLVER takes the SVDs of a stack one at a time. From this many, a block for each is quicker, up
+# to the sides at which it still has the registers.
+_FEWEST_SVDS, _SVD_SIDES = 3, (128, 88)
 
 
 def is_small(job: Job, shared_bytes: int = ROOMY_BYTES) -> bool:
-    """Whether the job has a kernel of its own, rather than going to the vendor's routines."""
+    """Whether the job has a kernel of its own, however few its matrices."""
     sides = next(sides for least, sides in _SMALL_SIDES if shared_bytes >= least)
     side = sides[job.work.itemsize > 8]
     return max(job.m, job.n, job.k) <= side and job.routine not in ("eig", "eigvals")
+
+
+def has_kernel(job: Job, count: int, shared_bytes: int) -> bool:
+    """Whether a stack has a kernel of its own, rather than going to the vendor's routines."""
+    if is_small(job, shared_bytes):
+        return True
+    is_svds = job.routine in ("svd", "svdvals") and count >= _FEWEST_SVDS
+    return is_svds and max(job.m, job.n) <= _SVD_SIDES[job.work.itemsize > 8]

@@ -18,6 +18,8 @@ cpdef stored_bytes(list nodes)
 cpdef bint expands(Node root, list nodes) except -1
 @cython.locals(node=Node, below=Node, cost=Py_ssize_t)
 cpdef bint is_worth_storing(Node root, list nodes) except -1
+@cython.locals(node=Node, nodes=list)
+cpdef bint is_cheap(Node root) except -1
 cdef _reference_to(Node node)
 @cython.locals(last=Node, reader=Node, found=list)
 cpdef list pending_readers(Node node)

@@ -57,6 +57,18 @@ def is_worth_storing(root: Node, nodes: list[Node]) -> bool:
     return cost >= COSTLY and not expands(root, nodes)
 
 
+def is_cheap(root: Node) -> bool:
+    """Whether a node is pending, and computing it twice takes no longer than storing it."""
+    if root.address is not None:
+        return False
+    nodes = nodes_below(root)
+    node: Node
+    for node in nodes:
+        if node.address is None and node.step.long:
+            return False
+    return not is_worth_storing(root, nodes)
+
+
 def _reference_to(node: Node) -> ref[Node]:
     return node.reference
 

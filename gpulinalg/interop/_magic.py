@@ -37,7 +37,7 @@ def _as_function(source: str, names: dict[str, object]) -> Callable[[], Sequence
         result = eval(value, names)
         # Letting go of the names frees their memory, and lets what is not wanted fuse away.
         made = [names.pop(name, None) for name in assigned]
-        return list(arrays_in(result)) or made
+        return arrays_in(result) or made
 
     return run
 

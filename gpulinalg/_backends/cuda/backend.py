@@ -93,7 +93,7 @@ class CudaBackend:
         self.flush = self._pool.flush = stream.flush
         transfers = Transfers(context, stream)
         self._launcher = lru_cache(1024)(self._new_launcher)
-        self._small_launcher = lru_cache(1024)(lambda *key: self._new_launcher(small_kernel(*key)))
+        self._small_launcher = lru_cache(1024)(self._new_small_launcher)
         self.allocate = self._pool.allocate
         self.upload, self.download = transfers.upload, transfers.download
 
@@ -160,6 +160,10 @@ class CudaBackend:
         kernels = self._kernels(kernel)
         run = kernels.bind(kernels.numbers).run
         return lambda arguments: run(arguments, [], False)
+
+    def _new_small_launcher(self, job: Job, count: int) -> tuple[Callable[[list[Any]], None], int]:
+        kernel = small_kernel(job, count, self.shared_bytes)
+        return self._new_launcher(kernel), kernel.workspace_bytes
 
     def prepare(self, program: Program, rolled: Program) -> Kernels:
         kernel = generate(program, self.resident_threads)
@@ -231,8 +235,9 @@ class CudaBackend:
             columns = next_columns
 
     def small_matrices(self, job: Job, count: int, check: bool, *addresses: int) -> int | None:
-        run, flag = self._small_launcher(job, count), self._first_failure
-        run([flag.arm() if check else 0, *addresses])
+        (run, nbytes), flag = self._small_launcher(job, count), self._first_failure
+        workspace = self.allocate(nbytes) if nbytes else None
+        run([flag.arm() if check else 0, *addresses, workspace.address if workspace else 0])
         return flag.read() if check else None
 
     def synchronize(self) -> None:

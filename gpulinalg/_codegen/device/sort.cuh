@@ -11,43 +11,78 @@ constexpr u32 kShortRow = 2048;
 constexpr u32 kSortTile = 4096;
 constexpr u32 kDigits = 256;
 
-// Short rows: a bitonic network in shared memory, on rows padded to `1 << bits`. The network is not
-// stable, so the column breaks ties; that also keeps the padding last.
+// A key and its column. The network below is not stable, so the column breaks ties; that also keeps
+// the padding last.
+template <class Key>
+struct Entry {
+  Key key;
+  u32 column;
+
+  __device__ bool operator<(Entry other) const {
+    if constexpr (sizeof(Key) <= 4) {
+      return (u64(key) << 32 | column) < (u64(other.key) << 32 | other.column);
+    } else {
+      return key < other.key || (key == other.key && column < other.column);
+    }
+  }
+};
+
+// Short rows: a bitonic network in shared memory, on rows padded to `1 << bits`. A thread takes 8
+// entries whose places differ in three neighbouring bits, and does those bits' steps in registers.
 template <class T>
 __device__ inline void sort_short_rows(const T* in, T* out, i64* order, i64 rows, u32 length,
                                        u32 bits) {
   using Key = decltype(sort_key(T()));
-  __shared__ Key keys[kShortRow];
-  __shared__ u16 columns[kShortRow];
-  const u32 padded = 1u << bits;
+  constexpr u32 kEach = 8, kHighestLow = 8;
+  static_assert(kShortRow == kEach * kSortBlock && kSortBlock == 1 << kHighestLow);
+  // A gap after each 8 entries keeps the threads of a warp in different banks.
+  const auto spaced = [](u32 at) { return at + at / kEach; };
+  __shared__ Key keys[kShortRow + kSortBlock];
+  __shared__ u32 columns[kShortRow + kSortBlock];
+  const u32 padded = 1u << bits, me = threadIdx.x;
   const i64 first_row = i64(blockIdx.x) * (kShortRow >> bits);
-  for (u32 at = threadIdx.x; at < kShortRow; at += kSortBlock) {
+#pragma unroll
+  for (u32 k = 0; k < kEach; ++k) {
+    const u32 at = k * kSortBlock + me, column = columns[spaced(at)] = at & (padded - 1);
     const i64 row = first_row + (at >> bits);
-    const u32 column = columns[at] = at & (padded - 1);
-    keys[at] = row < rows && column < length ? sort_key(in[row * length + column]) : ~Key(0);
+    const bool is_inside = row < rows && column < length;
+    keys[spaced(at)] = is_inside ? sort_key(in[row * length + column]) : ~Key(0);
   }
   __syncthreads();
-  for (u32 run = 2; run <= padded; run *= 2) {
-    for (u32 gap = run / 2; gap; gap /= 2) {
-      for (u32 pair = threadIdx.x; pair < kShortRow / 2; pair += kSortBlock) {
-        // A merge's first step compares each element with its mirror image in the run, so that all
-        // runs are sorted ascending.
-        const u32 a = 2 * pair - (pair & (gap - 1)), b = a ^ (2 * gap == run ? run - 1 : gap);
-        const Key key_a = keys[a], key_b = keys[b];
-        const u16 column_a = columns[a], column_b = columns[b];
-        if (key_b < key_a || (key_b == key_a && column_b < column_a)) {
-          keys[a] = key_b, keys[b] = key_a, columns[a] = column_b, columns[b] = column_a;
+  for (u32 run_bits = 1; run_bits <= bits; ++run_bits) {
+    // Every other run is sorted descending, until a run is a row.
+    const u32 descending = run_bits < bits ? 1u << run_bits : 0;
+    for (u32 top = run_bits, low; top; top = low) {
+      low = smaller((top - 1) / 3 * 3, kHighestLow);
+      const u32 first = (me >> low << low) * kEach + (me & ((1u << low) - 1));
+      const u32 start = spaced(first), step = spaced(1u << low);
+      Entry<Key> own[kEach];
+#pragma unroll
+      for (u32 k = 0; k < kEach; ++k) own[k] = {keys[start + k * step], columns[start + k * step]};
+#pragma unroll
+      for (u32 gap = kEach / 2; gap; gap /= 2) {
+        if (gap << low >> top) continue;
+#pragma unroll
+        for (u32 k = 0; k < kEach; ++k) {
+          if (k & gap) continue;
+          const Entry<Key> a = own[k], b = own[k + gap];
+          const bool swaps = (b < a) != bool((first + (k << low)) & descending);
+          own[k] = swaps ? b : a, own[k + gap] = swaps ? a : b;
         }
       }
+#pragma unroll
+      for (u32 k = 0; k < kEach; ++k)
+        keys[start + k * step] = own[k].key, columns[start + k * step] = own[k].column;
       __syncthreads();
     }
   }
-  for (u32 at = threadIdx.x; at < kShortRow; at += kSortBlock) {
+#pragma unroll
+  for (u32 k = 0; k < kEach; ++k) {
+    const u32 at = k * kSortBlock + me, column = at & (padded - 1), source = columns[spaced(at)];
     const i64 row = first_row + (at >> bits);
-    const u32 column = at & (padded - 1);
     if (row >= rows || column >= length) continue;
-    if (out) out[row * length + column] = in[row * length + columns[at]];
-    if (order) order[row * length + column] = columns[at];
+    if (out) out[row * length + column] = in[row * length + source];
+    if (order) order[row * length + column] = source;
   }
 }
 

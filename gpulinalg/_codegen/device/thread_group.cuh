@@ -50,15 +50,18 @@ extern __shared__ Bytes<16, 16> shared_memory[];
 // threads.
 //
 // A group of one thread keeps its matrices in registers, so it must index them with constants. A
-// larger group, which is part of a warp or else the whole block, keeps them in shared memory.
+// larger group, which is part of a warp or else the whole block, keeps them in shared memory, or if
+// they are too large for that (InGlobal), in its part of `workspace`.
 // Groups in the same warp share its barriers and shuffles, so they must call `sync` and
 // `all_reduce` equally often. They use `any` to agree on when to leave a loop.
-template <int Threads, int Block>
+template <int Threads, int Block, bool InGlobal = false>
 struct ThreadGroup {
   static constexpr int size = Threads, per_block = Block / Threads;
   static_assert(Threads <= kWarp || Threads == Block);
+  static_assert(!InGlobal || Threads == Block);
 
   i64 count;
+  char* workspace;
 
   __device__ int rank() const { return threadIdx.x % Threads; }
   __device__ int index() const { return threadIdx.x / Threads; }
@@ -106,13 +109,14 @@ struct ThreadGroup {
     return all_reduce<Width>(x, [](u32 a, u32 b) { return larger(a, b); });
   }
 
-  // Calls body(work), where Work is a struct of the matrices that this group works on. It lives in
-  // registers for a single thread, and otherwise in shared memory.
+  // Calls body(work), where Work is a struct of the matrices that this group works on.
   template <class Work, class Body>
   __device__ void with_workspace(Body body) const {
     if constexpr (Threads == 1) {
       Work work;
       body(work);
+    } else if constexpr (InGlobal) {
+      body(((Work*)workspace)[blockIdx.x]);
     } else {
       body(((Work*)shared_memory)[index()]);
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from ..._ir.linalg import ROUTINES, Job, Part
+from ..._ir.linalg import ROOMY_BYTES, ROUTINES, Job, Part
 from ..kernel import WARP, Kernel, Source, c_type, ceil_div
 from . import elimination, orthogonal
 
@@ -15,8 +15,8 @@ _BLOCK = 128
 _BLOCK_BYTES = 40 << 10
 
 
-def small_kernel(job: Job, count: int) -> Kernel:
-    """Its slots are the address for the first failure, then the inputs and the results."""
+def small_kernel(job: Job, count: int, shared_bytes: int = ROOMY_BYTES) -> Kernel:
+    """Its slots are the address for the first failure, the inputs, the results and the workspace."""
     config = (orthogonal if job.routine in _ORTHOGONAL else elimination).configure(job)
     parts = [Part((job.m, job.n), job.dtype), *[Part((job.n, job.k), job.dtype)] * (job.k > 0)]
     inputs = len(parts)
@@ -26,7 +26,7 @@ def small_kernel(job: Job, count: int) -> Kernel:
     block = config.threads if config.threads > WARP else _BLOCK
     while block > max(WARP, config.threads) and block // config.threads * bytes_each > _BLOCK_BYTES:
         block //= 2
-    per_block = block // config.threads
+    per_block, in_global = block // config.threads, bytes_each > shared_bytes
 
     source = Source(wide=True)
     source.headers.add(config.header)
@@ -35,8 +35,11 @@ def small_kernel(job: Job, count: int) -> Kernel:
         for slot, part in enumerate(parts, 1)
     )
     matrices = source.constant("count", count)
-    source.line(f"const ThreadGroup<{config.threads}, {block}> group{{{matrices}}};")
+    group = f"ThreadGroup<{config.threads}, {block}, {str(in_global).lower()}>"
+    source.line(f"const {group} group{{{matrices}, arg{len(parts) + 1}}};")
     source.line(f"{config.function}(group, (Failure*)arg0, {', '.join(pointers)});")
     grid = (ceil_div(count, per_block), 1)
-    kernel = source.finish([None] * (1 + len(parts)), grid, block, str(block))
+    kernel = source.finish([None] * (2 + len(parts)), grid, block, str(block))
+    if in_global:
+        return replace(kernel, workspace_bytes=count * bytes_each)
     return replace(kernel, shared_bytes=per_block * bytes_each)

@@ -15,6 +15,8 @@ from ..._ir.layout import Layout, Shape, dense
 from ..._ir.lookups import GATHER
 from ..._ir.ops import Op
 from ..._ir.reductions import MAX, MIN
+from ..._lazy.graph import is_cheap
+from ..._lazy.record import operand_of
 from ..._settings import fusing
 from ..array.array import Array
 from ..array.bounds import bounded, known_bounds
@@ -80,6 +82,11 @@ def _checked_range(indices: Array, length: int) -> tuple[int, int]:
         return bounds
     base = indices.base
     with lock:
+        node = indices._contents
+        if operand_of(indices) is node and is_cheap(node):  # it stays pending, and fuses
+            low, high = _find_range(indices)
+            bounded(indices, low, high)
+            return low, high
         # A loop that takes its indices from a table, row by row, then waits no more.
         if (
             base is not None

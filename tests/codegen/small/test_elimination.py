@@ -194,7 +194,7 @@ def jobs(sides, dtypes):
 def test_every_size_fits_in_shared_memory():
     for job in jobs(range(1, 65), ["f4", "f8", "c8", "c16"]):
         most = min(x for x in (48 << 10, 64 << 10, ROOMY_BYTES) if is_small(job, x))
-        assert small_kernel(job, 1).shared_bytes <= most, job
+        assert 0 < small_kernel(job, 1).shared_bytes <= most, job
 
 
 @pytest.mark.only("cpu")

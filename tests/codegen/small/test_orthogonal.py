@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._backends import backend
 from gpulinalg._codegen.small import small_kernel
 from gpulinalg._ir.linalg import ROOMY_BYTES, Job, is_small
 from tests.codegen.test_nvrtc import assert_compiles
@@ -24,6 +25,11 @@ if BACKEND != "simulator":  # where each of these takes ten seconds
     SQUARE += [(6, "f8"), (8, "f4"), (32, "f8"), (48, "c16"), (64, "f8")]
 SHAPES = [(n, n, dtype) for n, dtype in SQUARE]
 SHAPES += [(4, 2, "f8"), (2, 3, "c8"), (40, 5, "c16"), (9, 21, "f8"), (64, 1, "f8")]
+# Only the SVD has kernels for these. The last needs global memory, on any card.
+LONG_SIDES = [(100, 2, "f8"), (6, 70, "c8")]
+if BACKEND != "simulator":
+    LONG_SIDES += [(65, 65, "f8"), (128, 128, "f4"), (88, 88, "c16"), (127, 90, "c8")]
+    LONG_SIDES += [(128, 128, "f8")]
 
 
 @pytest.fixture(autouse=True)
@@ -114,7 +120,7 @@ def test_eigh(n, dtype):
     assert_close(a, results("eigvalsh", a + unread.T, "U")[0], np.linalg.eigvalsh(a))
 
 
-@pytest.mark.parametrize(("m", "n", "dtype"), SHAPES)
+@pytest.mark.parametrize(("m", "n", "dtype"), SHAPES + LONG_SIDES)
 def test_svd(m, n, dtype):
     a, k = hard_matrices(m, n, dtype), min(m, n)
 
@@ -127,6 +133,17 @@ def test_svd(m, n, dtype):
         assert_as_good(a, measure, (u, s, vh), np.linalg.svd(a, variant == "full"))
     if k < 40:
         assert_close(a, results("svdvals", a)[0], np.linalg.svdvals(a))
+
+
+@pytest.mark.only("simulator", "cuda")
+def test_an_svd_too_large_for_shared_memory_works_in_global_memory(monkeypatch):
+    a = sample((3, 19, 18), "f8")
+    wanted = results("svd", a, "full")
+    monkeypatch.setattr(backend(), "shared_bytes", 1024)
+    monkeypatch.setattr(backend(), "_small_launcher", backend()._new_small_launcher)
+    assert backend()._small_launcher(Job("svd", a.dtype, a.dtype, 19, 18, 0, "full"), 3)[1]
+    for ours, theirs in zip(results("svd", a, "full"), wanted, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize("n", [3, 7])
@@ -172,7 +189,7 @@ def test_every_size_fits_in_shared_memory():
     sides = [1, 2, 5, 17, 33, 37, 43, 44, 47, 48, 52, 55, 56, 57, 63, 64]
     for job in jobs(itertools.product(sides, sides, ["f4", "f8", "c8", "c16"])):
         most = min(x for x in (48 << 10, 64 << 10, ROOMY_BYTES) if is_small(job, x))
-        assert small_kernel(job, 1).shared_bytes <= most, job
+        assert 0 < small_kernel(job, 1).shared_bytes <= most, job
 
 
 @pytest.mark.only("cpu")

@@ -182,6 +182,24 @@ def test_a_write_forgets_the_range_of_an_index(line):
         a[i]
 
 
+def test_a_cheap_index_is_checked_once_and_never_stored():
+    host = np.arange(1 << 16) % 7
+    a, i = gl.give_cuda(np.arange(9, dtype="u1")), gl.give_cuda(host)
+    before, shifted = gl.stats().bytes_in_use, i - 2
+    picked = a[shifted]
+    assert gl.stats().bytes_in_use < before + i.nbytes
+    with counted() as change:
+        a[shifted]
+    assert change.bytes_to_host == 0
+    with pytest.raises(IndexError, match="index 9 is out of bounds"):
+        a[i + 3]
+    i += 99
+    shifted += 5
+    with pytest.raises(IndexError, match="index 9 is out of bounds"):
+        a[shifted]
+    assert picked.tolist() == ((host - 2) % 9).tolist()
+
+
 def test_an_index_is_checked_once():
     a, i = gl.zeros_cuda(4), gl.give_cuda([0, 1, 2, 3])
     a[i].get()

@@ -15,7 +15,7 @@ from ...._core.array.results import computed, converted, new_empty
 from ...._core.indexing.gather import positions
 from ...._ir.dtypes import FLOAT64
 from ...._ir.layout import CACHE_SIZE, Layout, Shape, dense
-from ...._ir.linalg import ROUTINES, Job, is_small
+from ...._ir.linalg import ROUTINES, Job, has_kernel
 from ...._lazy.submit import submit
 from ...._options import options
 from ...._settings import settings
@@ -69,7 +69,7 @@ def run(
     inputs = [a] if b is None else [a, b]
     if not count:
         return [new_empty(layout) for layout in layouts]
-    if is_small(job, backend().shared_bytes):
+    if has_kernel(job, count, backend().shared_bytes):
         inputs = [_packed(x) for x in inputs]
         results = [new_empty(layout) for layout in layouts]
         kernel, why = backend().small_matrices, "it is factorised"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...._core.array.results import computed
 from ...._core.array.templates import template
 from ...._core.calls import ufuncs
 from ...._ir.dtypes import DType, real_dtype
-from ...._ir.linalg import Job, is_small
+from ...._ir.linalg import Job, has_kernel
 from ...._lazy.submit import submit
 from ..._elementwise.arithmetic import clip
 from ..._elementwise.selecting import where
@@ -104,7 +105,8 @@ def _large_svd(job: Job, a: Array) -> Outcome:
         return Outcome(results, failed)
     screened = _screened(a, job.work)
     columns = 0 if job.routine == "svdvals" else job.m if job.variant == "full" else job.n
-    has_small_r = is_small(job._replace(m=job.n), backend().shared_bytes)
+    count = math.prod(a.shape[:-2])
+    has_small_r = has_kernel(job._replace(m=job.n), count, backend().shared_bytes)
     if job.m >= _QR_FIRST_RATIO * job.n or has_small_r:
         results, info = _svd_by_qr(screened.matrices, columns)
     else:
