@@ -1,7 +1,7 @@
 """``python -m benchmarks [GROUP ...]``: times gpulinalg beside its peers and checks each result.
 
-Needs a GPU, CuPy, PyTorch and, for the expressions, JAX. It prints Markdown tables, in milliseconds.
-The group ``whole`` by itself needs only the GPU, and compares with CuPy if that is installed.
+Needs a GPU, CuPy, PyTorch, JAX and pyamg. It prints Markdown tables, in milliseconds, which
+`benchmarks.publish` puts into the manual.
 """
 
 import argparse
@@ -9,12 +9,9 @@ import contextlib
 import functools
 import importlib
 import itertools
+import math
 import os
-import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +21,8 @@ import gpulinalg as gl
 from . import (
     cases,
     direct,
-    first_run,
     functions,
+    host,
     iterative,
     kernels,
     libraries,
@@ -40,7 +37,7 @@ from . import (
     whole,
 )
 from .libraries import OURS
-from .tables import figure, heading, row, verdict
+from .tables import heading, row, verdict
 
 GIB = 2**30
 # A row is profiled if it takes this many times its floor.
@@ -73,7 +70,7 @@ def least_memory(work, arrays):
     for tenths in itertools.count(10):
         limit = gl.stats().bytes_in_use - given + tenths * size // 10
         with contextlib.suppress(MemoryError), gl.options(memory_limit=limit):
-            OURS.once(work, OURS.xp, *arrays)
+            gl.synchronize(work(OURS.xp, *arrays))
             return tenths / 10
 
 
@@ -90,7 +87,7 @@ class Bench:
         )
 
     def measure(self, case, contestants):
-        """Return each library's (first, warm) milliseconds, and check our result in float64."""
+        """Return each library's warm milliseconds, and check our result."""
         hosts, times = inputs_of(case), []
         for library in contestants:
             work = functools.partial(
@@ -98,32 +95,32 @@ class Bench:
             )
             if library.name == "jax.jit":
                 work = sys.modules["jax"].jit(work)
-            arrays = [library.give(host) for host in hosts]
-            times.append([1e3 * seconds for seconds in library.time(work, *arrays)])
+            arrays = [library.give(x) for x in hosts]
+            times.append(1e3 * library.time(work, *arrays)[1])
             if library is OURS and case.residual:
                 self.check_residual(case, hosts, work(*arrays))
             elif library is OURS:
-                result = work(*arrays)
-            elif library is self.cupy and not case.residual:
-                xp = library.xp
-                wide = (
-                    x.astype(np.result_type(x.dtype, "f8")) if x.dtype.kind in "fc" else x
-                    for x in arrays
-                )
-                expected = case.summary(xp, case.work(xp, *wide))
-                result = case.summary(xp, xp.asarray(result))
-                error = abs(result - expected).max() / abs(expected).max()
-                if not error <= (case.tolerance or (1e-12 if case.dtype == "float64" else 1e-5)):
-                    self.wrong.append(f"{case.name}: relative error {error}")
-                del expected, result
+                self.check(case, arrays, work(*arrays))
             del arrays
             library.release()
         return times
 
+    def check(self, case, arrays, result):
+        """Compare with CuPy's result in float64."""
+        xp = self.cupy.xp
+        wide = (
+            x.astype(np.result_type(x.dtype, "f8")) if x.dtype.kind in "fc" else x
+            for x in map(xp.asarray, arrays)
+        )
+        expected = case.summary(xp, case.work(xp, *wide))
+        error = abs(case.summary(xp, xp.asarray(result)) - expected).max() / abs(expected).max()
+        if not error <= (case.tolerance or (1e-12 if case.dtype == "float64" else 1e-5)):
+            self.wrong.append(f"{case.name}: relative error {error}")
+
     def check_residual(self, case, hosts, results):
         """Compare with LAPACK's residual: on the first matrices of a stack, else on all of it."""
         part = slice(2000) if hosts[0].ndim > 2 else slice(None)
-        xp, hosts = self.cupy.xp, [host[part] for host in hosts]
+        xp, hosts = self.cupy.xp, [x[part] for x in hosts]
         errors = []
         for found in (results, case.work(np, *hosts)):
             found = [xp.asarray(x)[part] for x in (found if isinstance(found, tuple) else [found])]
@@ -131,16 +128,16 @@ class Bench:
         if not errors[0] <= 10 * errors[1]:
             self.wrong.append(f"{case.name}: residual {errors[0]}, and LAPACK's is {errors[1]}")
 
-    def floor(self, case, hosts):
-        return case.traffic and 1e3 * case.traffic * hosts[0].nbytes / self.copy_rate
+    def floor(self, case):
+        nbytes = math.prod(case.shapes[0]) * np.dtype(case.dtype).itemsize
+        return case.traffic and 1e3 * case.traffic * nbytes / self.copy_rate
 
     def table(self, title, group, extra=(), peers=None):
         contestants = [OURS, *(peers or self.peers), *extra]
         heading(title, *(library.name for library in contestants), "Floor", "Gain", "Target")
         for case in group:
-            warm = [pair[1] for pair in self.measure(case, contestants)]
-            floor = self.floor(case, inputs_of(case))
-            row(case.name, *warm, floor, *verdict(warm[0], warm[1:3], case.target))
+            warm = self.measure(case, contestants)
+            row(case.name, *warm, self.floor(case), *verdict(warm[0], warm[1:3], case.target))
 
     def single(self):
         self.table("Single operation", cases.SINGLE)
@@ -167,7 +164,7 @@ class Bench:
             if case.target and case.traffic:
                 hosts = inputs_of(case)
                 call = functools.partial(case.work, OURS.xp, *map(gl.give_cuda, hosts))
-                taken, floor = 1e3 * OURS.time(call)[1], self.floor(case, hosts)
+                taken, floor = 1e3 * OURS.time(call)[1], self.floor(case)
                 far += [(case.name, call, taken, floor)] * (taken > FAR * floor)
         # Once the profiler has run, every launch is slower.
         for name, call, taken, floor in far:
@@ -180,39 +177,14 @@ class Bench:
             row(name, taken, busy, floor, kernels / 10)
 
     def sweep(self):
-        firsts = sweep.first_calls()
-        heading("Stack, at n =", *map(str, sweep.SIDES), "Longest first call")
-        for name, dtype in itertools.product(sweep.ROUTINES, sweep.DTYPES):
-            short, long, counts = zip(
-                *(sweep.gains(self.peers, name, dtype, n) for n in sweep.SIDES), strict=True
-            )
-            cells = (
-                figure(gain) + f" ({count:,})" * (count != sweep.LONG)
-                for gain, count in zip(long, counts, strict=True)
-            )
-            first = max(firsts[name, dtype, n] for n in sweep.SIDES)
-            row(f"{name}, {dtype}, short", *short, 1e3 * first)
-            row(f"{name}, {dtype}, long", *cells, None)
-            for peer in self.peers:
-                peer.release()
+        sweep.table(self.peers, self.wrong)
 
     def kernels(self):
-        heading(
-            "User's kernel, 2^27",
-            *(
-                f"{name} {what}"
-                for what in ("TB/s", "first call")
-                for name in ("gpulinalg", "PyCUDA")
-            ),
-            "Sooner by",
-            "Target",
-        )
-        for name, traffic, *contestants in kernels.contests(self.wrong):
-            firsts, warms = zip(*(OURS.time(call) for call in contestants), strict=True)
-            if warms[0] >= warms[1]:
-                name += " (bandwidth MISSED)"
-            rates = (traffic / warm / 1e12 for warm in warms)
-            row(name, *rates, *(1e3 * x for x in firsts), *verdict(firsts[0], firsts[1:], 4))
+        heading("User's kernel, 2^27", "gpulinalg", "PyCUDA", "Gain", "Target")
+        for name, *contestants in kernels.contests(self.wrong):
+            firsts, warms = 1e3 * np.transpose([OURS.time(call) for call in contestants])
+            row(name, *warms, *verdict(warms[0], warms[1:], 1))
+            row(f"{name}, first call", *firsts, *verdict(firsts[0], firsts[1:], 4))
 
     def sparse(self):
         heading("CG on a Poisson problem", "gpulinalg", "CuPy", "Gain", "Target")
@@ -223,6 +195,7 @@ class Bench:
     def direct(self):
         from cupyx.scipy import sparse as theirs
 
+        direct.wait_for_peers()
         direct.products(self.wrong, self.cupy, theirs)
         direct.solves(self.wrong)
         direct.loops(self.wrong)
@@ -256,8 +229,7 @@ class Bench:
         for library in (OURS, self.cupy):
             example.np = library.xp
             results.append({k: library.get(v) for k, v in example.main(example.GPU_SIZE).items()})
-            runs = [library.once(example.main, example.GPU_SIZE) for _ in range(3)]
-            times.append(1e3 * statistics.median(runs))
+            times.append(1e3 * library.time(example.main, example.GPU_SIZE)[1])
             library.release()
         for key, expected in results[1].items():
             if not np.allclose(results[0][key], expected, 0, 1e-6 * np.nanmax(abs(expected)), True):
@@ -270,29 +242,21 @@ class Bench:
         for case in functions.FUNCTIONS:
             if case.name not in functions.SCALING:
                 continue
-            small = [host[: len(host) // 8] for host in inputs_of(case)]
+            small = [x[: len(x) // 8] for x in inputs_of(case)]
             small = [x % len(small[0]) if x.dtype.kind == "i" else x for x in small]
             times = []
             for copies in (1, 10):
-                arrays = [gl.numpy.concatenate([gl.give_cuda(host)] * copies) for host in small]
+                arrays = [gl.numpy.concatenate([gl.give_cuda(x)] * copies) for x in small]
                 times.append(OURS.time(case.work, OURS.xp, *arrays)[1])
             row(case.name, times[1] / times[0], least_memory(case.work, arrays))
+            self.check(case, arrays, case.work(OURS.xp, *arrays))
+            self.cupy.release()
 
     def programs(self):
-        contestants = [OURS, *self.peers]
-        heading(
-            "Program, first run / warm", *(library.name for library in contestants), "Warm gain"
-        )
-        for case in cases.PROGRAMS:
-            times = self.measure(case, contestants)
-            gain, _ = verdict(times[0][1], [warm for _, warm in times[1:]], None)
-            row(case.name, *(f"{first:.0f} / {warm:.1f}" for first, warm in times), gain)
+        self.table("Time loop", cases.PROGRAMS)
 
     def whole(self):
-        self.wrong += whole.table()
-
-    def first(self):
-        self.wrong += first_run.table()
+        whole.tables(self.wrong)
 
     def queue(self):
         small_statements.table()
@@ -305,13 +269,13 @@ class Bench:
             ("16 MiB", 2**24, ()),
             ("8 KiB", 2**13, ()),
         ]:
-            host = random_values("float64")[: nbytes // 8]
+            data = random_values("float64")[: nbytes // 8]
             up, down = [], []
             for library in contestants:
-                up.append(1e3 * library.time(library.give, host)[1])
-                array = library.give(host)
+                up.append(1e3 * library.time(library.give, data)[1])
+                array = library.give(data)
                 down.append(1e3 * library.time(lambda x, get=library.get: get(x).shape, array)[1])
-                if library is OURS and not np.array_equal(library.get(array), host):
+                if library is OURS and not np.array_equal(library.get(array), data):
                     self.wrong.append(f"a round trip of {label}")
             for name, times, target in zip(
                 ("to the device", "to a new host array"),
@@ -322,61 +286,14 @@ class Bench:
                 row(f"{label} {name}", *times, *verdict(times[0], times[1:], target))
 
     def host(self):
-        """Time Python's side, on arrays too small for the device to matter."""
-        contestants = [OURS, *self.peers]
-        heading("Host time, µs a call", *(library.name for library in contestants))
-        calls = {
-            "a + b": lambda a: a + a,
-            "a += 1": lambda a: a.__iadd__(1),
-            "a.sum(axis=0)": lambda a: a.sum(axis=0),
-            "a @ b": lambda a: a @ a,
-            "a[1:] * 2": lambda a: a[1:] * 2,
-        }
-        for name, call in calls.items():
-
-            def many(a, call=call):
-                for _ in range(1000):
-                    result = call(a)
-                return result
-
-            host = np.zeros((32, 32), "f4")
-            with gl.options(lazy=False):
-                row(
-                    name,
-                    *(1e3 * library.time(many, library.give(host))[1] for library in contestants),
-                )
-
-        heading("Start-up and steadiness", "gpulinalg")
-        x, compiles = gl.ones_cuda(1000, "f4"), []
-        for ufunc in (np.cbrt, np.arctan, np.log1p, np.tan, np.sinh):
-            for work in (lambda f=ufunc: f(x) * 3, lambda f=ufunc: f(x).sum()):
-                with gl.options(compile="wait"):
-                    compiles.append(1e3 * OURS.once(work))
-        row(
-            "a new kernel, median / worst of 10",
-            f"{statistics.median(compiles):.0f} / {max(compiles):.0f}",
-        )
-        code = "import numpy, timeit; print(timeit.timeit('import gpulinalg', number=1))"
-        imports = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(3)]
-        row("import gpulinalg, after NumPy", 1e3 * statistics.median(imports))
-        tenths = []
-        for _ in range(11):
-            start = time.perf_counter()
-            for _ in range(10_000):
-                x = x + 1
-            gl.synchronize(x)
-            tenths.append(1e3 * (time.perf_counter() - start))
-        row(
-            "each 10,000 of 100,000 chained ops, least / most",
-            f"{min(tenths[1:]):.1f} / {max(tenths[1:]):.1f}",
-        )
+        host.calls(self.peers, self.wrong)
+        host.start_up(self.wrong)
 
 
-# Programs come first, so that their first runs find no kernel compiled, and the profiler last.
+# The profiler comes last, as it slows every later launch.
 GROUPS = [
-    "programs",
     "whole",
-    "first",
+    "programs",
     "queue",
     "single",
     "awkward",
@@ -404,28 +321,15 @@ def main():
     groups = parser.parse_args().groups or GROUPS
     if not set(groups) <= set(GROUPS):
         parser.error(f"the groups are {', '.join(GROUPS)}")
-    with tempfile.TemporaryDirectory() as caches:
-        os.environ.update(GPULINALG_BACKEND="cuda", XLA_PYTHON_CLIENT_PREALLOCATE="false")
-        for name in (
-            "GPULINALG_CACHE_DIR",
-            "CUPY_CACHE_DIR",
-            "CUDA_CACHE_PATH",
-            "PYCUDA_CACHE_DIR",
-        ):
-            os.environ[name] = tempfile.mkdtemp(dir=caches)
-        if groups == ["whole"]:  # `Bench` needs both peers
-            print(f"{gl.device_cuda()}; NumPy {np.__version__}")
-            wrong = whole.table()
-        else:
-            bench = Bench()
-            for group in groups:
-                if group == "scipy":  # the device bounds it, so the host has cores to spare
-                    for name, module in (("direct", direct), ("iterative", iterative)):
-                        if name in groups:
-                            module.host_peers()
-                getattr(bench, group)()
-            wrong = bench.wrong
-    sys.exit(f"WRONG RESULTS: {'; '.join(wrong)}" if wrong else 0)
+    os.environ.update(GPULINALG_BACKEND="cuda", XLA_PYTHON_CLIENT_PREALLOCATE="false")
+    bench = Bench()
+    for group in groups:
+        if group == "scipy":  # the device bounds it, so the host has cores to spare
+            for name, module in (("direct", direct), ("iterative", iterative)):
+                if name in groups:
+                    module.host_peers()
+        getattr(bench, group)()
+    sys.exit(f"WRONG RESULTS: {'; '.join(bench.wrong)}" if bench.wrong else 0)
 
 
 if __name__ == "__main__":

@@ -95,12 +95,12 @@ AWKWARD = [
         "nonzero(a > 0.875), 2^26",
         lambda xp, a: xp.nonzero(a > 0.875)[0],
         [(2**26,)],
-        None,
+        0.95,
         traffic=1.25,
         tolerance=1e-12,
         torch=lambda xp, a: xp.nonzero(a > 0.875),
     ),
-    Case("sum, 10^6", lambda xp, a: xp.sum(a), [(10**6,)], None),
+    Case("sum, 10^6", lambda xp, a: xp.sum(a), [(10**6,)], 0.95),
 ]
 
 

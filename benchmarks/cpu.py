@@ -240,6 +240,8 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")
     parser.add_argument("--only", default="", help="a regular expression for the rows")
     given, wrong = parser.parse_args(), []
+    if not set(given.groups) <= set(groups):
+        parser.error(f"the groups are {', '.join(groups)}")
     os.environ["GPULINALG_BACKEND"] = "cpu"
     device = gl.device_cuda()
     print(

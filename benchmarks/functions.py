@@ -47,10 +47,10 @@ INDEXED = [(ROWS, 3), (ROWS,)]
 FUNCTIONS = [
     Case("gather 2^24 rows of 3", lambda xp, a, i: a[i], INDEXED, 0.9, prepare=indices(ROWS)),
     Case(
-        "the same, new indices each time",
+        "the same, computing the indices",
         lambda xp, a, i: a[i + 0],
         INDEXED,
-        None,
+        0.95,
         prepare=indices(ROWS),
     ),
     Case(
@@ -111,21 +111,21 @@ FUNCTIONS = [
         "sort, 2^26",
         lambda xp, a: xp.sort(a),
         [(2**26,)],
-        0.7,
+        0.95,
         torch=lambda xp, a: xp.sort(a).values,
     ),
     Case(
         "argsort, 2^26",
         lambda xp, a: xp.argsort(a),
         [(2**26,)],
-        0.7,
+        0.95,
         torch=lambda xp, a: xp.argsort(a, stable=True),
     ),
     Case(
         "sort rows, (2^16, 1000)",
         lambda xp, a: xp.sort(a),
         [(2**16, 1000)],
-        None,
+        0.95,
         torch=lambda xp, a: xp.sort(a).values,
     ),
 ]

@@ -1,14 +1,17 @@
 """The same text in our kernel classes and in PyCUDA's."""
 
 import functools
+import uuid
 
 import numpy as np
 
 import gpulinalg as gl
 
 SIZE = 2**27
-SAXPY = ("float a, float *x, float *y, float *z", "z[i] = a * x[i] + y[i]")
-DOT = (np.float32, "0", "a + b", "x[i] * y[i]", "float *x, float *y")
+# A comment of its own keeps each run's text out of the kernel caches.
+NEW = f"/* {uuid.uuid4()} */"
+SAXPY = ("float a, float *x, float *y, float *z", f"z[i] = a * x[i] + y[i] {NEW}")
+DOT = (np.float32, "0", "a + b", f"x[i] * y[i] {NEW}", "float *x, float *y")
 
 
 def made_at_first_call(kind, definition, *args):
@@ -18,7 +21,7 @@ def made_at_first_call(kind, definition, *args):
 
 
 def contests(wrong):
-    """Yield a name, the bytes moved, our call and PyCUDA's. Then note any wrong result."""
+    """Yield a name, our call and PyCUDA's. Then note any wrong result."""
     from pycuda import elementwise, gpuarray, reduction
 
     rng = gl.numpy.random.default_rng(0)
@@ -28,12 +31,11 @@ def contests(wrong):
     saxpy = made_at_first_call(gl.ElementwiseKernel, SAXPY, 2.0, *ours)
     yield (
         "saxpy",
-        3 * x.nbytes,
         saxpy,
         made_at_first_call(elementwise.ElementwiseKernel, SAXPY, 2.0, *theirs),
     )
     dot = made_at_first_call(gl.ReductionKernel, DOT, x, y)
-    yield "dot", 2 * x.nbytes, dot, made_at_first_call(reduction.ReductionKernel, DOT, *theirs[:2])
+    yield "dot", dot, made_at_first_call(reduction.ReductionKernel, DOT, *theirs[:2])
     z[...] = 0
     saxpy()
     if not (z == 2 * x + y).all():

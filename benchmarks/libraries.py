@@ -11,6 +11,11 @@ import numpy as np
 import gpulinalg as gl
 
 
+def is_index(x):
+    """Whether it is an array of integers or booleans, in any library."""
+    return any(kind in str(getattr(x, "dtype", "")) for kind in ("int", "bool"))
+
+
 @dataclass(frozen=True)
 class Library:
     name: str
@@ -23,18 +28,23 @@ class Library:
     release: Callable = lambda: None
 
     def once(self, function, *args):
+        """Indices and masks are new copies, since we remember what we have found out about them."""
+        fresh = [x | x if is_index(x) else x for x in args]
+        if any(map(is_index, args)):
+            self.wait(fresh)
         start = time.perf_counter()
-        self.wait(function(*args))
+        self.wait(function(*fresh))
         return time.perf_counter() - start
 
     def time(self, function, *args, seconds=0.05):
         """Return the first call's time and the median of the warm ones, on the host's clock."""
         first = self.once(function, *args)
         with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
-            self.once(function, *args)
-        second = self.once(function, *args)
-        runs = min(max(int(seconds / second), 5 if second < 0.1 else 3), 200)
-        return first, statistics.median(self.once(function, *args) for _ in range(runs))
+            second = self.once(function, *args)
+        times = [self.once(function, *args)]
+        runs = min(max(int(seconds / times[0]), 5 if second < 0.1 else 3), 200)
+        times += [self.once(function, *args) for _ in range(runs - 1)]
+        return first, statistics.median(times)
 
 
 OURS = Library("gpulinalg", gl.numpy, gl.give_cuda, gl.get_cuda, gl.synchronize)

@@ -94,6 +94,6 @@ CASES = [
     routine("eigh", "20,000 of 3x3", [(20_000, 3, 3)], 3, prepare=symmetric),
     routine("svd", "10^5 of 3x3", [(10**5, 3, 3)], 50),
     routine("qr", "2,000 of 6x6", [(2000, 6, 6)], 100),
-    routine("svd", "16 of 128²", [(16, 128, 128)], None),
-    routine("eig", "100 of 8x8", [(100, 8, 8)], None),
+    routine("svd", "16 of 128²", [(16, 128, 128)], 0.95),
+    routine("eig", "100 of 8x8", [(100, 8, 8)], 0.95),
 ]

@@ -1,5 +1,6 @@
 """Runs a slow peer once, in a process of its own, while other work is timed."""
 
+import functools
 import math
 import pickle
 import signal
@@ -37,6 +38,7 @@ class Peer:
         with self._process.stdin as pipe:
             pickle.dump((prepare, args, self._patience), pipe)
 
+    @functools.cached_property
     def outcome(self):
         with self._output:
             if self._process.wait() == -signal.SIGALRM:

@@ -1,6 +1,6 @@
 """The group ``queue``: a small statement's time in the queue, with a launch of its own, and in NumPy.
 
-`SMALL_ELEMENTS` belongs where the first two cross. Plans keep that choice, so each gets a process.
+`SMALL_ELEMENTS` belongs where "always" and "never" cross. Plans keep it, so each gets a process.
 """
 
 import subprocess
@@ -33,16 +33,15 @@ def microseconds(library):
         yield 1e6 * library.time(smooth, *map(library.give, hosts))[1] / (2 * ROUNDS)
 
 
+def with_limit(limit):
+    return map(float, subprocess.check_output([sys.executable, "-m", __name__, str(limit)]).split())
+
+
 def table():
-    heading("A stencil, µs, on this many elements", *map(str, SIZES))
-    for name, limit in (("In the queue", max(SIZES)), ("With a launch each", 0)):
-        row(
-            name,
-            *map(
-                float, subprocess.check_output([sys.executable, "-m", __name__, str(limit)]).split()
-            ),
-        )
-    row("NumPy", *microseconds(NUMPY))
+    heading("A stencil statement, µs", "gpulinalg", "Always queued", "Never queued", "NumPy")
+    columns = list(microseconds(OURS)), with_limit(max(SIZES)), with_limit(0), microseconds(NUMPY)
+    for size, *times in zip(SIZES, *columns, strict=True):
+        row(f"{size:,} elements", *times)
 
 
 if __name__ == "__main__":

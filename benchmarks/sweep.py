@@ -1,18 +1,17 @@
-"""Stacks of small matrices: the gain over the faster peer, at the same precision."""
+"""Stacks of small matrices: the gain over the faster peer."""
 
 import itertools
-import multiprocessing
 import statistics
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import gpulinalg as gl
 
 from .libraries import OURS
-from .linalg import call, transposed
+from .linalg import RESIDUALS, call, transposed
+from .tables import figure, heading, row
 
-SIDES = (2, 3, 4, 6, 8, 16, 32, 33, 64)
+SIDES = (2, 3, 4, 8, 16, 32, 64)
 DTYPES = ("float32", "float64")
 ROUTINES = {"matmul": lambda xp, a, b: a @ b}
 ROUTINES |= {name: call(name) for name in ("solve", "inv", "det", "cholesky", "qr", "eigh", "svd")}
@@ -22,6 +21,8 @@ MOST_SECONDS = 0.2
 MOST_RUNS = 50
 # cuSOLVER's batched routine, which both peers call, refuses much longer stacks.
 LONGEST_EIGH = 20_000
+# So many matrices, spread over a stack, are compared with NumPy's.
+CHECKED = 20
 
 
 def inputs(xp, name, dtype, count, n):
@@ -34,19 +35,19 @@ def inputs(xp, name, dtype, count, n):
     return {"matmul": [a, a.copy()], "solve": [a, a[..., :1].copy()]}.get(name, [a])
 
 
-def first_call(name, dtype, n):
-    arrays = [gl.give_cuda(x) for x in inputs(np, name, dtype, SHORT, n)]
-    gl.synchronize(arrays[0] + 1)  # loads the compiler
-    with gl.options(linalg_precision="input"):
-        return OURS.once(ROUTINES[name], OURS.xp, *arrays)
-
-
-def first_calls():
-    """Return the seconds of each first call. They run side by side, and fill the kernel cache."""
-    cases = list(itertools.product(ROUTINES, DTYPES, SIDES))
-    workers = max(multiprocessing.cpu_count() // 2, 1)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        return dict(zip(cases, pool.map(first_call, *zip(*cases, strict=True)), strict=True))
+def is_right(name, arrays):
+    work, part = ROUTINES[name], slice(None, None, max(len(arrays[0]) // CHECKED, 1))
+    hosts = [x[part].get() for x in arrays]
+    ours, theirs = work(OURS.xp, *map(gl.give_cuda, arrays)), work(np, *hosts)
+    ours, theirs = (x if isinstance(x, tuple) else [x] for x in (ours, theirs))
+    ours, rounding = (
+        [x[part].get() for x in ours],
+        hosts[0].shape[-1] * np.finfo(hosts[0].dtype).eps,
+    )
+    if name in RESIDUALS:
+        errors = [RESIDUALS[name](np, *hosts, *x) for x in (ours, theirs)]
+        return errors[0] <= 10 * max(errors[1], rounding)
+    return abs(ours[0] - theirs[0]).max() <= 100 * rounding * abs(theirs[0]).max()
 
 
 def seconds(library, work, arrays):
@@ -55,14 +56,15 @@ def seconds(library, work, arrays):
         arrays = [gl.give_cuda(x) for x in arrays]
     else:
         arrays = [library.xp.from_dlpack(x) for x in arrays]
-    library.once(work, library.xp, *arrays)
+    with gl.options(compile="wait"):
+        library.once(work, library.xp, *arrays)
     times = []
     while len(times) < MOST_RUNS and sum(times) < 0.01:
         times.append(library.once(work, library.xp, *arrays))
     return statistics.median(times)
 
 
-def gains(peers, name, dtype, n):
+def gains(peers, name, dtype, n, wrong):
     """Return the gains on the short and the long stack, and the long one's length."""
     cupy, work, count, found = peers[0].xp, ROUTINES[name], SHORT, []
     longest = LONGEST_EIGH if name == "eigh" else LONG
@@ -71,11 +73,28 @@ def gains(peers, name, dtype, n):
         times = [seconds(peer, work, arrays) for peer in peers]
         is_last = count == longest or (10 * min(times) > MOST_SECONDS and count > SHORT)
         if count == SHORT or is_last:
-            with gl.options(linalg_precision="input"):
-                found.append(min(times) / seconds(OURS, work, arrays))
+            found.append(min(times) / seconds(OURS, work, arrays))
+            if not is_right(name, arrays):
+                wrong.append(f"{name} of {count} {dtype} matrices of side {n}")
         if is_last:
             return *found, count
         # A peer that is far behind, and already slow, would only fall further behind.
         limit = max(3 * min(times), MOST_SECONDS / 50)
         peers = [peer for peer, time in zip(peers, times, strict=True) if time <= limit]
         count = min(10 * count, longest)
+
+
+def table(peers, wrong):
+    heading("Stack, at n =", *map(str, SIDES))
+    for name, dtype in itertools.product(ROUTINES, DTYPES):
+        short, long, counts = zip(
+            *(gains(peers, name, dtype, n, wrong) for n in SIDES), strict=True
+        )
+        cells = (
+            figure(gain) + f" ({count:,})" * (count != LONG)
+            for gain, count in zip(long, counts, strict=True)
+        )
+        row(f"{name}, {dtype}, short", *short)
+        row(f"{name}, {dtype}, long", *cells)
+        for peer in peers:
+            peer.release()

@@ -1,80 +1,105 @@
-"""The group ``whole``: the programs of `benchmarks.programs` under NumPy, CuPy and gpulinalg."""
+"""The group ``whole``: the programs of `benchmarks.programs`, each library in a process of its own."""
 
-import importlib.util
+import importlib
+import os
+import pickle
+import shutil
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-import gpulinalg as gl
-
-from . import libraries
-from .libraries import NUMPY, OURS
 from .programs import PROGRAMS, mismatches
 from .tables import heading, row, verdict
 
-MEAN_TARGET, LEAST_TARGET = 3, 0.95
+OURS = "gpulinalg.numpy"
 WARM_RUNS = 3
+#: Each table's title, and the geometric mean of its gains over CuPy that is aimed for.
+TARGETS = {"Whole program, warm": 3, "First run, empty caches": 1.3, "First run, built ahead": 1}
 
 
-def run(library, program, inputs):
-    """Return the milliseconds from host inputs to host results, and those results."""
-    start = time.perf_counter()
-    results = {name: library.get(x) for name, x in program.run(library.xp, *inputs).items()}
-    return 1e3 * (time.perf_counter() - start), results
+class Runs(NamedTuple):
+    #: Milliseconds from host inputs to host results. The first includes the import.
+    times: list[float]
+    results: list[dict[str, np.ndarray]]
+
+    @property
+    def warm(self):
+        return statistics.median(self.times[-WARM_RUNS:])
 
 
-def measure(library, program, inputs, expected):
-    """Return the first time, the best warm one, and the results that were wrong in any run."""
-    times, wrong = [], set()
-    # The second run waits for the kernels that the first one earned.
-    for compiling in ["background", "wait", *["background"] * WARM_RUNS]:
-        with gl.options(compile=compiling):
-            taken, results = run(library, program, inputs)
-        times.append(taken)
-        wrong.update(mismatches(results, expected))
-    library.release()
-    return times[0], min(times[2:]), sorted(wrong)
+def run_here(module, program, size, count):
+    inputs, runs = program.inputs(size), Runs([], [])
+    for number in range(count):
+        if module == OURS and number:  # the second run waits for the kernels that the first earned
+            sys.modules["gpulinalg"].set_options(compile="wait" if number == 1 else "background")
+        start = time.perf_counter()
+        results = program.run(importlib.import_module(module), *inputs)
+        results = {name: x if module == "numpy" else x.get() for name, x in results.items()}
+        runs.times.append(1e3 * (time.perf_counter() - start))
+        runs.results.append({name: np.asarray(x) for name, x in results.items()})
+    return runs
 
 
-def installed_peers():
-    return [libraries.cupy()] if importlib.util.find_spec("cupy") else []
+def with_cache(folder, *arguments):
+    """Return what ``python -m`` prints, when its kernels are cached in `folder`."""
+    names = "GPULINALG_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH"
+    environment = os.environ | dict.fromkeys(names, str(folder))
+    command = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
 
 
-def table(programs=PROGRAMS):
-    """Print the times, and return a line for each program whose results we get wrong."""
-    peers = installed_peers()
-    contestants = [*peers, OURS]
-    for library in contestants:  # so that the first program does not pay for starting the device
-        library.get(library.give(np.zeros(1)))
-    heading(
-        "Whole program",
-        "NumPy",
-        *(f"{library.name} {which}" for library in contestants for which in ("first", "warm")),
-        *["Gain"] * len(peers),
-        "Matches NumPy",
+def run_apart(module, program, size, count, cache):
+    return Runs(
+        *pickle.loads(with_cache(cache, __name__, module, PROGRAMS.index(program), size, count))
     )
-    gains, failures = [], []
-    for program in programs:
-        inputs = program.inputs(program.size)
-        taken, expected = run(NUMPY, program, inputs)
-        cells, warms, notes = [taken], [], []
-        for library in contestants:
-            first, warm, wrong = measure(library, program, inputs, expected)
-            cells += [first, warm]
-            warms.append(warm)
-            if library is OURS:
-                notes.insert(0, f"NO: {', '.join(wrong)}" if wrong else "yes")
-                failures += [f"{program.name}: {', '.join(wrong)}"] * bool(wrong)
-            elif wrong:
-                notes.append(f"({library.name} differs: {', '.join(wrong)})")
-        if peers:
-            gains.append(warms[0] / warms[-1])
-            cells.append(gains[-1])
-        row(f"{program.name}, {program.size:,} {program.unit}", *cells, " ".join(notes))
-    if gains:
-        heading("Whole programs, warm", "Gain", "Target")
-        row("Geometric mean", *verdict(1, [statistics.geometric_mean(gains)], MEAN_TARGET))
-        row("Median", statistics.median(gains), None)
-        row("Least", *verdict(1, gains, LEAST_TARGET))
-    return failures
+
+
+def measure(program, built, wrong):
+    """Return our time, CuPy's and NumPy's for each of the tables."""
+    with tempfile.TemporaryDirectory() as root:
+        shutil.copytree(built, Path(root, "ahead"))
+        host, their_cold, theirs, our_cold, ours = (
+            run_apart(module, program, program.size, count, Path(root, cache))
+            for module, count, cache in [
+                ("numpy", 1, ""),
+                ("cupy", 1, "theirs"),
+                ("cupy", 1 + WARM_RUNS, "theirs"),
+                (OURS, 1, "empty"),
+                (OURS, 2 + WARM_RUNS, "ahead"),
+            ]
+        )
+    found = our_cold.results + ours.results
+    names = {name for results in found for name in mismatches(results, host.results[0])}
+    wrong += [f"{program.name}: {name}" for name in sorted(names)]
+    return [
+        (ours.warm, theirs.warm, host.times[0]),
+        (our_cold.times[0], their_cold.times[0], host.times[0]),
+        (ours.times[0], theirs.times[0], host.times[0]),
+    ]
+
+
+def tables(wrong):
+    with tempfile.TemporaryDirectory() as built:
+        with_cache(built, "gpulinalg")
+        measured = [measure(program, built, wrong) for program in PROGRAMS]
+    gains = []
+    for title, times in zip(TARGETS, zip(*measured, strict=True), strict=True):
+        heading(title, "gpulinalg", "CuPy", "NumPy", "Gain")
+        gains.append([theirs / ours for ours, theirs, _ in times])
+        for program, cells, gain in zip(PROGRAMS, times, gains[-1], strict=True):
+            row(f"{program.name}, {program.size:,} {program.unit}", *cells, gain)
+    heading("Gain over CuPy", "Least", "Median", "Geometric mean", "Target")
+    for (title, target), found in zip(TARGETS.items(), gains, strict=True):
+        mean = verdict(1, [statistics.geometric_mean(found)], target)
+        row(title, min(found), statistics.median(found), *mean)
+
+
+if __name__ == "__main__":
+    number, size, count = map(int, sys.argv[2:])
+    pickle.dump(tuple(run_here(sys.argv[1], PROGRAMS[number], size, count)), sys.stdout.buffer)
