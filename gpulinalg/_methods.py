@@ -23,7 +23,7 @@ from ._core.array.array import Array as CoreArray
 from ._core.array.array import Handle, as_shape, new_layout
 from ._core.array.casts import check_cast, requested_dtype
 from ._core.array.flags import Flags
-from ._core.array.reinterpret import bytes_at, cast_records, view_as
+from ._core.array.reinterpret import bytes_at, cast_records, native_dtype, view_as
 from ._core.array.results import (
     check_writeable,
     converted,
@@ -32,6 +32,7 @@ from ._core.array.results import (
     new_view,
     relayout,
 )
+from ._core.array.unaligned import refuse_pandas
 from ._core.calls import operators, ufuncs
 from ._core.calls.masked import masked_part, on_all_values
 from ._core.calls.ufunc import Ufunc
@@ -46,7 +47,7 @@ from ._core.indexing.advanced import chosen_count
 from ._core.indexing.basic import assign, get_item, set_item
 from ._core.types import ArrayLike, AxisLike, Casting, DTypeLike, HostArray, Order, Out, ShapeLike
 from ._ir import views
-from ._ir.dtypes import real_dtype
+from ._ir.dtypes import device_dtype, real_dtype
 from ._ir.layout import Shape, copy_axes, dense, layout_of, order_letter, plain_axes
 from ._lazy.submit import export
 from ._transfer import get_cuda, give_cuda, matrix_on_device
@@ -131,12 +132,21 @@ class Array(Handle):
             offset, strides, order = order, *rest, *(strides, "C")[len(rest) :]
         if allocator is not None and not callable(allocator):
             buffer = allocator
+        if buffer is not None:
+            element = np.dtype(dtype).base
+            if isinstance(buffer := ours(buffer), Array):
+                native_dtype(element)
+            elif device_dtype(element) != element:
+                host = np.ndarray(shape, dtype, buffer, offset, strides, order)
+                swapped = upload(host)
+                swapped.flags.writeable = False
+                return swapped
         layout = new_layout(shape, dtype, order)
         if buffer is None and strides is None:
             return new_empty(layout)
         if buffer is None:
             memory, offset = new_empty(layout), 0
-        elif not isinstance(memory := ours(buffer), Array):
+        elif not isinstance(memory := buffer, Array):
             memory = upload(np.frombuffer(buffer, np.uint8))
             memory.flags.writeable = False
         return cast(Array, buffers.laid_over(memory, layout, operator.index(offset), strides))
@@ -588,9 +598,12 @@ class Array(Handle):
     def __len__(self) -> int:
         if self._unsized is not None and (masked := masked_part(self)) and not masked.axis:
             return chosen_count(masked)
-        if self.shape:
-            return self.shape[0]
-        if self._layout.scalar and self.dtype.names:
+        layout = self._layout
+        if layout.has_fields:
+            refuse_pandas()
+        if layout.shape:
+            return layout.shape[0]
+        if layout.scalar and self.dtype.names:
             return len(self.dtype.names)
         raise TypeError("len() of unsized object")
 

@@ -35,7 +35,8 @@ def device_dtype(spec: Any) -> DType:
     if dtype in _CANONICAL:
         return _CANONICAL[dtype]
     if dtype.names and dtype.itemsize and not dtype.hasobject:
-        return dtype.newbyteorder("=")
+        native = dtype.newbyteorder("=")  # which no longer finds fields by their titles
+        return np.dtype(dtype, copy=True) if native == dtype else native
     if dtype.kind in "iufc" and dtype.newbyteorder("=") in _CANONICAL:
         return _CANONICAL[dtype.newbyteorder("=")]
     raise TypeError(

@@ -10,6 +10,7 @@ import numpy as np
 from .._backends import backend
 from .._core.array.array import Array, Container
 from .._core.calls.outputs import deliver
+from .._core.exchange.hidden import host_array
 from .._core.exchange.inputs import as_array, holds_arrays, is_masked_array, ours
 from .._core.types import DTypeLike, HostArray, Out
 from .._ir.dtypes import FLOAT64
@@ -62,7 +63,7 @@ def host_number(value: Any) -> Any:
 
 def on_either_side(a: object, dtype: DTypeLike | None = None) -> Array | HostArray:
     """Return device data as an `Array` and host data as a NumPy array, with no transfer."""
-    return as_array(a, dtype) if isinstance(a := ours(a), Array) else np.asarray(a, dtype)
+    return as_array(a, dtype) if isinstance(a := ours(a), Array) else host_array(a, dtype)
 
 
 def left_in_place(item: object) -> Array | HostArray:
@@ -71,7 +72,7 @@ def left_in_place(item: object) -> Array | HostArray:
         return item
     if is_masked_array(item) or (type(item) in (list, tuple) and holds_arrays(item)):
         return as_array(item)
-    return np.asarray(item)
+    return host_array(item)
 
 
 def inexact(a: object) -> Array:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._core.array.array import Array, Container
+from .._core.array.casts import requested_element
 from .._core.calls.operators import defers_to
 from .._core.exchange.inputs import as_array
 from .._core.types import ArrayLike, DTypeLike, HostArray
@@ -23,7 +24,10 @@ def unwrapped(item: Any) -> Any:
     return item.A if isinstance(item, Matrix) else item
 
 
-def _wrapped(item: Any) -> Any:
+def wrapped(item: Any) -> Any:
+    """Return a result, or each of a tuple of them, as a matrix where it can be one."""
+    if type(item) is tuple:
+        return tuple(map(wrapped, item))
     if isinstance(item, Array) and item.ndim in (1, 2):
         return Matrix(item if item.ndim == 2 else item[None])
     return item
@@ -61,13 +65,12 @@ class Matrix(Container):
 
     def _apply(self, ufunc: Any, inputs: Sequence[object], keywords: Mapping[str, object]) -> Any:
         named = {key: unwrapped(x) for key, x in keywords.items()}
-        result = ufunc(*map(unwrapped, inputs), **named)
-        return tuple(map(_wrapped, result)) if type(result) is tuple else _wrapped(result)
+        return wrapped(ufunc(*map(unwrapped, inputs), **named))
 
     def __array_wrap__(
         self, result: HostArray, context: object = None, scalar: bool = False
     ) -> Any:
-        return _wrapped(as_array(result))
+        return wrapped(as_array(result))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         return self.A.__array__(dtype, copy)
@@ -78,7 +81,7 @@ class Matrix(Container):
             raise AttributeError(name)
         item = getattr(self.A, name)
         if not callable(item):
-            return item if name == "base" else _wrapped(item)
+            return item if name == "base" else wrapped(item)
         return lambda *args, **kwargs: self._apply(item, args, kwargs)
 
     def get(self) -> HostArray:
@@ -122,7 +125,7 @@ class Matrix(Container):
         key = tuple(map(unwrapped, key)) if type(key) is tuple else unwrapped(key)
         part = self.A[key]
         is_column = type(key) is tuple and len(key) > 1 and _is_integer(key[1])
-        return Matrix(part[:, None]) if is_column and part.ndim == 1 else _wrapped(part)
+        return Matrix(part[:, None]) if is_column and part.ndim == 1 else wrapped(part)
 
     def __setitem__(self, key: Any, value: ArrayLike) -> None:
         self.A[tuple(map(unwrapped, key)) if type(key) is tuple else unwrapped(key)] = unwrapped(
@@ -156,6 +159,7 @@ def asmatrix(data: ArrayLike | str, dtype: DTypeLike | None = None) -> Matrix:
     >>> gl.asmatrix_cuda([1, 2]) * [[3], [4]]
     matrix([[11]])
     """
+    dtype = None if dtype is None else requested_element(dtype)
     array = as_array(_parsed(data) if isinstance(data, str) else data, dtype)
     if array.ndim > 2:
         raise ValueError(f"a matrix has two dimensions, not shape {array.shape}")
@@ -167,7 +171,7 @@ def _forwarded(name: str) -> Callable[..., Any]:
         if any(hasattr(x, "tocsr") for x in others):
             return NotImplemented
         operands = [as_array(x) if isinstance(x, np.matrix) else unwrapped(x) for x in others]
-        return _wrapped(getattr(self.A, name)(*operands))
+        return wrapped(getattr(self.A, name)(*operands))
 
     return method
 

@@ -12,7 +12,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from .._core.array.array import Array, Container
-from .._core.exchange.inputs import ours
+from .._core.exchange.hidden import host_array
+from .._core.exchange.inputs import holds_arrays, ours
 from .._core.fallback import on_host, to_host
 from .._pickles import by_name, claim_names
 from ._arguments import MISSING
@@ -121,12 +122,18 @@ def _refusing_writes(name: str, op: Any, op_flags: Any) -> None:
             )
 
 
+def _on_host(op: Any) -> list[Any]:
+    """Return an iterator's operands, with a reported host copy of each device array."""
+    operands = op if isinstance(op, list | tuple) else [op]
+    return [host_array(x) if holds_arrays([x]) else x for x in operands]
+
+
 def nditer(
     op: Any, flags: Any = None, op_flags: Any = None, *args: Any, **kwargs: Any
 ) -> np.nditer:
     """Return NumPy's iterator over host copies. It refuses to write to a device array."""
     _refusing_writes("nditer", op, op_flags)
-    return np.nditer(op, flags, op_flags, *args, **kwargs)
+    return np.nditer(_on_host(op), flags, op_flags, *args, **kwargs)
 
 
 def nested_iters(
@@ -134,7 +141,7 @@ def nested_iters(
 ) -> tuple[np.nditer, ...]:
     """Return NumPy's iterators over host copies. They refuse to write to a device array."""
     _refusing_writes("nested_iters", op, op_flags)
-    return np.nested_iters(op, axes, flags, op_flags, *args, **kwargs)
+    return np.nested_iters(_on_host(op), axes, flags, op_flags, *args, **kwargs)
 
 
 def _comparing_on_host(check: Callable[..., Any]) -> Callable[..., Any]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from ..._backends.base import lock
 from ..._ir.layout import Layout, Shape, copy_axes, dense, layout_of
 from ..._lazy.node import replace_contents
-from .array import Array
+from .array import Array, as_shape
 from .results import computed, converted, copy_into, new_view, relayout
 from .unaligned import retyped
 
@@ -31,6 +32,33 @@ def laid_over(memory: Array, layout: Layout, offset: int, strides: Any) -> Any:
             f"does not fit a buffer of {memory.nbytes} bytes"
         )
     return retyped(memory, layout.shape, layout.strides, layout.dtype, offset)
+
+
+def strided_layout(
+    array: Array,
+    shape: Iterable[SupportsIndex] | None,
+    strides: Iterable[SupportsIndex] | None,
+) -> Layout:
+    """Return the layout that ``as_strided`` asks for, if it stays inside the allocation."""
+    shape = array.shape if shape is None else as_shape(tuple(shape))
+    packed = dense(shape, array.dtype)  # refuses a size that cannot be indexed
+    if strides is None:
+        steps = packed.strides if array._layout.c_contiguous else array.strides
+    else:
+        steps = tuple(map(operator.index, strides))
+    if len(steps) != len(shape):
+        raise ValueError(f"strides {steps} do not match the shape {shape}")
+    reaches = [stride * (n - 1) for stride, n in zip(steps, shape, strict=True)]
+    low = array._offset + sum(min(reach, 0) for reach in reaches)
+    high = array._offset + sum(max(reach, 0) for reach in reaches) + array.itemsize
+    # An empty view does not remember where in its allocation it began.
+    available = array._contents.layout.nbytes if array.size else 0
+    if packed.size and (low < 0 or high > available):
+        raise ValueError(
+            f"shape {shape} with strides {steps} is out of bounds: "
+            f"it spans bytes {low} to {high} of an allocation of {available}"
+        )
+    return array._layout.view(shape, steps)
 
 
 def resize(array: Array, shape: Shape) -> None:

@@ -10,19 +10,30 @@ from ..._callers import warn_the_user
 from ..._ir.dtypes import DType, device_dtype
 
 
-def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
-    """Return the dtype for a ``dtype`` argument, and the axes that a subarray dtype adds."""
-    asked, axes = np.dtype(spec), ()
-    while asked.subdtype:
-        asked, axes = asked.base, (*axes, *asked.shape)
-    dtype = device_dtype(asked)
-    if dtype is not asked and dtype != asked:
+def _warn_if_swapped(asked: DType, dtype: DType) -> None:
+    if dtype != asked:
         warn_the_user(
             f"a device array has native byte order only, so {asked} becomes {dtype}: "
             "for other bytes, convert on the host with get_cuda(x).astype(...)",
             UserWarning,
         )
+
+
+def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
+    """Return the dtype for a ``dtype`` argument, and the axes that a subarray dtype adds."""
+    asked, axes = np.dtype(spec), ()
+    while asked.subdtype:
+        asked, axes = asked.base, (*axes, *asked.shape)
+    if (dtype := device_dtype(asked)) is not asked:
+        _warn_if_swapped(asked, dtype)
     return dtype, axes
+
+
+def requested_element(spec: Any) -> DType:
+    """Return the dtype for a ``dtype`` argument that may not be a subarray's."""
+    if (dtype := device_dtype(asked := np.dtype(spec))) is not asked:
+        _warn_if_swapped(asked, dtype)
+    return dtype
 
 
 def warn_if_discarding(source: DType, target: DType) -> None:

@@ -20,12 +20,12 @@ _COMBINED = {"B": "behaved", "CA": "carray", "FA": "farray"}
 class Flags:
     """The memory layout, under the names of ``numpy.ndarray.flags``."""
 
-    __slots__ = ("_array",)
-    aligned = True
+    __slots__ = ("_array", "aligned")
     writebackifcopy = False
 
-    def __init__(self, array: Array) -> None:
+    def __init__(self, array: Array, aligned: bool = True) -> None:
         self._array = array
+        self.aligned = aligned
 
     @property
     def c_contiguous(self) -> bool:
@@ -72,16 +72,16 @@ class Flags:
 
     @property
     def behaved(self) -> bool:
-        return self.writeable
+        return self.aligned and self.writeable
 
     @property
     def carray(self) -> bool:
-        return self.writeable and self.c_contiguous
+        return self.behaved and self.c_contiguous
 
     @property
     def farray(self) -> bool:
-        """NumPy's is true of any aligned array that is not in C order, whatever its manual says."""
-        return not self.c_contiguous
+        """NumPy's is true of any aligned or writeable array not in C order, whatever its manual says."""
+        return (self.aligned or self.writeable) and not self.c_contiguous
 
     def __eq__(self, other: object) -> bool:
         return all(getattr(self, name) == getattr(other, name, None) for name in _LETTERS.values())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..._ir.layout import Layout, dense, layout_of
 from ..._lazy.node import new_handle, owner_of
 from .array import Array
 from .results import array_type, computed, converted
-from .unaligned import as_given, field, retyped
+from .unaligned import as_given, field, fields_asked, fields_of, retyped
 
 
 def record_at(array: Array, layout: Layout, offset: int) -> Array:
@@ -21,7 +20,8 @@ def record_at(array: Array, layout: Layout, offset: int) -> Array:
     return new_handle(array_type(), scalar, owner_of(array), array._offset + offset)
 
 
-def _native(spec: Any) -> DType:
+def native_dtype(spec: Any) -> DType:
+    """Return the dtype as which to read a device's bytes."""
     dtype = device_dtype(spec)
     if dtype != spec:
         raise ValueError("a device array has native byte order only")
@@ -30,7 +30,7 @@ def _native(spec: Any) -> DType:
 
 def view_as(array: Array, spec: Any) -> Any:
     whole, shape, strides = np.dtype(spec), array.shape, array.strides
-    inner = dense(whole.shape, _native(whole.base))
+    inner = dense(whole.shape, native_dtype(whole.base))
     if whole.itemsize != array.itemsize:
         if not shape:
             raise ValueError("a 0-d array can only be viewed as a dtype of the same size")
@@ -50,7 +50,7 @@ def view_as(array: Array, spec: Any) -> Any:
 
 def bytes_at(array: Array, spec: Any, offset: int) -> Any:
     """Return a view of part of each element, as ``getfield`` does."""
-    dtype = _native(spec)
+    dtype = native_dtype(spec)
     if not 0 <= offset <= array.itemsize - dtype.itemsize:
         raise ValueError(f"{dtype} at byte {offset} does not lie inside {array.dtype}")
     return retyped(array, array.shape, array.strides, dtype, offset)
@@ -58,23 +58,11 @@ def bytes_at(array: Array, spec: Any, offset: int) -> Any:
 
 def field_names(array: Array, key: object) -> str | list[str] | None:
     """Return the name or the names of the fields that an index asks for, if it asks for any."""
-    if isinstance(key, str):
-        return key
-    names = array.dtype.names
-    if names and type(key) is list and key and all([isinstance(x, str) for x in key]):
-        return key
-    if names and array._layout.scalar and isinstance(key, int | np.integer):
-        return names[operator.index(key)]
-    return None
+    return fields_asked(key, array.dtype, array._layout.scalar)
 
 
 def get_fields(array: Array, names: str | list[str]) -> Any:
-    if isinstance(names, str):
-        return as_given(array, field(array, array.dtype, names))
-    view = retyped(array, array.shape, array.strides, array.dtype[names], 0)
-    # Kernels store whole records, which here would overwrite the fields that were left out.
-    view.flags.writeable = False
-    return as_given(array, view)
+    return fields_of(array, array.dtype, names)
 
 
 def set_fields(array: Array, names: str | list[str], value: Any) -> None:

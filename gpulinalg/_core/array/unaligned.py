@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from ..._callers import package_of
 from ..._ir.dtypes import DType, device_dtype, is_addressable
 from ..._ir.layout import Shape, copy_axes, dense, layout_of
 from ..._lazy.node import new_handle, owner_of
-from ..types import DTypeLike, HostArray
+from ..types import ArrayLike, DTypeLike, HostArray
 from .array import Array
+from .flags import Flags
 from .results import array_type, converted, new_empty, new_view, relayout
 
 _WIDEST_WORD = 8
-_SAME_ATTRIBUTES = frozenset("base device flags itemsize nbytes ndim shape size strides".split())
+_SAME_ATTRIBUTES = frozenset("base device itemsize nbytes ndim shape size strides".split())
 _VIEWS = frozenset("T mT diagonal ravel reshape squeeze swapaxes transpose".split())
 _WRITING_METHODS = frozenset("fill partition put sort".split())
 _LEFT_OUT = frozenset("getfield resize setfield".split())
@@ -52,6 +55,35 @@ def retyped(array: Array, shape: Shape, strides: Shape, dtype: DType, offset: in
     return Unaligned(
         new_view(array, layout_of(shape, strides, words, False, writeable), offset), dtype
     )
+
+
+def fields_asked(key: object, dtype: DType, is_record: bool) -> str | list[str] | None:
+    """Return the name or the names of the fields that an index asks for, if it asks for any."""
+    if isinstance(key, str):
+        return key
+    names = dtype.names
+    if names and type(key) is list and key and all([isinstance(x, str) for x in key]):
+        return key
+    if names and is_record and isinstance(key, int | np.integer):
+        return names[operator.index(key)]
+    return None
+
+
+def fields_of(records: Array, dtype: DType, names: str | list[str]) -> Any:
+    """Return a view of fields of an array whose elements are the bytes of `dtype`."""
+    if isinstance(names, str):
+        return as_given(records, field(records, dtype, names))
+    view = retyped(records, records.shape, records.strides, dtype[names], 0)
+    # Kernels store whole records, which here would overwrite the fields that were left out.
+    view.flags.writeable = False
+    return as_given(records, view)
+
+
+def refuse_pandas() -> None:
+    """Call from a method of records. pandas makes columns of fields only for NumPy's own arrays."""
+    caller = sys._getframe(1).f_back
+    if caller and package_of(caller) == "pandas":
+        raise TypeError("pandas cannot read the fields of a device array: pass a.get()")
 
 
 class Unaligned:
@@ -89,8 +121,8 @@ class Unaligned:
         return Unaligned(words, self.dtype)
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, str):
-            return as_given(self._words, field(self._words, self.dtype, key))
+        if (names := fields_asked(key, self.dtype, self._words._layout.scalar)) is not None:
+            return fields_of(self._words, self.dtype, names)
         words, index = self._along_last_axis(key)
         picked = words[index]
         if picked._base is words._base:
@@ -104,8 +136,12 @@ class Unaligned:
         return words, (*(key if isinstance(key, tuple) else (key,)), slice(None))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if isinstance(key, str):
-            field(self._words, self.dtype, key)[...] = value
+        names = fields_asked(key, self.dtype, self._words._layout.scalar)
+        if isinstance(names, str):
+            field(self._words, self.dtype, names)[...] = value
+            return
+        if names:
+            self._writing("__setitem__", names, value)
             return
         words, index = self._along_last_axis(key)
         values = new_empty(dense(words[index].shape[:-1], self.dtype))
@@ -113,6 +149,10 @@ class Unaligned:
         words[index] = values[..., None].view(words.dtype)
 
     def __len__(self) -> int:
+        if self.dtype.names:
+            refuse_pandas()
+            if self._words._layout.scalar:
+                return len(self.dtype.names)
         return len(opened(self._words))
 
     def __iter__(self) -> Iterator[Any]:
@@ -122,12 +162,27 @@ class Unaligned:
         return self._words.view(self.dtype if dtype is None else dtype)
 
     @property
+    def flags(self) -> Flags:
+        """NumPy asks less of an aligned array than kernels do."""
+        words = self._words
+        places = words._offset, *words._layout.strides_over(words.shape)
+        return Flags(words, not math.gcd(*places) % self.dtype.alignment)
+
+    @property
     def real(self) -> Any:
         return self._component(0) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: ArrayLike) -> None:
+        self.real[...] = value
 
     @property
     def imag(self) -> Any:
         return self._component(1) if self.dtype.kind == "c" else self._as_array().imag
+
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None:
+        self._writing("__setattr__", "imag", value)
 
     def _component(self, number: int) -> Any:
         words, dtype = self._words, np.dtype(f"f{self.dtype.itemsize // 2}")
@@ -136,6 +191,10 @@ class Unaligned:
     @property
     def flat(self) -> Any:
         return self._as_array().flat
+
+    @flat.setter
+    def flat(self, value: ArrayLike) -> None:
+        self._writing("__setattr__", "flat", value)
 
     def _writing(self, name: str, *args: Any, **kwargs: Any) -> Any:
         """Call a method that changes the array."""
@@ -165,14 +224,20 @@ class Unaligned:
         return self._as_array().get(out)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
+        if self.dtype.names:
+            refuse_pandas()
         return np.asarray(self._words.__array__(None, copy).view(self.dtype), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         return self._words.__array_ufunc__(ufunc, method, *inputs, **kwargs)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        loaded = tuple([x._as_array() if isinstance(x, Unaligned) else x for x in args])
-        return self._words.__array_function__(function, types, loaded, kwargs)
+        return self._words.__array_function__(function, types, args, kwargs)
+
+
+def memory_of(a: Any) -> Any:
+    """Return an array on the very bytes of an unaligned view, and anything else as it is."""
+    return a._words if type(a) is Unaligned else a
 
 
 def field(records: Array, dtype: DType, name: str) -> Any:

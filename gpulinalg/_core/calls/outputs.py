@@ -13,6 +13,7 @@ from ..._lazy.write import write_together
 from ..array.array import Array
 from ..array.results import bind, check_writeable, copy_into, new_empty, new_result, write_call
 from ..array.unaligned import Unaligned
+from ..exchange.hidden import report_copy
 from ..exchange.inputs import as_array, ours
 from ..exchange.transfer import download
 
@@ -50,6 +51,7 @@ def deliver(result: Array, out: Any, mask: Array | None = None) -> Array:
     if not broadcasts_to(result.shape, out.shape):
         raise ValueError(f"a result of shape {result.shape} does not fit an out of {out.shape}")
     if isinstance(out, np.ndarray):
+        report_copy(out)
         layout = dense(out.shape, device_dtype(out.dtype))
         download(deliver(result, new_empty(layout) if mask is None else as_array(out), mask), out)
     elif type(out) is Unaligned:
@@ -69,6 +71,8 @@ def deliver_together(
     targets, values = [], []
     for result, out in zip(results, outs, strict=True):
         if out is not None:
+            if isinstance(out, np.ndarray):
+                report_copy(out)
             # An out on the host is filled from an array of its own shape and dtype.
             target = out if isinstance(out, Array) else as_array(out)
             if mask is not None:

@@ -15,6 +15,7 @@ from ..array.templates import template
 from ..array.unaligned import Unaligned
 from ..types import DTypeLike
 from .foreign import adopt, is_foreign
+from .hidden import host_array
 from .pieces import join_pieces
 from .transfer import packed_layout, upload
 
@@ -46,7 +47,7 @@ def _stacked(items: Sequence[Any], dtype: DType | None) -> Array:
     pieces = [
         as_array(item, dtype)
         if holds_arrays([item]) or is_masked_array(item)
-        else np.asarray(item, dtype)
+        else host_array(item, dtype)
         for item in items
     ]
     shape = pieces[0].shape
@@ -69,7 +70,7 @@ def as_array(a: object, dtype: DTypeLike | None = None) -> Array:
         is_record = type(a) is tuple and dtype is not None and dtype.names
         if type(a) in (list, tuple) and not is_record and holds_arrays(a):
             return _stacked(cast("Sequence[object]", a), dtype)
-        return upload(np.asarray(a, dtype))
+        return upload(np.asarray(a, dtype) if type(a) is np.ndarray else host_array(a, dtype))
     array: Array = a
     return array if dtype is None or dtype == array.dtype else array.astype(dtype)
 

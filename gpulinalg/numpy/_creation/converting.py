@@ -10,7 +10,7 @@ import numpy as np
 from ..._backends import backend
 from ..._backends.base import DLPACK_CUDA, DLPACK_HOST, Device
 from ..._core.array.array import Array, Container
-from ..._core.array.casts import check_cast
+from ..._core.array.casts import check_cast, requested_dtype
 from ..._core.array.results import converted
 from ..._core.array.unaligned import Unaligned
 from ..._core.calls import ufuncs
@@ -51,6 +51,12 @@ def array(
     >>> gl.array_cuda([1, 2], ndmin=2)
     array([[1, 2]])
     """
+    if type(object) is Unaligned:
+        if copy is False:
+            raise ValueError("a view of elements that are not aligned needs a copy to be an array")
+        # Where NumPy copies, the result may be written. Where it gives a view, a write would be lost.
+        letter = order_letter(order, "K")
+        copy = copy or (letter in "CF" and not object.flags[letter])
     object = ours(object)
     element = None if dtype is None or isinstance(object, Array) else np.dtype(dtype).base
     given = as_array(object, element)
@@ -148,6 +154,7 @@ def fromiter(
     >>> gl.fromiter_cuda((n * n for n in range(3)), int)
     array([0, 1, 4])
     """
+    requested_dtype(dtype)
     return upload(np.fromiter(iter, dtype, count))
 
 
@@ -245,7 +252,8 @@ def require(
     if len(orders) > 1:
         raise ValueError('cannot require both "C" and "F" order')
     order: Order = "C" if "C" in orders else "F" if orders else "A"
-    array = asarray(a, dtype, order)
+    must_align = "A" in wanted and type(a) is Unaligned and not a.flags.aligned
+    array = asarray(a, dtype, order, copy=must_align or None)
     return array if all(array.flags[flag] for flag in wanted & {"W", "O"}) else array.copy(order)
 
 

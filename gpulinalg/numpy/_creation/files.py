@@ -13,7 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.array.casts import requested_element
 from ..._core.fallback import to_device, to_host
+
+# Their dtype is that of the result. A binary reader's describes the file.
+_TEXT_READERS = (np.loadtxt, np.genfromtxt)
 
 
 class _Archive(Mapping[str, Any]):
@@ -51,7 +55,15 @@ class _Archive(Mapping[str, Any]):
 def _with_transfers(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
         result = function(*to_host(args), **to_host(kwargs))
-        return _Archive(result) if isinstance(result, np.lib.npyio.NpzFile) else to_device(result)
+        if isinstance(result, np.lib.npyio.NpzFile):
+            return _Archive(result)
+        given = to_device(result)
+        if function in _TEXT_READERS:
+            columns = zip(result, given, strict=True) if type(given) is list else [(result, given)]
+            for host, array in columns:
+                if array is not host:
+                    requested_element(host.dtype)
+        return given
 
     # Not functools.wraps: doctest in Python 3.12.3 fails on a wrapped built-in.
     call.__name__ = call.__qualname__ = function.__name__

@@ -9,12 +9,13 @@ from typing import Any, Literal, SupportsIndex, TypeVar
 import numpy as np
 
 from ..._core.array.array import Array, as_shape
+from ..._core.array.casts import requested_element
 from ..._core.array.results import converted
 from ..._core.array.templates import template
 from ..._core.exchange.inputs import as_array
 from ..._core.indexing.gather import positions
 from ..._core.types import ArrayLike, DTypeLike, HostArray
-from ..._ir.dtypes import INDEX, device_dtype
+from ..._ir.dtypes import INDEX
 from ..._ir.layout import dense
 from .._elementwise.selecting import where
 from .._reductions.folding import cumprod
@@ -63,7 +64,7 @@ def tri(
     rows, columns = (max(operator.index(n), 0) for n in (N, N if M is None else M))
     k = min(max(operator.index(k), -rows), columns)
     below = positions(rows)[:, None] + k >= positions(columns)
-    return converted(below, dense((rows, columns), device_dtype(dtype)))
+    return converted(below, dense((rows, columns), requested_element(dtype)))
 
 
 def _lower_part(m: ArrayLike, k: SupportsIndex) -> tuple[Array, Array, HostArray]:
@@ -142,6 +143,6 @@ def fromfunction(
     array([[ 0,  1],
            [10, 11]])
     """
-    layout = dense(as_shape(tuple(shape)), device_dtype(dtype))
+    layout = dense(as_shape(tuple(shape)), requested_element(dtype))
     lines = meshgrid(*map(positions, layout.shape), copy=False, sparse=True, indexing="ij")
     return function(*(converted(line, layout) for line in lines), **kwargs)

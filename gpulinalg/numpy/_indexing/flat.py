@@ -76,4 +76,4 @@ class FlatIterator:
         return self.base.flatten()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
-        return self.base.reshape(-1).__array__(dtype, copy)
+        return self.base.ravel().__array__(dtype, copy)

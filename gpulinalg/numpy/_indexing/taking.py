@@ -10,6 +10,7 @@ import numpy as np
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
 from ..._core.calls.outputs import deliver, single_out
+from ..._core.exchange.hidden import report_copy
 from ..._core.exchange.inputs import as_array, as_operand, ours, promoted
 from ..._core.indexing.advanced import KnownIndex, unravel
 from ..._core.indexing.basic import assign
@@ -64,6 +65,7 @@ def writable(a: Array | HostArray, name: str) -> Array:
 
 def write_back(array: Array, original: Array | HostArray) -> None:
     if isinstance(original, np.ndarray):
+        report_copy(array)
         array.get(original)
 
 

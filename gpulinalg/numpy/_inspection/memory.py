@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.unaligned import memory_of
 from ..._core.exchange.inputs import ours
 from ..._core.types import HostArray
 from ..._ir.layout import host_view
@@ -25,7 +26,7 @@ def isfortran(a: Array | HostArray) -> bool:
 
 
 def _compare_memory(test: Callable[..., bool], a: object, b: object, max_work: int) -> bool:
-    a, b = ours(a), ours(b)
+    a, b = ours(memory_of(a)), ours(memory_of(b))
     if not isinstance(a, Array) and not isinstance(b, Array):
         return test(a, b, max_work=max_work)
     if not (isinstance(a, Array) and isinstance(b, Array)):

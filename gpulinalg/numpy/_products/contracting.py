@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
-from ..._core.array.casts import check_cast
+from ..._core.array.casts import check_cast, requested_element
 from ..._core.array.results import computed, converted, new_view
 from ..._core.array.templates import template
 from ..._core.calls import ufuncs
@@ -387,7 +387,7 @@ def einsum(
         return view if output else view[()]
 
     dtypes = tuple([x.dtype for x in (arrays if out is None else (*arrays, out))])
-    dtype = _common_dtype(dtypes) if dtype is None else device_dtype(dtype)
+    dtype = _common_dtype(dtypes) if dtype is None else requested_element(dtype)
     if dtype.kind == "V":
         raise TypeError(f"einsum is not defined for the structured dtype {dtype}")
     for source in dtypes:

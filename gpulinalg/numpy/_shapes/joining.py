@@ -12,7 +12,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 
 from ..._core.array.array import Array
-from ..._core.array.casts import check_cast
+from ..._core.array.casts import check_cast, requested_element
 from ..._core.array.results import converted, new_empty
 from ..._core.array.templates import template
 from ..._core.calls.outputs import deliver, single_out
@@ -115,7 +115,7 @@ def _joined(
     if not pieces:
         raise ValueError("need at least one array to concatenate")
     layouts, out = tuple(map(_layout, pieces)), single_out(out)
-    dtype = None if dtype is None else device_dtype(dtype)
+    dtype = None if dtype is None else requested_element(dtype)
     axis = axis if isinstance(axis, int) else operator.index(axis)
     check = _joined_layout.__wrapped__ if casting == "unsafe" else _joined_layout  # it may warn
     axis, layout = check(layouts, axis, getattr(out, "dtype", None), dtype, casting)
@@ -137,6 +137,7 @@ def _members_joined(
     member, out = array[0, ...]._layout, single_out(out)
     alone = frozenset([member])
     axis = _checked_axis(member.shape, alone, axis)
+    dtype = None if dtype is None else requested_element(dtype)
     dtype = _result_dtype(alone, getattr(out, "dtype", None), dtype, casting)
     shape = with_length(member.shape, axis, member.shape[axis] * len(array))
     check_out_shape(out, shape)

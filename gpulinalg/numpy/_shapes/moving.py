@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import SupportsIndex, TypeVar, overload
+from typing import SupportsIndex, TypeVar, cast, overload
 
 import numpy as np
 
 from ..._core.array.array import Array, as_shape
+from ..._core.array.buffers import strided_layout
 from ..._core.array.results import new_view
+from ..._core.array.unaligned import Unaligned, memory_of, opened, retyped
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, AxisLike, ShapeLike
 from ..._ir import views
-from ..._ir.layout import Shape, broadcast_shapes, dense
+from ..._ir.layout import Shape, broadcast_shapes
 from .._arguments import normalize_axis_index, normalize_axis_tuple
 from .reshaping import broadcast_to
 
@@ -284,34 +286,21 @@ def as_strided(
     """Return a view with any shape and byte strides that stay inside the allocation.
 
     A stray access would end all work on the device, so bounds are checked whatever `check_bounds`
-    says, and each stride must be a multiple of the item size.
+    says, and each stride of an aligned array must be a multiple of the item size.
 
     >>> gl.numpy.lib.stride_tricks.as_strided(gl.arange_cuda(5), (2, 3), (16, 8))
     array([[0, 1, 2],
            [2, 3, 4]])
     """
-    array = as_array(x)
-    shape = array.shape if shape is None else as_shape(tuple(shape))
-    packed = dense(shape, array.dtype)  # refuses a size that cannot be indexed
-    if strides is None:
-        strides = packed.strides if array._layout.c_contiguous else array.strides
-    else:
-        strides = tuple(map(operator.index, strides))
-        if any(stride % array.itemsize for stride in strides):
-            raise ValueError(
-                f"strides {strides} must be multiples of {array.itemsize}, the item size"
-            )
-    if len(strides) != len(shape):
-        raise ValueError(f"strides {strides} do not match the shape {shape}")
-    reaches = [stride * (n - 1) for stride, n in zip(strides, shape, strict=True)]
-    low = array._offset + sum(min(reach, 0) for reach in reaches)
-    high = array._offset + sum(max(reach, 0) for reach in reaches) + array.itemsize
-    # An empty view does not remember where in its allocation it began.
-    available = array._contents.layout.nbytes if array.size else 0
-    if packed.size and (low < 0 or high > available):
+    array = opened(as_array(memory_of(x)))
+    layout = strided_layout(array, shape, strides)
+    if type(x) is Unaligned:
+        view = retyped(array, layout.shape, layout.strides, x.dtype, 0)
+        if not writeable:
+            view.flags.writeable = False
+        return cast(Array, view)
+    if strides is not None and any(stride % array.itemsize for stride in layout.strides):
         raise ValueError(
-            f"shape {shape} with strides {strides} is out of bounds: "
-            f"it spans bytes {low} to {high} of an allocation of {available}"
+            f"strides {layout.strides} must be multiples of {array.itemsize}, the item size"
         )
-    layout = array._layout.view(shape, strides)
     return new_view(array, layout if writeable else layout.readonly())

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..._core.array.array import Array, Container, as_shape
 from ..._core.array.results import new_view
+from ..._core.array.unaligned import Unaligned
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, AxisLike, Order, ShapeLike
 from ..._ir import views
@@ -115,6 +116,8 @@ def ravel(a: ArrayLike, order: Order = "C") -> Array:
     >>> gl.ravel_cuda([[1, 2], [3, 4]], "F")
     array([1, 3, 2, 4])
     """
+    if type(a) is Unaligned:
+        return as_array(a.ravel(order))
     array, letter = as_array(a), order_letter(order, "C")
     layout = array._layout
     axes = result_axes(layout.shape, [layout]) if letter == "K" else copy_axes(layout, letter)

@@ -10,6 +10,8 @@ import numpy as np
 from ..._core.array.array import Array, as_shape
 from ..._core.array.casts import check_cast
 from ..._core.array.results import check_writeable, converted
+from ..._core.array.unaligned import memory_of
+from ..._core.exchange.hidden import report_copy
 from ..._core.exchange.inputs import as_array
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Out, ShapeLike
 from ..._ir.dtypes import FLOAT32, FLOAT64, DType
@@ -95,7 +97,7 @@ def float_dtype(dtype: DTypeLike) -> DType:
 
 def check_target(target: object, name: str) -> None:
     """Check that `target` is a host or device array that can be written."""
-    if isinstance(target, Array):
+    if isinstance(target := memory_of(target), Array):
         check_writeable(target)
     elif not isinstance(target, np.ndarray):
         raise TypeError(f"{name} must be an array, not {type(target).__name__}")
@@ -103,11 +105,18 @@ def check_target(target: object, name: str) -> None:
         raise ValueError(f"{name} is read-only")
 
 
+def check_out(out: object) -> None:
+    """Check an ``out``, and report a copy to the host before the stream moves on."""
+    check_target(out, "out")
+    if isinstance(out, np.ndarray):
+        report_copy(out)
+
+
 def size_with_out(size: Size, dtype: DType, out: Out) -> Size:
     """Check `out`, if there is one, and return the size to draw."""
     if out is None:
         return size
-    check_target(out, "out")
+    check_out(out)
     if not out.flags.forc:
         raise ValueError("out must be contiguous")
     if out.dtype != dtype:

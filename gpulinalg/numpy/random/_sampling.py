@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import MutableSequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..._core.array.array import Array, as_shape
 from ..._core.array.bounds import bounded
 from ..._core.calls import ufuncs
-from ..._core.exchange.inputs import as_array
+from ..._core.exchange.hidden import host_array
+from ..._core.exchange.inputs import as_array, ours
 from ..._core.indexing.gather import take_valid
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Out
 from ..._ir.dtypes import BOOL, FLOAT64, INDEX, INTEGERS, NUMBERS, DType
@@ -22,7 +23,16 @@ from .._creation.filling import ones
 from .._indexing.taking import take_along_axis
 from .._reductions.folding import cumsum
 from .._sorting.ordering import argsort, searchsorted
-from ._arguments import Size, check_target, delivered, finished, operand, shape_for, where_it_is
+from ._arguments import (
+    Size,
+    check_out,
+    check_target,
+    delivered,
+    finished,
+    operand,
+    shape_for,
+    where_it_is,
+)
 from ._stream import Stream
 
 # Choosing without replacement sorts the whole population, unless it is this large and this many
@@ -88,9 +98,9 @@ def _orders(stream: Stream, shape: Shape, axis: int = 0) -> Array:
 
 def population(x: ArrayLike) -> Array | HostArray:
     """Return a device array, or a host array of what a device cannot hold, such as strings."""
-    if isinstance(x, Array):
+    if isinstance(x := ours(x), Array):
         return x
-    host = np.asarray(x)
+    host = host_array(x)
     return as_array(host) if host.dtype.newbyteorder("=") in NUMBERS and host.ndim else host
 
 
@@ -112,10 +122,10 @@ def permutation(stream: Stream, x: ArrayLike, axis: int) -> Array | HostArray:
 
 def shuffle(stream: Stream, x: Array | HostArray | MutableSequence[Any], axis: int) -> None:
     length = len(x)
-    if isinstance(x, Array | np.ndarray):
+    if isinstance(items := ours(x), Array | np.ndarray):
         check_target(x, "x")
-        axis = normalize_axis_index(axis, x.ndim)
-        x[...] = _taken(x, _orders(stream, (x.shape[axis],)), axis)
+        axis = normalize_axis_index(axis, items.ndim)
+        cast(Array, x)[...] = _taken(items, _orders(stream, (items.shape[axis],)), axis)
     elif axis != 0:
         raise NotImplementedError(f"axis must be 0 to shuffle a {type(x).__name__}")
     elif isinstance(x, MutableSequence):
@@ -128,7 +138,7 @@ def shuffle(stream: Stream, x: Array | HostArray | MutableSequence[Any], axis: i
 def permuted(stream: Stream, x: ArrayLike, axis: int | None, out: Out) -> Array | HostArray:
     items = population(x)
     if out is not None:
-        check_target(out, "out")
+        check_out(out)
         if out.shape != items.shape:
             raise ValueError(f"out has shape {out.shape}, but x has {items.shape}")
         if not np.can_cast(items.dtype, out.dtype):

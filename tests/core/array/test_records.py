@@ -75,6 +75,7 @@ def same_after(statements, host):
     """Run statements on a table `t`, and compare it and what they leave in `r`."""
     theirs, ours = {"np": np, "t": host.copy("K")}, {"np": xp, "t": gl.give_cuda(host)}
     for names in (theirs, ours):
+        names["numpy"] = np
         exec(statements, names)
     assert ours["t"].dtype == host.dtype and ours["t"].tobytes() == theirs["t"].tobytes(), (
         statements
@@ -116,6 +117,12 @@ def test_packed_fields_are_read_and_written_on_the_device():
     c = np.array(t['x']); c += 1; d = t['x'].copy(); d[0] = 0; r = c, d
     r = np.arange(10.0)[t['n']], t[np.argsort(t['x'])], np.stack([t['x'], t['n']]), np.array([t['x']])
     r = np.unique(t[['n', 'x']].astype('i1,f8')), t['x'].view('i8'), t['x'].astype('f4')
+    x = t['x']; r = np.lib.stride_tricks.as_strided(x, (3, 2), x.strides * 2), np.lib.stride_tricks.as_strided(x[:1], (2,), (0,))
+    np.lib.stride_tricks.as_strided(t['x'][:1], (3,), (2 * t.itemsize,))[...] = 7
+    r = np.shares_memory(t, t['x']), np.shares_memory(t['x'], t['n']), np.may_share_memory(t['x'], t['n']), numpy.shares_memory(t['x'], t)
+    r = [t[name].flags[flag] for name in t.dtype.names for flag in ('A', 'B', 'CA', 'FA')]
+    r = np.ascontiguousarray(t['x']), np.asfortranarray(t['v']), np.ravel(t['v']), numpy.ravel(t['x']), np.require(t['x'], None, 'A'); [c.fill(2) for c in r]
+    t['z'].real = 1; t['z'].imag = t['n']; t['x'].real = 5; t['v'].flat = [1, 2]
     r = [t.view('u1')[1:17].view('f8')]""".split("\n    "),
 )
 def test_a_packed_field_is_a_view(statements):
@@ -137,6 +144,32 @@ def test_nested_packed_records():
         "t['p']['x'] = [1, 2]; t['p'][1, 0]['n'] = 3; t[2]['p']['n'][1] = 4; r = t['p']['x'], t['p']",
         np.zeros(3, NESTED),
     )
+
+
+@wide
+def test_an_unaligned_record_is_indexed_by_position_and_by_several_fields():
+    host = np.array([(1, (2, 3)), (4, (5, 6))], [("k", "u1"), ("n", [("p", "f8"), ("q", "f8")])])
+    same_after("n = t['n']; r = n[['q', 'p']].tolist(), n[0][1], len(n[0]), list(n[1])", host)
+    same_after("n = t['n']; n[['q', 'p']] = (7, 8); n[0][1] = 9", host)
+
+
+def test_a_field_is_found_by_its_title():
+    host = np.array([(1, 2)], [(("Count", "n"), "i4"), (("Size", "x"), "f8")])
+    same_after("t['Size'] += t['Count']; r = [np.zeros(1, t.dtype)['Count']]", host)
+    assert gl.give_cuda(host).get()["Size"] == 2
+
+
+def test_a_packed_field_is_shuffled_and_refuses_what_needs_an_aligned_view():
+    host = table()
+    t = gl.give_cuda(host)
+    xp.random.default_rng(0).shuffle(t["x"])
+    host["x"] = host["x"][xp.random.default_rng(0).permutation(6).get()]
+    assert t.tobytes() == host.tobytes() != table().tobytes()
+    with pytest.raises(ValueError, match="not aligned"):
+        xp.asarray(t["x"], copy=False)
+    with pytest.raises(ValueError, match="out of bounds"):
+        xp.lib.stride_tricks.as_strided(t["x"], (7,))
+    assert not xp.lib.stride_tricks.as_strided(t["x"], writeable=False).flags.writeable
 
 
 @wide

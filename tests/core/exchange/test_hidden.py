@@ -1,5 +1,8 @@
 """Copies that other code makes through ``__array__``."""
 
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -16,6 +19,13 @@ COPIERS = {
     "matrix": lambda x: np.asarray(gl.asmatrix_cuda(x)),
     "deep in SciPy": scipy.linalg.norm,
     "SciPy's atleast_1d": scipy.linalg.hankel,
+    "broadcast_arrays": lambda x: np.broadcast_arrays(np.ones(3), x),
+    "our nditer": gl.numpy.nditer,
+    "our nested_iters": lambda x: gl.numpy.nested_iters(x[None], [[0], [1]]),
+    "our asarray of flat": lambda x: gl.asarray_cuda(x.flat),
+    "our asarray of a deque": lambda x: gl.asarray_cuda(deque([x, x])),
+    "our asarray of a list with flat": lambda x: gl.asarray_cuda([x, x.flat]),
+    "our stack of flats": lambda x: gl.stack_cuda([x.flat, x.flat]),
 }
 
 
@@ -35,11 +45,50 @@ def test_a_hidden_copy_warns_at_the_users_line_or_raises(copier):
     assert change.bytes_to_host == 0
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "h += x",
+        "np.add(x, 1, out=h)",
+        "np.sum(x[None], axis=0, out=h)",
+        "np.copyto(h, x)",
+        "np.divmod(x, 2, out=(x, h))",
+        "np.put(h, k, 1)",
+        "np.putmask(h, x > 0, 1)",
+        "np.add.at(h, k, 1)",
+        "rng.random(out=h)",
+        "rng.permuted(x, out=h)",
+    ],
+)
+def test_a_write_to_a_host_array_is_reported_before_anything_changes(statement):
+    h, x, rng = np.zeros(3), gl.ones_cuda(3), gl.numpy.random.default_rng(0)
+    names = {"np": np, "h": h, "x": x, "k": gl.arange_cuda(2), "rng": rng}
+    with gl.options(host_copy="raise"), pytest.raises(NotImplementedError, match="host_copy"):
+        exec(statement, names)
+    assert not h.any() and x.all() and rng.random() == gl.numpy.random.default_rng(0).random()
+    with gl.options(host_copy="warn"), pytest.warns(gl.HostFallbackWarning) as seen:
+        exec(statement, names)
+    assert h.any() and [warning.filename for warning in seen] == ["<string>"]
+
+
+def test_only_set_options_reaches_another_thread():
+    x = gl.ones_cuda(3)
+    with ThreadPoolExecutor(1) as pool:
+        with gl.options(host_copy="raise"):
+            assert pool.submit(np.asarray, x).result().all()
+        gl.set_options(host_copy="raise")
+        try:
+            assert isinstance(pool.submit(np.asarray, x).exception(), NotImplementedError)
+        finally:
+            gl.set_options(host_copy="allow")
+
+
 def test_a_copy_that_is_asked_for_is_not_reported(tmp_path):
     x = gl.arange_cuda(3)
     with gl.options(host_copy="raise", host_fallback="allow"):
         assert gl.get_cuda(x).tolist() == x.get().tolist() == x.tolist() == [0, 1, 2]
         assert (str(x), f"{x.sum():.1f}", float(x[1])) == ("[0 1 2]", "3.0", 1)
+        assert x.get(np.zeros(3)).tolist() == gl.get_cuda(x, np.zeros(3)).tolist() == [0, 1, 2]
         np.save(tmp_path / "x.npy", x)
         assert np.packbits(x).tolist() == [96]
 
@@ -56,6 +105,30 @@ def test_numpys_as_strided_sees_the_memory_around_a_view(view):
     for ours, theirs in zip(windows(gl.give_cuda(host)), windows(host), strict=True):
         np.testing.assert_array_equal(ours, theirs, strict=True)
         assert not ours.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("view", "shape", "strides"),
+    [
+        ("x[4:4]", (3,), (8,)),
+        ("x[4:4]", (1 << 30,), (8,)),
+        ("x", (11,), None),
+        ("x[1:]", (3,), (-8,)),
+        ("x[2]", (2,), (8,)),
+    ],
+)
+def test_numpys_as_strided_cannot_leave_the_allocation(view, shape, strides):
+    with pytest.raises(ValueError, match="out of bounds"):
+        as_strided(eval(view, {"x": gl.arange_cuda(10.0)}), shape, strides)
+
+
+def test_numpys_as_strided_of_nothing_a_scalar_and_flat():
+    x = gl.arange_cuda(4.0)
+    assert as_strided(x[2:2], (0, 2), (8, 8)).shape == (0, 2)
+    assert as_strided(x[2], (2,), (0,)).tolist() == [2, 2]
+    assert as_strided(x[::-1].flat, (3,), (8,)).tolist() == [3, 2, 1]
+    with pytest.raises(TypeError, match="sequences"):
+        as_strided(x, iter([2]))
 
 
 def test_numpys_as_strided_follows_a_packed_field():
