@@ -20,6 +20,7 @@ def _add_einops_backend(backends: ModuleType) -> None:
     members = {
         "framework_name": "gpulinalg",
         "is_appropriate_type": lambda self, tensor: isinstance(tensor, Array),
+        "to_numpy": lambda self, tensor: tensor.get(),
     }
     _einops_backends.append(type("Backend", (backends.NumpyBackend,), members))
 

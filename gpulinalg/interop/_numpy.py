@@ -14,29 +14,53 @@ from .._core.array.array import Array
 from .._core.array.unaligned import Unaligned
 from .._core.calls.ufunc import UFUNCS
 from .._core.exchange.hidden import report_copy
-from .._core.fallback import on_host, to_host
+from .._core.exchange.inputs import ours
+from .._core.fallback import convert, on_host, to_host
+from ..numpy._matrix import wrapped
 from ..numpy._namespace import FUNCTIONS, device_function
 
 # SciPy makes host arrays with these, as of a gradient, and hands them to compiled code.
 _CONVERSIONS = frozenset(["atleast_1d", "atleast_2d"])
+_KNOWN = (Array, np.ndarray, Unaligned)
 
 
 def _is_foreign(kind: type, hook: str) -> bool:
-    return not issubclass(kind, Array | np.ndarray | Unaligned) and hasattr(kind, hook)
+    return not issubclass(kind, _KNOWN) and hasattr(kind, hook)
+
+
+def _host_copies(items: Any) -> Any:
+    """Do `to_host` for other code, which the ``host_copy`` option reports."""
+
+    def fetch(item: object) -> object:
+        if isinstance(item := ours(item), Array):
+            report_copy(item)
+        return to_host(item)
+
+    return convert(items, fetch)
 
 
 def array_ufunc(
     self: Array, ufunc: np.ufunc, method: str, *inputs: object, **kwargs: Any
 ) -> object:
-    if any(_is_foreign(type(x), "__array_ufunc__") for x in (*inputs, *kwargs.get("out", ()))):
-        return NotImplemented
+    has_matrix = False
+    for x in (*inputs, *kwargs.get("out", ())):
+        if isinstance(x, np.matrix):
+            has_matrix = True
+        elif _is_foreign(type(x), "__array_ufunc__"):
+            # pandas declines every array type that it does not know.
+            if hasattr(type(x), "__pandas_priority__") and "out" not in kwargs:
+                return getattr(ufunc, method)(*_host_copies(inputs), **_host_copies(kwargs))
+            return NotImplemented
     if ufunc not in UFUNCS and hasattr(sys.modules.get("scipy.special"), ufunc.__name__):
         from ..scipy import special  # noqa: F401  (it adds its ufuncs)
     own: object = UFUNCS.get(ufunc)
     if own is None and getattr(np, ufunc.__name__, None) is ufunc:
         own = FUNCTIONS.get(ufunc.__name__)
     if own is not None and hasattr(own, method):
-        return getattr(own, method)(*inputs, **kwargs)
+        result = getattr(own, method)(*inputs, **kwargs)
+        if not has_matrix or method != "__call__" or "out" in kwargs:
+            return result
+        return wrapped(result) if kwargs.get("subok", True) else result
     name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
     return on_host(name, getattr(ufunc, method), inputs, kwargs)
 
@@ -77,11 +101,8 @@ def array_function(
     name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
     if name == "broadcast_arrays" and any(isinstance(x, np.ndarray) for x in args):
         # The caller expects views of its host arrays. Matplotlib goes on to follow their strides.
-        return function(*to_host(args), **kwargs)
+        return function(*_host_copies(args), **kwargs)
     if name in _CONVERSIONS and package_of(sys._getframe(1)) == "scipy":
-        for array in args:
-            if isinstance(array, Array):
-                report_copy(array)
-        return function(*to_host(args))
+        return function(*_host_copies(args))
     own = device_function(name)
     return own(*args, **kwargs) if own else on_host(name, function, args, kwargs)

@@ -44,6 +44,39 @@ def test_xarray():
     assert len(a[mask.get()]) == mask.sum()
 
 
+def test_the_ways_round_for_xarray():
+    import xarray
+
+    d = xarray.DataArray(gl.give_cuda([-1.0, 3, 2]), {"t": [7, 8, 9]}, "t")
+    with pytest.raises(ValueError, match="dimensions"):
+        d.idxmax()
+    assert d.as_numpy().idxmax() == 8
+    d.values[d.values < 0] = 0
+    assert d.data[0] == -1
+    d.data[d.data < 0] = 0
+    assert d.data[0] == 0
+
+
+@pytest.mark.filterwarnings("ignore:The unit of the quantity is stripped")
+def test_numpys_as_strided_sees_through_wrappers():
+    import pint
+    import xarray
+
+    x, units = gl.arange_cuda(8.0)[::-1], pint.UnitRegistry(["meter = [length] = m"])
+    as_strided = np.lib.stride_tricks.as_strided
+    assert as_strided(xarray.DataArray(x), (4,), (-8,)).tolist() == [7, 6, 5, 4]
+    assert as_strided(units.Quantity(x, "m"), (4,), (-8,)).tolist() == [7, 6, 5, 4]
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_host_matrix_on_the_left_keeps_its_class():
+    def results(x):
+        m, x = np.matrix(HOST[:3]), x[3:6]
+        return [(m - x) * x, (m + x) * x, (m @ x) * x, divmod(m, x)[1] * x, (m > x) * x, m @ x[0]]
+
+    on_the_host(results, 1e-10)
+
+
 def test_pint():
     import pint
 
@@ -70,6 +103,13 @@ def test_einops():
             einops.pack([x, x[:, 0]], "a *")[0],
         ]
     )
+
+
+def test_einops_gives_a_host_array_when_asked():
+    import einops
+
+    host = einops.asnumpy(gl.give_cuda(HOST))
+    assert type(host) is np.ndarray and (host == HOST).all()
 
 
 def test_einops_may_be_imported_first():
@@ -122,6 +162,7 @@ def test_pandas():
         a = frame["a"].copy()
         chosen = [a.iloc[mask], a.loc[mask], a[mask], frame[mask], frame.iloc[mask, 1:]]
         a[mask] = 0
+        chosen += [np.maximum(a, x[:, 1]), np.arctan2(x[:, :2], frame)]
         return [*chosen, a, a.iloc[np.argsort(x[:, 0])], a + x[:, 1], pandas.Series(mask)]
 
     on_the_host(results)
@@ -144,6 +185,41 @@ def test_the_ways_round_for_pandas():
             call(key)
         call(plain(key))
     assert frame[0].max() == 0
+
+
+def test_a_ufunc_of_a_series_reports_its_copy():
+    import pandas
+
+    with gl.options(host_copy="raise"), pytest.raises(NotImplementedError, match="host_copy"):
+        np.maximum(pandas.Series([1.0]), gl.ones_cuda(1))
+
+
+def test_pandas_takes_records_from_the_host_only():
+    import pandas
+
+    t = gl.give_cuda(np.array([(1, (2, 3))] * 3, [("k", "u1"), ("n", "f8,f8")]))
+    for make in (pandas.DataFrame, pandas.DataFrame.from_records):
+        for records in (t, t["n"]):
+            with pytest.raises(TypeError, match="get"):
+                make(records)
+        assert make(t["n"].get()).to_dict("list") == {"f0": [2] * 3, "f1": [3] * 3}
+    assert pandas.Series(t["n"]["f1"]).tolist() == [3] * 3
+
+
+def test_the_ways_round_for_scalars_and_masks_in_pandas():
+    import pandas
+
+    frame = pandas.DataFrame({"a": [1, 2], "b": [3.0, 4]})
+    k, nan = gl.arange_cuda(2), gl.full_cuda(2, np.nan).sum()
+    assert not frame.assign(c=nan)["c"].isna().any()
+    assert frame.assign(c=nan.item())["c"].isna().all()
+    with pytest.raises(KeyError):
+        frame.loc[k[0], "b"]
+    assert frame.loc[k[0].item(), "b"] == 3
+    with pytest.raises(AssertionError, match="indexer"):
+        frame.iloc[k > 0] = 0
+    frame.iloc[(k > 0).get()] = 0
+    assert frame["b"].tolist() == [3, 0]
 
 
 def test_matplotlib():
