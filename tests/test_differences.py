@@ -65,6 +65,16 @@ def test_strings_are_refused_and_byte_order_is_native():
         lambda dtype: xp.ones(2, dtype),
         lambda dtype: xp.ones_like([0, 0], dtype),
         lambda dtype: xp.arange(1, 3, dtype=dtype),
+        lambda dtype: xp.concatenate([xp.ones(1, "u1")] * 2, dtype=dtype),
+        lambda dtype: xp.concatenate(xp.ones((2, 1), "u1"), dtype=dtype),
+        lambda dtype: xp.stack([xp.ones((), "u1")] * 2, dtype=dtype),
+        lambda dtype: xp.fromiter([1, 2], dtype),
+        lambda dtype: xp.loadtxt(["1 2"], dtype),
+        lambda dtype: xp.genfromtxt(["1 2"], dtype),
+        lambda dtype: xp.tri(2, dtype=dtype)[0],
+        lambda dtype: xp.fromfunction(lambda i: i + 1, (2,), dtype=dtype),
+        lambda dtype: xp.einsum("i,i->i", *[xp.ones(2, "u1")] * 2, dtype=dtype),
+        lambda dtype: xp.asmatrix([1, 2], dtype).A1,
     ],
 )
 def test_asking_for_big_endian_warns(call):
@@ -72,6 +82,14 @@ def test_asking_for_big_endian_warns(call):
         result = call(">u2")
     assert [warning.filename for warning in seen] == [__file__]
     assert result.dtype == "=u2" and result[0] == 1
+
+
+def test_only_a_host_buffer_is_read_as_big_endian():
+    a = xp.ndarray((2,), ">u2", b"\0\0\1\0\2", 1)
+    assert a.tolist() == [1, 2] and not a.flags.writeable
+    assert xp.ndarray(1, [("v", ">u2", (2,))], b"\0\1\0\2")["v"].tolist() == [[1, 2]]
+    with pytest.raises(ValueError, match="byte order"):
+        xp.ndarray((2,), ">u2", a)
 
 
 def test_a_matrix_becomes_a_plain_array():
@@ -220,11 +238,20 @@ def test_unique_values_are_always_sorted():
         assert result.tolist() == [1, 7, 30, 200, 1000]
 
 
-@pytest.mark.parametrize("name", ["nanmax", "nanmean", "nanmedian"])
+@pytest.mark.parametrize("name", ["nanmax", "nanmean", "nanmedian", "nanvar", "nanstd"])
 def test_a_slice_of_only_nan_gives_no_warning(name):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert math.isnan(getattr(xp, name)([np.nan, np.nan]))
+
+
+@pytest.mark.parametrize("function", [xp.nanvar, xp.nanstd])
+def test_too_few_degrees_of_freedom_warn_where_the_shape_shows_it(function):
+    x = gl.give_cuda([[1, np.nan], [2, 3]])
+    for _ in range(3):  # a template must not lose the warning
+        with pytest.warns(RuntimeWarning, match="Degrees of freedom"):
+            assert np.isnan(function(x, 1, ddof=2)).all()
+    assert np.isnan(function(x, 1, ddof=1)).tolist() == [True, False]
 
 
 def test_integer_quantiles_do_not_wrap():

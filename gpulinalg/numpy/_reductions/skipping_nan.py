@@ -8,6 +8,7 @@ from typing import SupportsIndex
 
 import numpy as np
 
+from ..._callers import warn_the_user
 from ..._core.array.array import Array
 from ..._core.array.results import computed
 from ..._core.array.templates import template
@@ -152,6 +153,9 @@ def _spread(
     lost = ddof if correction is MISSING else correction
     may_run_short = can_be_nan(array) and lost > 0
     result = function(array, axis, dtype, None if may_run_short else out, ddof, keepdims, **options)
+    if can_be_nan(array) and result.size and array.size <= lost * result.size:
+        # Even with no NaN, the slices are too short. To learn of any other would mean a wait.
+        warn_the_user("Degrees of freedom <= 0 for slice.", RuntimeWarning)
     if can_be_nan(array) and mean is not MISSING and dtype is None and out is None:
         # A wider mean widens the plain functions' result, but not these ones'.
         result = result.astype(real_dtype(array.dtype), copy=False)
