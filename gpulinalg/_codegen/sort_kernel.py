@@ -13,6 +13,9 @@ from .kernel import BLOCK, Kernel, Source, c_type, ceil_div
 SHORT_ROW = 2048
 TILE = 4096
 DIGITS = 256
+_MOST_COUNTED = 8
+# A block counts several tiles only if this many blocks remain, which fill the device.
+_FEWEST_BLOCKS = 2048
 
 TALLY = np.dtype(np.uint32)
 
@@ -45,11 +48,13 @@ def radix_kernels(dtype: DType, rows: int, length: int, with_columns: bool) -> l
     scatter = f"scatter<{str(with_columns).lower()}>({outputs})"
     # The blocks that a multiprocessor must hold, which leaves each thread its registers.
     blocks = 4 if dtype.itemsize <= 4 and not with_columns else 3
+    counted = min(max(rows * tiles // _FEWEST_BLOCKS, 1), tiles, _MOST_COUNTED)
     kernels = []
-    for call, addresses in (("count()", 2), (scatter, 6)):
+    for call, addresses, bits in (("count(bits)", 2, counted.bit_length() - 1), (scatter, 6, 0)):
         source = _source()
         sizes = f"u32({source.constant('length', length)}), u32({source.constant('tiles', tiles)})"
+        source.constant("bits", bits)
         source.line(f"RadixPass<{kind}>{{({kind}*)arg1, (u32*)arg2, {sizes}, arg0}}.{call};")
-        slots = [TALLY, *[None] * addresses]
-        kernels.append(source.finish(slots, (rows * tiles, 1), BLOCK, f"{BLOCK}, {blocks}"))
+        slots, grid = [TALLY, *[None] * addresses], (rows * ceil_div(tiles, 1 << bits), 1)
+        kernels.append(source.finish(slots, grid, BLOCK, f"{BLOCK}, {blocks}"))
     return kernels

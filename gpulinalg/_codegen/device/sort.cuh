@@ -10,6 +10,7 @@ constexpr u32 kSortBlock = 256;
 constexpr u32 kShortRow = 2048;
 constexpr u32 kSortTile = 4096;
 constexpr u32 kDigits = 256;
+constexpr u32 kMostCounted = 8;
 
 // A key and its column. The network below is not stable, so the column breaks ties; that also keeps
 // the padding last.
@@ -86,8 +87,8 @@ __device__ inline void sort_short_rows(const T* in, T* out, i64* order, i64 rows
   }
 }
 
-// Long rows: one pass of a radix sort, a byte at a time from the lowest, with a block for each
-// tile. `count` makes each tile's histogram of digits, a scan kernel then turns those into running
+// Long rows: one pass of a radix sort, a byte at a time from the lowest, in tiles.
+// `count` makes each tile's histogram of digits, a scan kernel then turns those into running
 // totals, and `scatter` moves the elements to their places.
 template <class T>
 struct RadixPass {
@@ -105,22 +106,30 @@ struct RadixPass {
     return counts + (row() * kDigits + threadIdx.x) * tiles + blockIdx.x % tiles;
   }
 
-  __device__ void count() const {
-    __shared__ u32 seen[kDigits];
-    const T* tile = in + row() * length + start();
-    const u32 valid = length - start();
-    T items[kEach];
-#pragma unroll
-    for (u32 k = 0; k < kEach; ++k)
-      items[k] = tile[smaller(k * kSortBlock + threadIdx.x, valid - 1)];
-    seen[threadIdx.x] = 0;
+  // A block takes `1 << bits` neighbouring tiles, so that their counts of a digit are one write.
+  __device__ void count(u32 bits) const {
+    __shared__ u32 seen[kMostCounted][kDigits + kWarp / kMostCounted];
+    const u32 me = threadIdx.x, groups = ((tiles - 1) >> bits) + 1;
+    const u32 first = blockIdx.x % groups << bits, own = smaller(tiles - first, 1u << bits);
+    const i64 own_row = blockIdx.x / groups;
+    for (u32 tile = 0; tile < own; ++tile) seen[tile][me] = 0;
     __syncthreads();
+    for (u32 tile = 0; tile < own; ++tile) {
+      const u32 begin = (first + tile) * kSortTile, valid = length - begin;
+      const T* source = in + own_row * length + begin;
+      T items[kEach];
 #pragma unroll
-    for (u32 k = 0; k < kEach; ++k) {
-      if (k * kSortBlock + threadIdx.x < valid) atomicAdd(seen + digit(items[k]), 1u);
+      for (u32 k = 0; k < kEach; ++k) items[k] = source[smaller(k * kSortBlock + me, valid - 1)];
+#pragma unroll
+      for (u32 k = 0; k < kEach; ++k) {
+        if (k * kSortBlock + me < valid) atomicAdd(seen[tile] + digit(items[k]), 1u);
+      }
     }
     __syncthreads();
-    *own_count() = seen[threadIdx.x];
+    for (u32 at = me; at < kDigits << bits; at += kSortBlock) {
+      const u32 d = at >> bits, tile = at - (d << bits);
+      if (tile < own) counts[(own_row * kDigits + d) * tiles + first + tile] = seen[tile][d];
+    }
   }
 
   // Returns the lanes whose digit has this bit as `d` has it. From C++, the compiler makes nearly

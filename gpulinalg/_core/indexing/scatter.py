@@ -19,6 +19,7 @@ from ..array.array import Array
 from ..array.moves import joined
 from ..array.results import bind, computed, converted, copy_into, new_empty, new_result
 from ..array.routines import by_routine
+from ..array.templates import template
 from ..calls import ufuncs
 from ..calls.reduce import reduce, scan
 from .gather import gather, positions, remembered
@@ -86,19 +87,25 @@ def _in_rows(flat: Array) -> Array:
     return flat.reshape(-1, _BITS)
 
 
+@template
+def _packed(mask: Array) -> Array:
+    bits = _in_rows(mask).astype(_WORD) << positions(_BITS).astype(_WORD)
+    return reduce(SUM, bits, _WORD, (1,), False)
+
+
 def _compact_by_words(values: Array, mask: Array) -> Array:
     """Pack the mask into bits, so that only one element in `_BITS` needs a running count."""
     with fusing():
-        bit = positions(_BITS).astype(_WORD)
-        words = computed(reduce(SUM, _in_rows(mask).astype(_WORD) << bit, _WORD, (1,), False))
+        words = computed(_packed(mask))
         through = scan(SUM, ufuncs.bitwise_count(words), _counter_for(mask.size), 0)
+        # These are recorded before the wait, while the device is still busy.
+        rest = words[:, None] >> positions(_BITS).astype(_WORD)
+        operands = through[:, None] - ufuncs.bitwise_count(rest), _in_rows(values), rest & 1
         is_stored, find = mask._contents.address is not None, through[-1:].item
         count = remembered(mask, find, "count") if is_stored else find()
         result = new_empty(dense((count,), values.dtype))
         if count:
-            rest = words[:, None] >> bit
-            places = through[:, None] - ufuncs.bitwise_count(rest)
-            scatter(result, places, _in_rows(values), rest & 1)
+            scatter(result, *operands)
     return result
 
 

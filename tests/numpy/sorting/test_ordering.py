@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._codegen import sort_kernel
 from tests.support import DTYPES, Batch, compare, compare_lines, hard_values, sample
 
 
@@ -44,11 +45,21 @@ def test_every_dtype_sorts_stably(dtype):
         (4097,),
         (3, 8200),
         (700, 3),
+        (70, 33),
+        (9, 500),
         (3, 1025),
     ],
     ids=str,
 )
 def test_row_lengths(shape):
+    compare(both_sorts, shuffled(shape, "f4"))
+
+
+@pytest.mark.only("simulator", "cuda")
+@pytest.mark.parametrize("shape", [(3, 12_289), (2, 36_001)], ids=str)
+def test_a_block_that_counts_several_tiles(shape, monkeypatch):
+    monkeypatch.setattr(sort_kernel, "_FEWEST_BLOCKS", 1)
+    assert sort_kernel.radix_kernels(np.dtype("f4"), *shape, False)[0].grid[0] <= 4
     compare(both_sorts, shuffled(shape, "f4"))
 
 
