@@ -50,7 +50,7 @@ def _is_too_long(node: Node) -> bool:
 
 def cut_if_too_long(node: Node) -> None:
     if _is_too_long(node) and _measured(node) and _is_too_long(node):
-        _cut_below(node)
+        _cut_below(node, set())
 
 
 def _recent_state() -> list[Node]:
@@ -74,17 +74,22 @@ def _store_state(first: Node, variables: list[Node], origin: Step) -> None:
     relieve(first.layout.nbytes)
 
 
-def _cut_below(node: Node) -> None:
-    """Store what `node` is made from, so that a new chain starts with it."""
+def _cut_below(node: Node, done: set[Node]) -> None:
+    """Store what `node` is made from, so that a new chain starts with it.
+
+    What expands is stored only if its chain stays too long without its smaller parts.
+    """
+    done.add(node)
     below = [x for x in map(node_of, node.operands) if x is not None]
     variables = [x for x in _recent_state() if x is not node]
     for operand in sorted(below, key=lambda operand: -operand.depth):
-        if operand.depth < SOFT_DEPTH // 2:
-            break
+        if operand.depth < SOFT_DEPTH // 2 or operand in done:
+            continue
         if expands(operand, nodes_below(operand)):
-            _cut_below(operand)
-        else:
-            _store_state(operand, variables, node.step)
+            _cut_below(operand, done)
+            if operand.depth < HARD_DEPTH:
+                continue
+        _store_state(operand, variables, node.step)
     if node.address is None:
         node.depth = max([operand.depth for operand in below], default=0) + 1
         node.origin, node.loops = node.step, True
@@ -102,16 +107,19 @@ def cut_before_reading(node: Node) -> None:
             _store_state(first, variables, node.origin)
 
 
-def _costly_variables(node: Node) -> list[Node]:
+def _costly_variables(node: Node, known: dict[Node, list[Node]]) -> list[Node]:
     """Return what to store to make a node cheap: itself, unless it is a cheap use of other arrays."""
+    if node in known:
+        return known[node]
     if node.address is not None or not is_worth_storing(node, nodes_below(node)):
         return []
     below = [x for x in map(node_of, node.operands) if x is not None]
     is_cheap = node.step.cost < LOAD_COST and all([x.holder() is not None for x in below])
     found = []
     if is_cheap or node.step.moves:
-        found = [variable for operand in below for variable in _costly_variables(operand)]
-    return found or [node]
+        found = [variable for operand in below for variable in _costly_variables(operand, known)]
+    known[node] = list(dict.fromkeys(found)) or [node]
+    return known[node]
 
 
 def cut_before_stencil(node: Node, is_certain: bool) -> None:
@@ -121,7 +129,7 @@ def cut_before_stencil(node: Node, is_certain: bool) -> None:
     """
     if not is_certain and not any([x.step.moves and x.address is None for x in nodes_below(node)]):
         return
-    variables = list(dict.fromkeys(_costly_variables(node)))
+    variables = _costly_variables(node, {})
     first: Node
     for first in variables:
         if first.address is None:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._lazy.policy import HARD_DEPTH
 from tests.support import BACKEND, assert_same, memory_within, run_python, sample
 
 in_a_process = pytest.mark.only("cpu", "cuda")
@@ -317,3 +318,25 @@ def test_a_waiting_write_keeps_an_input_that_is_stored_after_it_was_made(between
         exec(f"b = 3 * a; a[...] = b + 1\n{between}\n{write}", names)
         results.append([np.asarray(names[name]) for name in "ab"])
     np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("body", ["x = x * 0.5 + 1", "x = (x + x * x) * 0.25", "x += x; x *= 0.5"])
+def test_a_loop_over_an_outer_product_keeps_a_short_chain(body):
+    found = []
+    for xp in (gl.numpy, np):
+        names = {"x": xp.array(sample((40, 1))) * xp.array(sample(50)) / 4}
+        for _ in range(100):
+            exec(body, names)
+            assert xp is np or names["x"]._contents.depth <= 2 * HARD_DEPTH
+        found.append(names["x"])
+    assert_same(*found)
+
+
+def test_a_stencil_visits_each_array_of_a_recurrence_once():
+    found = []
+    for xp in (gl.numpy, np):
+        terms = [xp.array(sample(99)) / 3, xp.array(sample(99)) / 7]
+        for number in range(50):
+            terms.append([xp.add, xp.subtract, xp.maximum][number % 3](*terms[-2:]))
+        found.append(terms[-1][1:] + terms[-1][:-1])
+    assert_same(*found)

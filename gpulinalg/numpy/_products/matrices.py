@@ -238,7 +238,8 @@ def dot(a: ArrayLike, b: ArrayLike, out: Out = None) -> Array:
         if out.shape != shape or out.dtype != dtype or not out.flags.c_contiguous:
             raise ValueError(f"out for dot must be a C-ordered array of {dtype} and shape {shape}")
     if not x.ndim or not y.ndim:
-        return ufuncs.multiply(x, y, out=out)
+        is_blas = x.ndim + y.ndim <= 2 and np.result_type(x.dtype, y.dtype).char in "fdFD"
+        return ufuncs.multiply(x, y, out=out, order="C" if is_blas else "K")
     if y.ndim <= 2:
         return matmul(x, y, out, order="C")
     columns = y.transpose(inner, *range(inner), -1)

@@ -199,6 +199,7 @@ def test_out_and_keywords():
         a = np.asfortranarray(sample((2, 3, 5, 5), int) * 1.0); a @ a, a @ a[0, 0]
         np.ones((2, 0)) @ np.ones((0, 2))
         np.dot(2, np.ones(3, 'f4')), np.dot(2, 3)
+        [np.dot(2, sample(shape, kind).T) for shape in [(3, 4), (2, 3, 4)] for kind in 'dlFe']
         """,
         **EXACT,
     )
