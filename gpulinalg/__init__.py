@@ -15,7 +15,7 @@ from ._transfer import get_cuda, give_cuda
 from .interop._imports import watch_imports as _watch_imports
 from .numpy._namespace import FUNCTIONS as _FUNCTIONS
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _OWN = [
     "Array",
     "HostFallbackWarning",

@@ -1,4 +1,4 @@
-"""Lists the public names and signatures. At a release: ``python -m tests.api > tests/stored/X-api.txt``.
+"""Lists the public names and signatures, which `scripts.store_release` keeps for each release.
 
 What is NumPy's own, or differs with its version, is left out.
 """

@@ -24,6 +24,7 @@ from tests.calls import watching
 from tests.kernel_choice import one_launch_each
 
 ROOT = Path(__file__).parent.parent
+RELEASES = sorted(path.name.partition("-")[0] for path in ROOT.glob("tests/stored/*-api.txt"))
 BACKEND = os.environ.get("GPULINALG_TESTS_ON", "cpu")
 #: The product follows SciPy 1.18. Where 1.17 differs, a test converts that one's result.
 OLDER_SCIPY = np.lib.NumpyVersion(scipy.__version__) < "1.18.0"

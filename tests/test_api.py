@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 
 from tests import api
-from tests.support import ROOT
+from tests.support import RELEASES, ROOT
 
 pytestmark = pytest.mark.only("cpu")
 
@@ -60,7 +60,7 @@ def test_a_signature_may_not_change(new):
     assert not takes_every_call(new, "(a, b=1, *, c=2, **k)")
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_name_and_signature_of_a_release_is_kept(release):
     broken = []
     lines = (ROOT / f"tests/stored/{release}-api.txt").read_text().splitlines()

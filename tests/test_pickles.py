@@ -13,7 +13,7 @@ import pytest
 
 import gpulinalg as gl
 from tests import api
-from tests.support import DTYPES, ROOT, assert_same, run_python, sample
+from tests.support import DTYPES, RELEASES, ROOT, assert_same, run_python, sample
 
 
 def arrays(xp):
@@ -136,9 +136,12 @@ def test_stored_functions_and_result_tuples_are_still_found():
     assert_same(stored["unique"], [np.unique_all(x), np.unique_counts(x), np.unique_inverse(x)])
 
 
-# Each value is a pickle of its own. An object's key is the expression that made it under 0.1.0, with
-# `np` for gpulinalg.numpy and `x()` for MATRIX on the device.
-STORED = pickle.loads((ROOT / "tests/stored/0.1.0-objects.pickle").read_bytes())
+# Each value is a pickle of its own. An object's key is the expression that made it, with `np` for
+# gpulinalg.numpy and `x()` for MATRIX on the device.
+STORED = {
+    release: pickle.loads((ROOT / f"tests/stored/{release}-objects.pickle").read_bytes())
+    for release in RELEASES
+}
 MATRIX = np.array([[2.0, 1], [1, 3]])
 xp = gl.numpy
 
@@ -190,6 +193,12 @@ def launched(call):
     return check
 
 
+def is_sparse(name, wanted=MATRIX):
+    return lambda a: type(a).__name__ == name and np.array_equal(a.toarray().get(), wanted)
+
+
+SPARSE = [f"{x}_{kind}" for x in "csr csc coo dia lil dok".split() for kind in ("array", "matrix")]
+PACKED = "np.array([(1, 2.5), (3, 4.5)], 'i4,f8')"
 FLIP = "LinearOperator((2, 2), np.flip, np.flip, dtype=float)"
 MINUS = "gl.ufunc('x, y', 'x - y', twin=numpy.subtract)"
 PLAN = "gl.explain(np.ones(1 << 16) + 1)"
@@ -302,17 +311,29 @@ WORKS = {
     "gl.vec.make_float2(1, 2)": lambda x: x["y"] == 2,
     "gl.give_cuda(gl.vec.make_float2(1, 2))": lambda x: isinstance(x, gl.Array) and x["y"] == 2,
     "misc.get_current_device()": lambda device: device.compute_capability() == (0, 0),
+    "arrays(np)": lambda loaded: assert_all_there(loaded) is None,
+    **{f"sp.{name}(x(), copy=True)": is_sparse(name) for name in SPARSE},
+    "sp.csr_array(x())[0]": is_sparse("coo_array", MATRIX[0]),
+    "sp.csr_matrix(x()).todense()": gives(lambda m: m * m, MATRIX @ MATRIX),
+    "np.asmatrix(x())": gives(lambda m: m * m, MATRIX @ MATRIX),
+    PACKED: lambda table: table.itemsize == 12 and table["f1"].tolist() == [2.5, 4.5],
+    f"{PACKED}['f1']": gives(lambda field: field + 1, [3.5, 5.5]),
+    "np.polynomial.Chebyshev([1, 2])": gives(lambda p: p(matrix()), 1 + 2 * MATRIX),
+    "gl.scipy.special.xlogy": gives(lambda f: f(matrix(), 1), 0 * MATRIX),
 }
 
 
-@pytest.mark.parametrize("expression", STORED["objects"])
-def test_an_object_from_the_first_release_still_works(expression):
+@pytest.mark.parametrize(
+    ("release", "expression"), [(x, text) for x in STORED for text in STORED[x]["objects"]]
+)
+def test_an_object_from_a_release_still_works(release, expression):
     with gl.options(host_fallback="allow"):
-        assert WORKS[expression](pickle.loads(STORED["objects"][expression]))
+        assert WORKS[expression](pickle.loads(STORED[release]["objects"][expression]))
 
 
-def test_methods_and_other_functions_from_the_first_release_are_found_and_pickle_again():
-    for place, data in STORED["names"].items():
+@pytest.mark.parametrize("release", RELEASES)
+def test_methods_and_other_functions_from_a_release_are_found_and_pickle_again(release):
+    for place, data in STORED[release]["names"].items():
         path, name = place.split(":")
         wanted, loaded = operator.attrgetter(name)(import_module(path)), pickle.loads(data)
         for item in (loaded, pickle.loads(pickle.dumps(loaded))):

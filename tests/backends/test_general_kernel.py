@@ -12,7 +12,16 @@ from gpulinalg._ir import ops
 from tests.kernel_choice import compiles_finishing
 from tests.lazy import random_programs
 from tests.lazy.test_random_programs import PROGRAMS
-from tests.support import BACKEND, assert_values, counted, hard_values, outcome, quiet, sample
+from tests.support import (
+    BACKEND,
+    DTYPES,
+    assert_values,
+    counted,
+    hard_values,
+    outcome,
+    quiet,
+    sample,
+)
 
 on_a_device = pytest.mark.only("simulator", "cuda")
 xp = gl.numpy
@@ -54,13 +63,12 @@ def test_random_programs_do_not_depend_on_when_compiles_finish(group, monkeypatc
 
 
 @on_a_device
-@pytest.mark.parametrize("dtype", ["?", "u1", "i4", "i8", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_every_op_has_an_instruction_with_its_bits(dtype):
     values = np.r_[hard_values(dtype), sample(60, dtype)]
     inputs = [gl.give_cuda(np.roll(values, 7 * n)) for n in range(3)]
-    if dtype[0] == "i":
+    if dtype.kind == "i":
         inputs[1] = gl.give_cuda(abs(values) % 70)  # exponents
-    known = {np.dtype(x) for x in "? u1 i4 i8 u8 f4 f8 c8 c16".split()}
     ufuncs = [
         (getattr(xp, ufunc.__name__), ufunc.nin)
         for ufunc in ops.TABLE
@@ -71,7 +79,6 @@ def test_every_op_has_an_instruction_with_its_bits(dtype):
             tuple,
         )
         and loop[0] == dtype
-        and known.issuperset(loop)
     ]
 
     def work():
@@ -123,6 +130,18 @@ def test_what_fuses_needs_no_compiler(line, side):
 
 
 @on_a_device
+@pytest.mark.parametrize("dtype", ["i1", "i2", "u2", "u4", "f2"])
+def test_narrow_dtypes_are_gathered_and_reduced_with_no_compiler(dtype):
+    a, i = gl.give_cuda(sample((70, 50), dtype)), gl.give_cuda([4, 0, 4, 8])
+
+    def work():
+        chosen = xp.where(a > 1, a, a[::-1])
+        return a[i], chosen, a.max(0), a.argmin(), a.sum(1, dtype), xp.searchsorted(a[0, :1], a)
+
+    assert assert_same_bits(work).compile_waits == 0
+
+
+@on_a_device
 def test_writes_and_scatters_need_no_compiler():
     def work():
         x, v, counts = (gl.give_cuda(sample(3000, dtype)) for dtype in ("f8", "f4", "i8"))
@@ -162,7 +181,7 @@ def test_python_and_the_header_agree():
 
 
 @pytest.mark.only("cpu")
-@pytest.mark.parametrize(("level", "architecture"), [(0, "sm_75"), (2, "sm_90")])
+@pytest.mark.parametrize(("level", "architecture"), [(0, "sm_75"), (3, "sm_90")])
 def test_nvrtc_compiles_it(level, architecture):
     from gpulinalg._backends.cuda.compiler import compile_unit
 

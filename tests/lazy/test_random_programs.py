@@ -10,7 +10,7 @@ from tests.lazy.random_programs import Writer, run
 from tests.support import BACKEND, assert_same, assert_values, hard_values, outcome, sample
 
 PROGRAMS = int(os.environ.get("GPULINALG_TEST_PROGRAMS", {"simulator": 40}.get(BACKEND, 400)))
-GROUPS = 20
+GROUPS = max(20, PROGRAMS // 100)
 
 
 def check(lines):

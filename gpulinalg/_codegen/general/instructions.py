@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ..._ir import lookups, ops, random_ops, reductions
-from ..._ir.dtypes import BOOL, FLOAT64, INDEX, NUMBERS, DType
+from ..._ir.dtypes import BOOL, FLOAT16, FLOAT64, INDEX, NUMBERS, DType
 from ..._ir.ops import Op
 from ..._ir.reductions import Reduction
 from ..kernel import EXACT, MAX_BLOCK, Unit, c_type, op_call, reduction_struct
@@ -34,7 +34,7 @@ _PER_FUNCTION = 256
 # would make each call save its registers.
 _OPTIONS = ("--jump-table-density=0", "--Ofast-compile=min", "-Xptxas=-Ofc=0", "--minimal")
 
-_LEVEL_DTYPES = ("? i8 f8", "i4 u1 u8 f4", "c8 c16")
+_LEVEL_DTYPES = ("? i8 f8", "i4 u1 u8 f4", "c8 c16", "i1 i2 u2 u4 f2")
 _LEVEL_OF = {np.dtype(x): n for n, names in enumerate(_LEVEL_DTYPES) for x in names.split()}
 _BY_CODE = {code: np.dtype(code) for code in np.typecodes["All"] if np.dtype(code) in _LEVEL_OF}
 # The first level has the ops of up to this cost, and these.
@@ -91,7 +91,7 @@ def _loops() -> Iterator[Key]:
                     if _BY_CODE[inputs[0]].kind in op.templates:  # a later NumPy may add loops
                         yield op, *[_BY_CODE[code] for code in inputs + result]
     for source, target in product(NUMBERS, NUMBERS):
-        if source != target and (source in _LEVEL_OF or target in _LEVEL_OF):
+        if source != target:
             yield ops.COPY, source, target
     for dtype in _LEVEL_OF:
         yield ops.WHERE, BOOL, dtype, dtype, dtype
@@ -118,11 +118,10 @@ def _op_rows(loops: Iterable[Key], least_level: int) -> Iterator[_Row]:
 
 
 def _reductions() -> list[tuple[Reduction, DType]]:
-    """Return each reduction with each accumulator."""
+    """Return each reduction with each accumulator, which is never float16."""
     only = {reductions.ANY: BOOL, reductions.ALL: BOOL, reductions.DEVIATION: FLOAT64}
-    return [
-        (x, dtype) for x in reductions.TABLE for dtype in _LEVEL_OF if only.get(x, dtype) == dtype
-    ]
+    dtypes = [dtype for dtype in _LEVEL_OF if dtype != FLOAT16]
+    return [(x, dtype) for x in reductions.TABLE for dtype in dtypes if only.get(x, dtype) == dtype]
 
 
 def _reduction_rows() -> Iterator[_Row]:
