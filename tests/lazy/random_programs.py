@@ -88,6 +88,8 @@ class Writer:
         if not np.can_cast(np.asarray(self.value(source)).dtype, array.dtype):
             source = "True"
         if array.dtype.kind in "iu" and rng.random() < 0.6:
+            # NumPy may crash, rather than raise, on values with too many axes.
+            np.broadcast_to(self.value(source), self.value(f"{x}[{index}]").shape)
             return f"np.add.at({x}, numpy.s_[{index}], first({source}))"
         return f"{x}[{index}] {rng.choice(('=', '=', '+='))} first({source})"
 
