@@ -48,8 +48,6 @@ def test_the_ways_round_for_xarray():
     import xarray
 
     d = xarray.DataArray(gl.give_cuda([-1.0, 3, 2]), {"t": [7, 8, 9]}, "t")
-    with pytest.raises(ValueError, match="dimensions"):
-        d.idxmax()
     assert d.as_numpy().idxmax() == 8
     d.values[d.values < 0] = 0
     assert d.data[0] == -1

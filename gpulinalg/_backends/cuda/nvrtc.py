@@ -5,6 +5,7 @@ It imports nothing that is slow to load, since a process is started for each ker
 
 import ctypes
 import marshal
+import os
 import sys
 
 # NVRTC has no C library. What device code uses of it is built in, or is in user.cuh.
@@ -66,5 +67,14 @@ def compile_source(
         nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 
 
+def _load_builtins(library: str) -> None:
+    """The wheels of NVRTC 13.0 do not look for this part of it in their own folder."""
+    name = "libnvrtc-builtins.so.{}.{}".format(*version(library))
+    if os.path.exists(path := os.path.join(os.path.dirname(library), name)):
+        ctypes.CDLL(path)
+
+
 if __name__ == "__main__":
-    marshal.dump(compile_source(*marshal.load(sys.stdin.buffer)), sys.stdout.buffer)
+    request = marshal.load(sys.stdin.buffer)
+    _load_builtins(request[0])
+    marshal.dump(compile_source(*request), sys.stdout.buffer)
