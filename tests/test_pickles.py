@@ -238,7 +238,7 @@ WORKS = {
     "x().flat": gives(lambda flat: flat[1:], [1, 1, 3]),
     "used(x().flat, next)": lambda flat: flat.index == 1 and next(flat) == 1,
     "x().flat.copy": gives(lambda f: f(), MATRIX.ravel()),
-    "x().flags": lambda flags: flags.c_contiguous and not flags["F"],
+    "x().flags": lambda flags: flags.c_contiguous and flags.aligned and not flags["F"],
     "type(x().flags)": lambda kind: kind is type(matrix().flags),
     "type(x())": lambda kind: kind is gl.Array,
     "x().device": lambda device: "cpu backend" in str(device),

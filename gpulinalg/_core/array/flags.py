@@ -20,12 +20,12 @@ _COMBINED = {"B": "behaved", "CA": "carray", "FA": "farray"}
 class Flags:
     """The memory layout, under the names of ``numpy.ndarray.flags``."""
 
-    __slots__ = ("_array", "aligned")
+    __slots__ = ("_array",)
+    aligned = True
     writebackifcopy = False
 
-    def __init__(self, array: Array, aligned: bool = True) -> None:
+    def __init__(self, array: Array) -> None:
         self._array = array
-        self.aligned = aligned
 
     @property
     def c_contiguous(self) -> bool:
@@ -99,3 +99,8 @@ class Flags:
 
     def __repr__(self) -> str:
         return "".join(f"  {name.upper()} : {getattr(self, name)}\n" for name in _LETTERS.values())
+
+
+class UnalignedFlags(Flags):
+    __slots__ = ()
+    aligned = False

@@ -16,7 +16,7 @@ from ..._ir.layout import Shape, copy_axes, dense, layout_of
 from ..._lazy.node import new_handle, owner_of
 from ..types import ArrayLike, DTypeLike, HostArray
 from .array import Array
-from .flags import Flags
+from .flags import Flags, UnalignedFlags
 from .results import array_type, converted, new_empty, new_view, relayout
 
 _WIDEST_WORD = 8
@@ -166,7 +166,7 @@ class Unaligned:
         """NumPy asks less of an aligned array than kernels do."""
         words = self._words
         places = words._offset, *words._layout.strides_over(words.shape)
-        return Flags(words, not math.gcd(*places) % self.dtype.alignment)
+        return (UnalignedFlags if math.gcd(*places) % self.dtype.alignment else Flags)(words)
 
     @property
     def real(self) -> Any:
