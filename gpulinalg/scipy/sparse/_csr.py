@@ -16,6 +16,7 @@ from ..._ir.dtypes import FLOAT16, INDEX, DType, device_dtype
 from ...numpy._creation.filling import zeros
 from ...numpy._creation.ranges import arange
 from ...numpy._elementwise.selecting import flatnonzero, where
+from ...numpy._reductions import folding
 from ...numpy._shapes.joining import concatenate
 from ...numpy._sorting.ordering import argsort, searchsorted
 from ._pattern import Assembly, Pattern, picked, spread, starts_of
@@ -116,7 +117,8 @@ class Csr(NamedTuple):
         return Csr(pattern, picked(self.data, places))
 
     def without_zeros(self) -> Csr:
-        return self.where(self.data != 0)
+        """There are seldom any, and a test for that takes less time than listing the others."""
+        return self if folding.all(self.data != 0) else self.where(self.data != 0)
 
     def merge(self, function: Callable[[Array, Array], Array], other: Csr) -> Csr:
         """Apply a function wherever either matrix has an entry, and drop the zeros."""
