@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 import warnings
-from concurrent.futures import as_completed
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from tqdm import tqdm
 
 import gpulinalg as gl
 from gpulinalg._backends import backend
+from gpulinalg._backends.futures import as_completed
 
 
 def _job(xp: Any, a: Any, b: Any) -> Any:

@@ -1,7 +1,6 @@
 """Sets which kernels the CUDA backend runs statements on, for a whole run or for a block."""
 
 import random
-from concurrent.futures import wait
 from contextlib import contextmanager
 
 import pytest
@@ -17,7 +16,7 @@ def prepare(own_kernels):
 
     With `own_kernels`, nothing is small, so that small arrays test the kernels that large ones have.
     """
-    wait(backend().build_ahead())
+    assert all([future.result() for future in backend().build_ahead()])
     if own_kernels:
         kernel.SMALL_ELEMENTS = 0
         gl.set_options(compile="wait")
@@ -82,8 +81,9 @@ def compiles_finishing(when, seed=0):
         chance = {"at once": 1, "never": "general.cuh" in unit.source, "at random": 0.1}[when]
         return Delayed(unit, chance, rng)
 
-    def finish_one(futures, **_):
-        rng.choice(futures).is_done = True
+    def finish_one(futures):
+        (future := rng.choice(futures)).is_done = True
+        yield future
 
     def unload():
         for build in backend()._builds._builds.values():
@@ -93,7 +93,7 @@ def compiles_finishing(when, seed=0):
     with pytest.MonkeyPatch.context() as patch:
         flush()
         patch.setattr(backend()._builds._background, "start", start)
-        patch.setattr(builds, "wait", finish_one)
+        patch.setattr(builds, "as_completed", finish_one)
         patch.setattr(builds, "EARNING_WORK", 0)
         if when == "at once":
             patch.setattr(backend()._stream, "most_queued", 1)

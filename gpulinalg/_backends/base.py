@@ -26,9 +26,8 @@ from .routines import Routines
 from .sparse import Sparse
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from .._codegen.kernel import Unit
+    from .futures import Future
 
 #: CUDA's legacy default stream, as the array protocols number it. All our work is on it.
 DEFAULT_STREAM = 1

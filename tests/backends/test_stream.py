@@ -2,7 +2,6 @@
 
 import random
 import threading
-from concurrent.futures import wait
 
 import numpy as np
 import pytest
@@ -130,9 +129,8 @@ def broken_compiler(monkeypatch):
     from gpulinalg._backends.cuda import nvrtc
 
     background = backend()._builds._background
-    wait(
-        list(background._futures.values())
-    )  # or one of an earlier test could fail, and be reported
+    for future in list(background._futures.values()):
+        future.result()  # or one of an earlier test could fail, and be reported
     monkeypatch.setattr(background._compiler, "cached", lambda unit: None)
     monkeypatch.setattr(background, "_futures", {})
     monkeypatch.setattr(background, "_has_warned", False)

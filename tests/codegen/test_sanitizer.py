@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-from concurrent.futures import wait
 
 import pytest
 
@@ -54,7 +53,8 @@ def run(family, compiling):
 
     names = {"gl": gl, "np": gl.numpy, "a": gl.give_cuda(sample((403, 301))), "stack": stack}
     names["i"] = gl.give_cuda(abs(sample(999, "i8")))
-    wait(backend().build_ahead())  # with "background", these sizes then stay on the general kernel
+    # With "background", these sizes then stay on the general kernel.
+    assert all([future.result() for future in backend().build_ahead()])
     for line in FAMILIES[family].strip().splitlines():
         *before, last = line.strip().split("; ")
         with gl.options(compile=compiling):

@@ -76,13 +76,6 @@ def test_a_device_full_of_cached_blocks_serves_a_large_array():
     assert_same(kept, np.arange(1000) * 2)
 
 
-@pytest.mark.only("simulator", "cuda")
-def test_a_large_transfer_works_once_executors_have_shut_down(monkeypatch):
-    host = sample(5 * MIB, "u1")
-    monkeypatch.setattr("concurrent.futures.thread._shutdown", True)
-    assert np.array_equal(gl.give_cuda(host).get(), host)
-
-
 WORK = {
     "sort": lambda xp, a: xp.sort(a, axis=None),
     "mask": lambda xp, a: a[a > 0],
@@ -157,6 +150,13 @@ ENDINGS = {
         x = gl.ones_cuda(9)
         y, cycle, mapped = x + 1, [x], gl.mapped_empty(9)
         cycle.append(cycle)
+    """,
+    "a large transfer at exit": """
+        import atexit, numpy as np
+        def round_trip(host=np.arange(2.0**20)):
+            assert np.array_equal(gl.give_cuda(host).get(), host)
+        round_trip()
+        atexit.register(round_trip)
     """,
     "a busy daemon thread": """
         def spin(x=gl.ones_cuda((1000, 1000))):

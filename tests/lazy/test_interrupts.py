@@ -3,11 +3,13 @@
 import itertools
 import signal
 import sys
+import threading
 
 import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._backends.futures import Future, as_completed
 from tests.support import memory_within
 
 WRITES = [
@@ -165,3 +167,29 @@ def test_two_outputs_are_written_together_or_not_at_all(name, room):
         expected = before
     assert np.array_equal([x.get(), w.get()], expected)
     assert np.array_equal(pending[2].get(), 2 * before[0] + before[1])
+
+
+@pytest.mark.only("simulator", "cuda")
+def test_ctrl_c_in_a_large_transfer_leaves_its_threads_working():
+    host = np.arange(2.0**20)
+    names = {"gl": gl, "x": gl.give_cuda(host)}
+    code = compile("gl.give_cuda(x.get())", "<line>", "exec")
+    for point in itertools.count():
+        was_stopped = interrupt_at(point, code, names)
+        assert np.array_equal(names["x"].get(), host), point
+        if not was_stopped:
+            break
+    assert point > 20
+
+
+def test_ctrl_c_never_keeps_a_result_from_its_future():
+    code = compile("future.done(); next(as_completed([future, ready]))", "<line>", "exec")
+    (ready := Future()).set_result(1)
+    for point in itertools.count():
+        future = Future()
+        was_stopped = interrupt_at(point, code, {"as_completed": as_completed} | locals())
+        threading.Timer(0.001, future.set_result, [2]).start()
+        assert sorted(x.result() for x in as_completed([future, ready])) == [1, 2]
+        if not was_stopped:
+            break
+    assert point > 3

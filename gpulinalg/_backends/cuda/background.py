@@ -14,10 +14,10 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
 from pathlib import Path
 
 from ..._codegen.kernel import Unit
+from ..futures import Future
 from . import nvrtc
 from .compiler import Binary, Compiler
 

@@ -6,7 +6,6 @@ Both give the same bits, so nothing here changes a result. Callers hold the lock
 from __future__ import annotations
 
 from collections.abc import Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
 from ..._codegen.ahead import last_unit_ahead, units_ahead
@@ -14,6 +13,7 @@ from ..._codegen.general.instructions import general_unit, levels
 from ..._codegen.kernel import CompileError, Unit
 from ..._counters import counters
 from ..._settings import settings
+from ..futures import Future, as_completed
 from .background import WORKERS, Background
 from .compiler import Binary
 from .modules import Modules
@@ -78,7 +78,7 @@ class Builds:
         """Wait for a kernel. If no other process is compiling it, this thread does."""
         if build.future and not build.future.done():
             counters.compile_waits += 1
-            wait([build.future])
+            next(as_completed([build.future]))
         if not self._is_ready(build):
             self._load(build, self._modules.compiler.binary(build.unit))
 
@@ -135,6 +135,6 @@ class Builds:
         rivals = [x.future for x in (own, self._general[level]) if x.future and not x.future.done()]
         if own.future in rivals:
             counters.compile_waits += 1
-            wait(rivals, return_when=FIRST_COMPLETED)
+            next(as_completed(rivals))
         else:
             self.finish(own)

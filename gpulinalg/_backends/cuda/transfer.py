@@ -10,7 +10,7 @@ import ctypes
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,19 @@ _THREADS = min(12, os.cpu_count() or 1)
 
 #: A host address, a device address and a length.
 _Piece = tuple[int, int, int]
+#: Where a stage reports that it has finished, or its error.
+_Reports = SimpleQueue[BaseException | None]
 
 
 class _Stage:
-    """Two pinned buffers with a stream each: one crosses the link while the other is copied."""
+    """A thread and two pinned buffers: one crosses the link while the other is copied.
 
-    def __init__(self) -> None:
+    An executor would not do, since Ctrl-C can leave its locks held.
+    """
+
+    def __init__(self, context: Context) -> None:
         self.busy = threading.Lock()
+        self.jobs: SimpleQueue[tuple[Callable[[_Stage], None], _Reports]] = SimpleQueue()
         flags = driver.CUstream_flags.CU_STREAM_NON_BLOCKING
         self._halves = [
             (
@@ -46,6 +52,19 @@ class _Stage:
             )
             for _ in range(2)
         ]
+        name = "gpulinalg-transfer"
+        threading.Thread(target=self._serve, args=[context], name=name, daemon=True).start()
+
+    def _serve(self, context: Context) -> None:
+        while True:
+            work, reports = self.jobs.get()
+            with self.busy:
+                try:
+                    context.bind()
+                    work(self)
+                    reports.put(None)
+                except BaseException as error:
+                    reports.put(error)
 
     def upload(self, pieces: Iterator[_Piece]) -> None:
         for turn, (host, device, nbytes) in enumerate(pieces):
@@ -77,8 +96,7 @@ class Transfers:
     """Callers have made the context current."""
 
     def __init__(self, context: Context, stream: Stream) -> None:
-        self._stream = stream
-        self._workers = ThreadPoolExecutor(_THREADS, "gpulinalg-transfer", context.bind)
+        self._context, self._stream = context, stream
         self._stages: list[_Stage] = []
 
     def upload(self, data: np.ndarray[Any, Any], address: int) -> None:
@@ -101,28 +119,29 @@ class Transfers:
         self, copy: Callable[[_Stage, Iterator[_Piece]], None], data: Any, address: int
     ) -> bool:
         """Copy on the worker threads, and return whether it did."""
-        if data.nbytes < _STAGED_BYTES:
+        # Once the main thread has ended, no other starts, and ours may be stopped at any time.
+        if data.nbytes < _STAGED_BYTES or not threading.main_thread().is_alive():
             return False
         size = _PIECE_BYTES if data.nbytes >= 2 * _THREADS * _PIECE_BYTES else _PIECE_BYTES // 2
         host, starts = data.ctypes.data, range(0, data.nbytes, size)
         # The workers take pieces as they come free, so that a slow one holds up no other.
         pieces = iter([(host + at, address + at, min(size, data.nbytes - at)) for at in starts])
         count = min(_THREADS, len(starts))
-        self._stages += [_Stage() for _ in range(count - len(self._stages))]
+        while len(self._stages) < count:
+            self._stages.append(_Stage(self._context))
         # The stages' streams do not wait for the default one by themselves.
         check(driver.cuStreamSynchronize(0))
-        is_over = False
+        is_over, reports = False, _Reports()
 
         def work(stage: _Stage) -> None:
-            with stage.busy:
-                copy(stage, (piece for piece in pieces if not is_over))
+            copy(stage, (piece for piece in pieces if not is_over))
 
         try:
-            try:
-                results = self._workers.map(work, self._stages[:count])
-            except RuntimeError:  # executors take no more work once the interpreter begins to exit
-                return False
-            list(results)
+            for stage in self._stages[:count]:
+                stage.jobs.put((work, reports))
+            for _ in range(count):
+                if error := reports.get():
+                    raise error
         finally:
             # The workers hold bare addresses, so after Ctrl-C too none may be left copying.
             is_over = True
