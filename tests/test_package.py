@@ -226,6 +226,7 @@ def test_the_examples_in_stride_tricks():
 def test_doctest_finds_every_example():
     """It passes over a function whose ``__module__`` is not the module that it is searching."""
     finder = doctest.DocTestFinder()
+    assert all([getattr(gl, name) for name in gl.__all__])  # some are loaded at first use
     modules, written = [gl.numpy.lib.stride_tricks], set()
     for path in ROOT.glob("gpulinalg/**/*.py"):
         if "cuda" not in path.relative_to(ROOT).parts and path.stem != "__main__":

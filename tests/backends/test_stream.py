@@ -96,8 +96,8 @@ def test_with_no_general_kernel_yet_a_statement_takes_its_own(monkeypatch):
         real = background.start
         background.start = lambda unit: (future := real(unit), setattr(future, "chance", 0))[0]
         monkeypatch.setattr(
-            "gpulinalg._backends.cuda.builds.wait",
-            lambda futures, **_: setattr(futures[0], "is_done", True),
+            "gpulinalg._backends.cuda.builds.as_completed",
+            lambda futures: iter([setattr(futures[0], "is_done", True)]),
         )
         assert_values(recurrence(xp, gl.give_cuda(sample(9))).get(), recurrence(np, sample(9)))
         assert not backend()._builds.general(0)
