@@ -62,7 +62,7 @@ def chebval(xp, x):
 def kaiser_error(xp, a, found):
     """CuPy's own window cannot be the reference, as it is computed in float32."""
     x, i0 = xp.arange(len(a)) / ((len(a) - 1) / 2) - 1, scipy_of(xp, "special").i0
-    return abs(found - a * i0(8.5 * xp.sqrt(1 - x * x)) / np.i0(8.5)).max()
+    return abs(found - a * i0(8.5 * xp.sqrt(1 - x * x)) / float(np.i0(8.5))).max()
 
 
 def apart(a, b):

@@ -250,7 +250,9 @@ def test_raw_arguments_are_converted_and_aligned():
 def test_wrong_raw_arguments_and_launch_shapes_are_refused():
     x, floats = gl.zeros_cuda(8, "f4"), gl.zeros_cuda(9, "f4")
     good = (x, 3, 2, None)
+    # A kernel's first call has a launch of its own, which lists its parameters.
     FILL(x, 0, 0, None, block=1)
+    MIXED(0, (0, 0), np.int32(0), x, gl.zeros_cuda(11), block=1)
     with counted() as change:
         for error, message, args, shape in [
             (TypeError, "takes 4 arguments, but 3", good[:3], {}),
