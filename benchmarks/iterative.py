@@ -74,7 +74,7 @@ def _multigrid_rows(name, shape, wrong):
     _row(name, ours, "pyamg", theirs, 10)
     if modes is None:
         plain = Outcome(_cg_seconds(name, a, b, lambda _: None, wrong), None)
-        _row(name, ours, "our plain cg", plain, 2)
+        _row("the same, beside no preconditioner", ours, "our plain cg", plain, 2)
 
 
 def _modes_rows(wrong):

@@ -77,11 +77,13 @@ def measure(program, built, wrong):
     found = our_cold.results + ours.results
     names = {name for results in found for name in mismatches(results, host.results[0])}
     wrong += [f"{program.name}: {name}" for name in sorted(names)]
-    return [
+    times = [
         (ours.warm, theirs.warm, host.times[0]),
         (our_cold.times[0], their_cold.times[0], host.times[0]),
         (ours.times[0], theirs.times[0], host.times[0]),
     ]
+    print(program.name, np.round(times).tolist(), file=sys.stderr)  # the tables come minutes later
+    return times
 
 
 def tables(wrong):
