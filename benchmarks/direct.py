@@ -96,14 +96,14 @@ def host_peers():
 def wait_for_peers():
     for peers in host_peers().values():
         for peer in peers if isinstance(peers, list) else [peers]:
-            assert peer.outcome
+            peer.wait()
 
 
 def solves(wrong):
     heading("spsolve", "gpulinalg", "SciPy", "CuPy", "Gain", "Target")
     for name, side, target in SYSTEMS:
-        best = min((x.outcome for x in host_peers()[name]), key=lambda x: x.seconds)
-        peers = best, Peer(cupy_solve, name, side, patience=best.seconds).outcome
+        best = min((x.outcome() for x in host_peers()[name]), key=lambda x: x.seconds)
+        peers = best, Peer(cupy_solve, name, side, patience=best.seconds).outcome()
         with gl.options(compile="wait"):  # as for CuPy, another problem loads the libraries
             gl.synchronize(
                 gl.scipy.sparse.linalg.spsolve(*map(gl.give_cuda, system(name, side - 1)))
@@ -135,7 +135,7 @@ def solves(wrong):
 def loops(wrong):
     heading("Five rounds after the first", "gpulinalg", "SciPy", "Gain", "Target")
     for name, size in LOOPS:
-        theirs, work = host_peers()[name].outcome, five_rounds(name, size, True)
+        theirs, work = host_peers()[name].outcome(), five_rounds(name, size, True)
         start = time.perf_counter()
         found, seconds = work(), time.perf_counter() - start
         if not np.allclose(found, theirs.result, 0, 1e-6):

@@ -69,7 +69,7 @@ def _multigrid_rows(name, shape, wrong):
     a, b, modes = _system(shape)
     name = f"cg with multigrid, {name}, {len(b):,} unknowns"
     given = None if modes is None else gl.give_cuda(modes)
-    theirs = host_peers()[shape].outcome
+    theirs = host_peers()[shape].outcome()
     ours = _cg_seconds(name, a, b, lambda matrix: gl.solvers.multigrid(matrix, given), wrong)
     _row(name, ours, "pyamg", theirs, 10)
     if modes is None:
@@ -85,7 +85,7 @@ def _modes_rows(wrong):
         found[:] = gl.scipy.sparse.linalg.eigsh(k, MODES, m, sigma=0)
         return found[1]
 
-    theirs = host_peers()[PLATE].outcome
+    theirs = host_peers()[PLATE].outcome()
     # Other plates earn the kernels, and push this pattern out of those that are remembered.
     with gl.options(compile="wait"):
         for fewer in range(1, 5):

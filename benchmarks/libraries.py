@@ -40,9 +40,9 @@ class Library:
         """Return the first call's time and the median of the warm ones, on the host's clock."""
         first = self.once(function, *args)
         with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
-            second = self.once(function, *args)
+            self.once(function, *args)
         times = [self.once(function, *args)]
-        runs = min(max(int(seconds / times[0]), 5 if second < 0.1 else 3), 200)
+        runs = min(max(int(seconds / times[0]), 5 if times[0] < 0.1 else 3), 200)
         times += [self.once(function, *args) for _ in range(runs - 1)]
         return first, statistics.median(times)
 

@@ -1,6 +1,5 @@
 """Runs a slow peer once, in a process of its own, while other work is timed."""
 
-import functools
 import math
 import pickle
 import signal
@@ -38,10 +37,12 @@ class Peer:
         with self._process.stdin as pipe:
             pickle.dump((prepare, args, self._patience), pipe)
 
-    @functools.cached_property
+    def wait(self):
+        return self._process.wait()
+
     def outcome(self):
         with self._output:
-            if self._process.wait() == -signal.SIGALRM:
+            if self.wait() == -signal.SIGALRM:
                 return Outcome(self._patience, None, True)
             self._output.seek(0)
             return Outcome(*pickle.load(self._output))

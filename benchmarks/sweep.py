@@ -40,10 +40,8 @@ def is_right(name, arrays):
     hosts = [x[part].get() for x in arrays]
     ours, theirs = work(OURS.xp, *map(gl.give_cuda, arrays)), work(np, *hosts)
     ours, theirs = (x if isinstance(x, tuple) else [x] for x in (ours, theirs))
-    ours, rounding = (
-        [x[part].get() for x in ours],
-        hosts[0].shape[-1] * np.finfo(hosts[0].dtype).eps,
-    )
+    ours = [x[part].get() for x in ours]
+    rounding = hosts[0].shape[-1] * np.finfo(hosts[0].dtype).eps
     if name in RESIDUALS:
         errors = [RESIDUALS[name](np, *hosts, *x) for x in (ours, theirs)]
         return errors[0] <= 10 * max(errors[1], rounding)
