@@ -1,6 +1,7 @@
 """Runs a slow peer once, in a process of its own, while other work is timed."""
 
 import math
+import os
 import pickle
 import signal
 import subprocess
@@ -32,7 +33,11 @@ class Peer:
         self._patience = math.ceil(patience or 0)
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__], stdin=subprocess.PIPE, stdout=self._output
+            [sys.executable, "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=self._output,
+            # More BLAS threads do not speed these up, and would take the other peers' cores.
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
         )
         with self._process.stdin as pipe:
             pickle.dump((prepare, args, self._patience), pipe)
