@@ -44,17 +44,20 @@ def radix_kernels(dtype: DType, rows: int, length: int, with_columns: bool) -> l
     columns out, order).
     """
     kind, tiles = c_type(dtype), ceil_div(length, TILE)
-    outputs = f"({kind}*)arg3, (u32*)arg4, (u32*)arg5, (i64*)arg6"
-    scatter = f"scatter<{str(with_columns).lower()}>({outputs})"
     # The blocks that a multiprocessor must hold, which leaves each thread its registers.
     blocks = 4 if dtype.itemsize <= 4 and not with_columns else 3
-    counted = min(max(rows * tiles // _FEWEST_BLOCKS, 1), tiles, _MOST_COUNTED)
-    kernels = []
-    for call, addresses, bits in (("count(bits)", 2, counted.bit_length() - 1), (scatter, 6, 0)):
-        source = _source()
+
+    def kernel(source: Source, call: str, addresses: int, groups: int) -> Kernel:
         sizes = f"u32({source.constant('length', length)}), u32({source.constant('tiles', tiles)})"
-        source.constant("bits", bits)
         source.line(f"RadixPass<{kind}>{{({kind}*)arg1, (u32*)arg2, {sizes}, arg0}}.{call};")
-        slots, grid = [TALLY, *[None] * addresses], (rows * ceil_div(tiles, 1 << bits), 1)
-        kernels.append(source.finish(slots, grid, BLOCK, f"{BLOCK}, {blocks}"))
-    return kernels
+        slots = [TALLY, *[None] * addresses]
+        return source.finish(slots, (rows * groups, 1), BLOCK, f"{BLOCK}, {blocks}")
+
+    bits = min(max(rows * tiles // _FEWEST_BLOCKS, 1), tiles, _MOST_COUNTED).bit_length() - 1
+    counting = _source()
+    count = f"count({counting.constant('bits', bits)})"
+    outputs = f"({kind}*)arg3, (u32*)arg4, (u32*)arg5, (i64*)arg6"
+    return [
+        kernel(counting, count, 2, ceil_div(tiles, 1 << bits)),
+        kernel(_source(), f"scatter<{str(with_columns).lower()}>({outputs})", 6, tiles),
+    ]

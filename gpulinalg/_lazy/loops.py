@@ -114,9 +114,9 @@ def _costly_variables(node: Node, known: dict[Node, list[Node]]) -> list[Node]:
     if node.address is not None or not is_worth_storing(node, nodes_below(node)):
         return []
     below = [x for x in map(node_of, node.operands) if x is not None]
-    is_cheap = node.step.cost < LOAD_COST and all([x.holder() is not None for x in below])
+    is_cheap_use = node.step.cost < LOAD_COST and all([x.holder() is not None for x in below])
     found = []
-    if is_cheap or node.step.moves:
+    if is_cheap_use or node.step.moves:
         found = [variable for operand in below for variable in _costly_variables(operand, known)]
     known[node] = list(dict.fromkeys(found)) or [node]
     return known[node]

@@ -10,13 +10,16 @@ from ..._callers import warn_the_user
 from ..._ir.dtypes import DType, device_dtype
 
 
-def _warn_if_swapped(asked: DType, dtype: DType) -> None:
-    if dtype != asked:
+def requested_element(spec: Any) -> DType:
+    """Return the dtype for a ``dtype`` argument that may not be a subarray's."""
+    asked = np.dtype(spec)
+    if (dtype := device_dtype(asked)) is not asked and dtype != asked:
         warn_the_user(
             f"a device array has native byte order only, so {asked} becomes {dtype}: "
             "for other bytes, convert on the host with get_cuda(x).astype(...)",
             UserWarning,
         )
+    return dtype
 
 
 def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
@@ -24,16 +27,7 @@ def requested_dtype(spec: Any) -> tuple[DType, tuple[int, ...]]:
     asked, axes = np.dtype(spec), ()
     while asked.subdtype:
         asked, axes = asked.base, (*axes, *asked.shape)
-    if (dtype := device_dtype(asked)) is not asked:
-        _warn_if_swapped(asked, dtype)
-    return dtype, axes
-
-
-def requested_element(spec: Any) -> DType:
-    """Return the dtype for a ``dtype`` argument that may not be a subarray's."""
-    if (dtype := device_dtype(asked := np.dtype(spec))) is not asked:
-        _warn_if_swapped(asked, dtype)
-    return dtype
+    return requested_element(asked), axes
 
 
 def warn_if_discarding(source: DType, target: DType) -> None:
