@@ -61,6 +61,11 @@ def inputs_of(case):
     return case.prepare(*arrays)
 
 
+def work_of(case, library):
+    work = functools.partial((library.name == "PyTorch" and case.torch) or case.work, library.xp)
+    return sys.modules["jax"].jit(work) if library.name == "jax.jit" else work
+
+
 def least_memory(work, arrays):
     """Return the memory that `work` needs, to a tenth, in sizes of its inputs and result."""
     result = work(OURS.xp, *arrays)
@@ -88,22 +93,21 @@ class Bench:
 
     def measure(self, case, contestants):
         """Return each library's warm milliseconds, and check our result."""
-        hosts, times = inputs_of(case), []
+        hosts = inputs_of(case)
+        given = {library: [library.give(x) for x in hosts] for library in contestants}
+        calls = [functools.partial(x.once, work_of(case, x), *given[x]) for x in contestants]
+        for call in calls:
+            call()
+        times, arrays = libraries.medians(calls), given[OURS]
+        del given, calls, call
         for library in contestants:
-            work = functools.partial(
-                (library.name == "PyTorch" and case.torch) or case.work, library.xp
-            )
-            if library.name == "jax.jit":
-                work = sys.modules["jax"].jit(work)
-            arrays = [library.give(x) for x in hosts]
-            times.append(1e3 * library.time(work, *arrays)[1])
-            if library is OURS and case.residual:
-                self.check_residual(case, hosts, work(*arrays))
-            elif library is OURS:
-                self.check(case, arrays, work(*arrays))
-            del arrays
             library.release()
-        return times
+        if case.residual:
+            self.check_residual(case, hosts, case.work(OURS.xp, *arrays))
+        else:
+            self.check(case, arrays, case.work(OURS.xp, *arrays))
+        self.cupy.release()
+        return [1e3 * x for x in times]
 
     def check(self, case, arrays, result):
         """Compare with CuPy's result in float64."""
@@ -324,10 +328,6 @@ def main():
     os.environ.update(GPULINALG_BACKEND="cuda", XLA_PYTHON_CLIENT_PREALLOCATE="false")
     bench = Bench()
     for group in groups:
-        if group == "scipy":  # the device bounds it, so the host has cores to spare
-            for name, module in (("direct", direct), ("iterative", iterative)):
-                if name in groups:
-                    module.host_peers()
         getattr(bench, group)()
     sys.exit(f"WRONG RESULTS: {'; '.join(bench.wrong)}" if bench.wrong else 0)
 

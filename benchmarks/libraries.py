@@ -1,5 +1,6 @@
 """gpulinalg and its peers behind one small interface, so that all are timed the same way."""
 
+import functools
 import statistics
 import time
 from collections.abc import Callable
@@ -9,6 +10,9 @@ from types import ModuleType
 import numpy as np
 
 import gpulinalg as gl
+
+#: A short call is repeated for about this long, in this many turns.
+SECONDS, TURNS = 0.05, 5
 
 
 def is_index(x):
@@ -36,15 +40,26 @@ class Library:
         self.wait(function(*fresh))
         return time.perf_counter() - start
 
-    def time(self, function, *args, seconds=0.05):
+    def time(self, function, *args):
         """Return the first call's time and the median of the warm ones, on the host's clock."""
-        first = self.once(function, *args)
-        with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
-            self.once(function, *args)
-        times = [self.once(function, *args)]
-        runs = min(max(int(seconds / times[0]), 5 if times[0] < 0.1 else 3), 200)
-        times += [self.once(function, *args) for _ in range(runs - 1)]
-        return first, statistics.median(times)
+        call = functools.partial(self.once, function, *args)
+        return call(), *medians([call])
+
+
+def medians(calls):
+    """Return the median of each call's warm times. Each has run before, and returns its own time.
+
+    They take turns, so that a spell of load on the host falls on all of them.
+    """
+    with gl.options(compile="wait"):  # so that no compile goes on beside the warm calls
+        for call in calls:
+            call()
+    times = [[call()] for call in calls]
+    counts = [min(max(int(SECONDS / t), 5 if t < 0.1 else 3), 200) for (t,) in times]
+    for turn in range(TURNS):
+        for call, found, count in zip(calls, times, counts, strict=True):
+            found += [call() for _ in range(1 + turn, count, TURNS)]
+    return [statistics.median(found) for found in times]
 
 
 OURS = Library("gpulinalg", gl.numpy, gl.give_cuda, gl.get_cuda, gl.synchronize)
