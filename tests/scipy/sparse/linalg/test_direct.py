@@ -12,6 +12,7 @@ from gpulinalg.scipy.sparse import linalg
 from gpulinalg.scipy.sparse.linalg import _direct
 from gpulinalg.scipy.sparse.linalg._cholesky import analysis, plan
 from gpulinalg.solvers import cholesky
+from tests.support import counted
 
 broad = pytest.mark.only("cpu", "cuda")
 host = scipy.sparse
@@ -209,3 +210,13 @@ def test_wrong_shapes_are_refused(solve, routes):
         solve(sparse.eye(3, 4), np.ones(3))
     with pytest.raises(ValueError, match="does not fit"):
         solve(sparse.eye(3), np.ones(4))
+
+
+@broad
+def test_solving_on_a_new_pattern_reuses_the_plans_of_others(routes):
+    for side in (50, 53, 56):
+        a, b = poisson((side, side)), np.ones(side * side)
+        factor = cholesky(a)
+        with counted() as work:
+            assert backward_error(a, factor.solve(b), b) < 1e-15
+    assert work.plans < 15

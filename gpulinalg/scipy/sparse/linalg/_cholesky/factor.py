@@ -57,6 +57,12 @@ def _from_children(batch: Batch, updates: Array, rows: slice, columns: slice) ->
     return total
 
 
+def _by_front(vectors: Array, start: int, fronts: int, width: int) -> Array:
+    """Return a view, by front, vector and element, of the fronts' parts that follow `start`."""
+    parts = vectors[:, start : start + fronts * width]
+    return parts.reshape(len(vectors), fronts, width).swapaxes(0, 1)
+
+
 def _stack(triangle: Array) -> Stack:
     return Stack(triangle.dtype, *triangle.shape)
 
@@ -122,22 +128,24 @@ class Factor:
         scatter(x, plan.places + positions(count)[:, None] * (plan.pivots + 1), b.T.astype(dtype))
 
         def part(batch: Batch) -> Array:
-            own = x[:, batch.first : batch.first + batch.length * batch.pivots]
-            return own.reshape(count, batch.length, -1).swapaxes(0, 1)
+            return _by_front(x, batch.first, batch.length, batch.pivots)
 
         halfway, updates = [], zeros((count, 1), dtype)
         for level in self._levels:
-            passed_up = []
-            for batch, triangle, below in level:
+            # A join of the batches' pending parts would need new plans and kernels for each pattern.
+            sizes = [batch.length * batch.boundary for batch, _, _ in level]
+            passed_up, start = empty((count, sum(sizes)), dtype), 0
+            for (batch, triangle, below), size in zip(level, sizes, strict=True):
                 sums = zeros((batch.length, count, batch.pivots + batch.boundary), dtype)
                 for child in range(batch.child_rows.shape[1]):
                     places = batch.children[2, :, child, None] + batch.child_rows[:, child]
                     sums = sums + take_valid(updates, places, 1).swapaxes(0, 1)
                 y = _divided(part(batch) + sums[..., : batch.pivots], triangle)
                 rest = sums[..., batch.pivots :] - (y.conj() @ below.mT).conj()
-                passed_up.append(rest.swapaxes(0, 1).reshape(count, -1))
+                _by_front(passed_up, start, batch.length, batch.boundary)[...] = rest
+                start += size
                 halfway.append(y)
-            updates = computed(concatenate(passed_up, 1), _WHY)
+            updates = computed(passed_up, _WHY)
         for level in reversed(self._levels):
             for batch, triangle, below in reversed(level):
                 known = computed(take_valid(x, batch.above, 1), _WHY).swapaxes(0, 1)
