@@ -166,6 +166,23 @@ def test_pandas():
     on_the_host(results)
 
 
+@pytest.mark.parametrize("call", ["a @ x", "a.dot(x)", "a * x", "a.multiply(x)"])
+def test_a_sparse_array_takes_columns_tables_and_ranges(call):
+    import pandas
+    from scipy import sparse
+
+    host = np.eye(3) + np.arange(3)
+    records = np.array([(0, 1), (0, 2), (0, 3)], "u1,f8")
+    pairs = [(x, x) for x in (pandas.Series([1.0, 2, 3]), pandas.DataFrame(host), range(1, 4))]
+    for x, theirs in [*pairs, (gl.give_cuda(records)["f1"], records["f1"])]:
+        ours = eval(call, {"a": gl.scipy.sparse.csr_array(host), "x": x})
+        wanted = eval(call, {"a": sparse.csr_array(host), "x": theirs})
+        if sparse.issparse(wanted):
+            ours, wanted = ours.toarray(), wanted.toarray()
+        assert isinstance(ours, gl.Array)
+        assert_same(ours, wanted, order=False)
+
+
 def test_the_ways_round_for_pandas():
     import pandas
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, cast, overload
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.unaligned import Unaligned
 from ..._core.calls import ufuncs
 from ..._core.calls.ufunc import UFUNCS, Ufunc
 from ..._core.exchange.foreign import is_foreign
@@ -41,7 +42,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "dot": operator.matmul,
     **{name: operator.methodcaller(name) for name in _ZERO_PRESERVING},
 }
-_DENSE = Array, Matrix, np.ndarray, np.generic, int, float, complex, list, tuple
+_DENSE = Array, Matrix, Unaligned, np.ndarray, np.generic, int, float, complex, list, tuple, range
 _ELEMENTWISE = (
     "{} is elementwise here, since give_cuda and kron turn SciPy's sparse matrices into arrays. "
     "Use @ for a product, or gpulinalg.scipy.sparse.csr_matrix(host_matrix) to keep a matrix."
@@ -49,7 +50,7 @@ _ELEMENTWISE = (
 
 
 def _is_dense(x: object) -> bool:
-    return isinstance(x, _DENSE) or is_foreign(x)
+    return isinstance(x, _DENSE) or is_foreign(x) or hasattr(type(x), "__pandas_priority__")
 
 
 def is_scalar(x: object) -> bool:
