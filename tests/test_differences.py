@@ -155,7 +155,7 @@ def test_functions_get_a_read_only_copy_of_unaligned_elements():
     x = gl.zeros_cuda(2, [("flag", "u1"), ("x", "f8")])["x"]
     x += 1
     with pytest.raises(ValueError, match="read-only"):
-        xp.copyto(x, 2)
+        xp.flip(x)[0] = 2
     assert not isinstance(x, gl.Array) and x.tolist() == [1, 1]
 
 

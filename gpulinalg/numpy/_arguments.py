@@ -9,6 +9,7 @@ import numpy as np
 
 from .._backends import backend
 from .._core.array.array import Array, Container
+from .._core.array.unaligned import Unaligned
 from .._core.calls.outputs import deliver
 from .._core.exchange.hidden import host_array
 from .._core.exchange.inputs import as_array, holds_arrays, is_masked_array, ours
@@ -53,7 +54,7 @@ def is_array(value: object) -> TypeGuard[Array | HostArray]:
     """Whether NumPy would see an array, which it casts only safely, and not a scalar or a list."""
     if isinstance(value, Array):
         return not value._layout.scalar
-    return isinstance(value, np.ndarray)
+    return isinstance(value, (np.ndarray, Unaligned))
 
 
 def host_number(value: Any) -> Any:

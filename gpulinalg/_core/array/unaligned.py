@@ -89,8 +89,8 @@ def refuse_pandas() -> None:
 class Unaligned:
     """A view whose elements are moved as short words, to an aligned copy for each use.
 
-    Indexing, assignment, operators, methods and ``out=`` act on the memory that it views. Any
-    other function gets a read-only copy, so that no write is lost.
+    Indexing, assignment, operators, methods, ``out=`` and in-place functions act on the memory that
+    it views. Any other function gets a read-only copy, so that no write is lost.
     """
 
     __slots__ = ("_words", "dtype")
@@ -190,7 +190,7 @@ class Unaligned:
 
     @property
     def flat(self) -> Any:
-        return self._as_array().flat
+        return type(self._words.flat)(self)  # type: ignore[arg-type]
 
     @flat.setter
     def flat(self, value: ArrayLike) -> None:

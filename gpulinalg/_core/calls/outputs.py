@@ -19,6 +19,7 @@ from ..exchange.transfer import download
 
 
 def as_mask(where: Any) -> Array:
+    where = ours(where)
     is_scalar = isinstance(where, Array) and where._layout.scalar
     if isinstance(where, Array | np.ndarray) and where.dtype != BOOL and not is_scalar:
         raise TypeError(f"where must be an array of bool, not {where.dtype}")

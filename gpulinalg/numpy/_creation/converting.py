@@ -56,7 +56,8 @@ def array(
             raise ValueError("a view of elements that are not aligned needs a copy to be an array")
         # Where NumPy copies, the result may be written. Where it gives a view, a write would be lost.
         letter = order_letter(order, "K")
-        copy = copy or (letter in "CF" and not object.flags[letter])
+        if letter in "CF" and not object.flags[letter]:
+            copy = True
     object = ours(object)
     element = None if dtype is None or isinstance(object, Array) else np.dtype(dtype).base
     given = as_array(object, element)
@@ -184,7 +185,7 @@ def copyto(
     >>> x
     array([7., 0.])
     """
-    if not isinstance(dst := ours(dst), Array | np.ndarray):
+    if not isinstance(dst, Unaligned) and not isinstance(dst := ours(dst), Array | np.ndarray):
         raise TypeError(f"copyto() needs an array to write to, not {type(dst).__name__}")
     target = single_out(dst)
     if type(src) in PYTHON_NUMBERS:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
 from ..._core.array.templates import template
+from ..._core.array.unaligned import Unaligned
 from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.calls.ufunc import kind_of
@@ -85,6 +88,8 @@ def nan_to_num(
     if not copy and result is not array and not array._layout.scalar:
         if isinstance(x, np.ndarray):
             result.get(x)
+        elif type(x) is Unaligned:
+            array = cast("Array", x)
         array[...] = result
         result = array
     return result if result.ndim else result[()]

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.casts import check_cast
+from ..._core.array.unaligned import Unaligned
 from ..._core.calls.outputs import deliver, single_out
 from ..._core.exchange.hidden import report_copy
-from ..._core.exchange.inputs import as_array, as_operand, ours, promoted
+from ..._core.exchange.inputs import as_array, as_operand, device_copy, ours, promoted
 from ..._core.indexing.advanced import KnownIndex, unravel
 from ..._core.indexing.basic import assign
 from ..._core.indexing.gather import along, in_bounds, positions, take_valid, value_range
@@ -29,7 +30,7 @@ from .._shapes.reshaping import broadcast_to, size
 
 def as_integers(indices: ArrayLike) -> Array:
     """Return indices on the device. Lists and scalars are converted, but arrays of floats are not."""
-    if not isinstance(indices, (Array, np.ndarray)):
+    if not isinstance(indices := ours(indices), (Array, np.ndarray)):
         return as_array(indices, INDEX)
     if is_array(indices) and indices.dtype.kind not in "biu":
         raise TypeError(f"indices must be integers, not {indices.dtype}")
@@ -56,17 +57,21 @@ def _into(result: Array, out: Out) -> Array:
     return deliver(result, out)
 
 
-def writable(a: Array | HostArray, name: str) -> Array:
-    """Return the array that an in-place function works on: for a host array, a copy to send back."""
+def writable(a: Array | HostArray | Unaligned, name: str) -> Array:
+    """Return the array that an in-place function works on, which may be a copy to send back."""
+    if isinstance(a, Unaligned):
+        return device_copy(single_out(a))
     if not isinstance(a := ours(a), (Array, np.ndarray)):
         raise TypeError(f"{name} needs an array to write to, not {type(a).__name__}")
     return as_array(single_out(a))
 
 
-def write_back(array: Array, original: Array | HostArray) -> None:
+def write_back(array: Array, original: Array | HostArray | Unaligned) -> None:
     if isinstance(original, np.ndarray):
         report_copy(array)
         array.get(original)
+    elif isinstance(original, Unaligned):
+        original[...] = array
 
 
 def take(

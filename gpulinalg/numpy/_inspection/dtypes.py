@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..._core.array.array import Array
+from ..._core.array.unaligned import Unaligned
 from ..._core.types import ArrayLike, Casting, DTypeLike, HostArray
 from ..._ir.dtypes import DType
 
@@ -15,7 +16,7 @@ _T = TypeVar("_T")
 
 def _without_data(item: Array | _T) -> DType | _T:
     """Return something that NumPy promotes as it would `item`."""
-    return item.dtype if isinstance(item, Array) else item
+    return item.dtype if isinstance(item, (Array, Unaligned)) else item
 
 
 def result_type(*arrays_and_dtypes: ArrayLike | DTypeLike) -> DType:
@@ -51,7 +52,7 @@ def iscomplexobj(x: ArrayLike) -> bool:
     >>> gl.iscomplexobj_cuda(gl.ones_cuda(2))
     False
     """
-    return x.dtype.kind == "c" if isinstance(x, Array) else np.iscomplexobj(x)
+    return x.dtype.kind == "c" if isinstance(x, (Array, Unaligned)) else np.iscomplexobj(x)
 
 
 def isrealobj(x: ArrayLike) -> bool:

@@ -25,7 +25,7 @@ def shape(a: ArrayLike) -> Shape:
     >>> gl.shape_cuda([[1, 2]])
     (1, 2)
     """
-    return a.shape if isinstance(a, Array) else np.shape(a)
+    return a.shape if isinstance(a, (Array, Unaligned)) else np.shape(a)
 
 
 def ndim(a: ArrayLike) -> int:

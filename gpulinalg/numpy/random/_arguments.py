@@ -12,7 +12,7 @@ from ..._core.array.casts import check_cast
 from ..._core.array.results import check_writeable, converted
 from ..._core.array.unaligned import memory_of
 from ..._core.exchange.hidden import report_copy
-from ..._core.exchange.inputs import as_array
+from ..._core.exchange.inputs import as_array, ours
 from ..._core.types import ArrayLike, DTypeLike, HostArray, Out, ShapeLike
 from ..._ir.dtypes import FLOAT32, FLOAT64, DType
 from ..._ir.layout import Shape, broadcast_shapes, broadcasts_to, dense
@@ -48,7 +48,7 @@ POISSON_MEAN = Rule(
 
 def where_it_is(value: ArrayLike, dtype: DType = FLOAT64) -> Array | HostArray:
     """Return `value` as an array of `dtype`, on the device only if it is there already."""
-    if isinstance(value, Array | np.ndarray):
+    if isinstance(value := ours(value), Array | np.ndarray):
         if is_array(value) or value.dtype.kind == "c":
             check_cast(value.dtype, dtype, "safe")
         return value.astype(dtype, copy=False)

@@ -45,7 +45,7 @@ _WEIGHT_SCALE = 2.0**62
 
 def _bound(value: ArrayLike, less: int, name: str, dtype: DType) -> Array | HostArray:
     """Return ``value - less`` as an array of `dtype`, on the host or device as `value` is."""
-    if isinstance(value, Array):
+    if isinstance(value := ours(value), Array):
         array: Array | HostArray = value if value.dtype.kind in "iu" else value.astype(INDEX)
     elif (array := np.asarray(value)).dtype.kind not in "iu":
         # Python's own integers, since 2**64 is a valid bound and fits no dtype.

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..._core.array.array import Array
 from ..._core.array.results import bind, new_result, new_view
+from ..._core.array.unaligned import Unaligned
 from ..._core.indexing.gather import positions
 from ..._core.types import HostArray
 from ..._ir import random_ops
@@ -34,7 +35,7 @@ _PERIOD = 1 << 64
 
 
 def seed_on_host(seed: Seed) -> Any:
-    return np.asarray(seed).tolist() if isinstance(seed, Array) else seed
+    return np.asarray(seed).tolist() if isinstance(seed, Array | Unaligned) else seed
 
 
 class Stream:

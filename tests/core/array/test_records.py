@@ -2,12 +2,14 @@
 
 import copy
 import pickle
+import re
 
 import numpy as np
 import pytest
 
 import gpulinalg as gl
-from tests.support import DTYPES, assert_same, compare_lines, counted, sample
+from gpulinalg.numpy._namespace import FUNCTIONS
+from tests.support import DTYPES, assert_same, compare_lines, counted, outcome, public_type, sample
 
 xp = gl.numpy
 wide = pytest.mark.only("cpu", "cuda")
@@ -123,6 +125,14 @@ def test_packed_fields_are_read_and_written_on_the_device():
     r = [t[name].flags[flag] for name in t.dtype.names for flag in ('A', 'B', 'CA', 'FA')]
     r = np.ascontiguousarray(t['x']), np.asfortranarray(t['v']), np.ravel(t['v']), numpy.ravel(t['x']), np.require(t['x'], None, 'A'); [c.fill(2) for c in r]
     t['z'].real = 1; t['z'].imag = t['n']; t['x'].real = 5; t['v'].flat = [1, 2]
+    x = t['x']; np.copyto(x, 3, where=x > 0); np.put(x, [0, 1], 7); np.add.at(x, [0, 0], x[2]); numpy.negative.at(t['n'], [1])
+    x = t['x']; np.putmask(x, t['ok'], t['n']); np.place(t['n'], x > 0, [1, 2]); numpy.copyto(x[1:], x[:-1])
+    v = t['v']; np.fill_diagonal(v, 4); np.put_along_axis(v, np.zeros((6, 1), int), 9, 1); v.flat[::4] = 5
+    x = t['x']; x[0] = np.nan; r = [np.nan_to_num(x, copy=False) is x]
+    x = t['x']; f = x.flat; x[0] = 2; f[1] = 3; r = f[0], f[:2], f[[1]], list(f), f.copy()
+    r = np.asarray(t['n'], float), np.require(t['x'], 'f4'), np.array(t['x'], 'f4', copy=None, ndmin=2); [c.fill(2) for c in r]
+    v = t['v'][:3]; v[...] = [1, 2, 3]; v @= v
+    x = t['x']; r = numpy.shape(x), numpy.size(x), numpy.iscomplexobj(t['z']), numpy.result_type(x, 1j), numpy.can_cast(x, 'f4')
     r = [t.view('u1')[1:17].view('f8')]""".split("\n    "),
 )
 def test_a_packed_field_is_a_view(statements):
@@ -188,14 +198,63 @@ def test_numpy_itself_takes_a_packed_field():
 @wide
 @pytest.mark.parametrize(
     "statement",
-    """xp.asarray(x)[0] = 1; xp.copyto(x, 1); xp.putmask(x, x > 0, 1); xp.put(x, 0, 1); x.flat[0] = 1
-    xp.add.at(x, [0], 1); xp.flip(x)[0] = 1
-    xp.nan_to_num(x, copy=False); xp.fill_diagonal(t['v'], 1); t[['n', 'x']][0] = (1, 2)""".replace(
-        "\n    ", "; "
-    ).split("; "),
+    ["xp.asarray(x)[0] = 1", "xp.flip(x)[0] = 1", "t[['n', 'x']][0] = (1, 2)"],
 )
 def test_no_write_to_a_packed_field_is_lost(statement):
     t = gl.give_cuda(table())
     with pytest.raises(ValueError, match="read-only"):
         exec(statement, {"xp": xp, "t": t, "x": t["x"]})
     assert t.tobytes() == table().tobytes()
+
+
+@wide
+@pytest.mark.parametrize(
+    "call",
+    """copyto(x, 1); put(x, 0, 1); putmask(x, x > 0, 1); place(x, x > 0, [1]); add.at(x, [0], 1)
+    nan_to_num(x, copy=False)""".replace("\n    ", "; ").split("; "),
+)
+def test_in_place_functions_refuse_a_read_only_packed_field(call):
+    t = gl.give_cuda(table())
+    t.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        exec(f"xp.{call}", {"xp": xp, "x": t["x"]})
+    assert t.tobytes() == table().tobytes()
+
+
+def test_a_packed_field_stays_on_the_device_as_a_random_parameter():
+    x = gl.give_cuda(table())["x"]
+    with gl.options(host_copy="raise"):
+        drawn = xp.random.default_rng(0).normal(x, 0)
+    assert_same(drawn, table()["x"])
+
+
+ARGUMENTS = {
+    "v": np.array([0.5, 0.25, 0.75, 1.5]),
+    "m": np.eye(4) * 4 + np.arange(4) / 8,
+    "i": np.array([2, 0, 3, 1]),
+    "z": np.array([1j, 2, 3 - 1j, 0.5]),
+}
+# These tell where an array lies, give unset values, or take an `out` that must be dense.
+ABOUT_MEMORY = ["dot", "empty", "empty_like", "ndarray", "lib.stride_tricks.as_strided"]
+
+
+@pytest.mark.only("cpu")
+@pytest.mark.parametrize("pattern", "v m i z vv mm mv vi iv vvv ivv viv mmm".split())
+def test_every_function_takes_a_packed_field_as_it_takes_an_array(pattern):
+    def packed(host):
+        records = np.zeros(host.shape, [("pad", "u1"), ("x", host.dtype)])
+        records["x"] = host
+        return gl.give_cuda(records)["x"]
+
+    def described(function, give):
+        arguments = [give(ARGUMENTS[letter]) for letter in pattern]
+        xp.random.seed(0)
+        result = outcome(function, *arguments)
+        if isinstance(result, Exception):
+            return public_type(result)
+        return re.sub(r"0x\w+", "", repr((result, arguments)))
+
+    assert xp.random and xp.polynomial  # loading these adds their functions
+    for name, function in list(FUNCTIONS.items()):
+        if name not in ABOUT_MEMORY and callable(function):
+            assert described(function, packed) == described(function, gl.give_cuda), name
