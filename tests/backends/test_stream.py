@@ -164,6 +164,7 @@ def test_a_failed_compile_is_reported_once_and_the_program_goes_on(general_kerne
 
 
 def test_a_kernel_with_no_general_form_raises_until_it_compiles(general_kernel, broken_compiler):
+    broken_compiler.setattr("gpulinalg._backends.cuda.backend.assemble", lambda *_: None)
     x = gl.give_cuda(sample(9, "f2"))
     with as_shipped(), pytest.warns(RuntimeWarning, match="out of luck"):
         x += 1
