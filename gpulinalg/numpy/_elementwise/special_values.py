@@ -13,6 +13,7 @@ from ..._core.array.unaligned import Unaligned
 from ..._core.calls import ufuncs
 from ..._core.calls.select import make_complex
 from ..._core.calls.ufunc import kind_of
+from ..._core.exchange.hidden import report_copy
 from ..._core.exchange.inputs import as_array, as_operand
 from ..._core.types import ArrayLike, Out
 from ..._ir.layout import broadcasts_to
@@ -87,6 +88,7 @@ def nan_to_num(
         result = array.copy("K") if copy else array
     if not copy and result is not array and not array._layout.scalar:
         if isinstance(x, np.ndarray):
+            report_copy(result)
             result.get(x)
         elif type(x) is Unaligned:
             array = cast("Array", x)

@@ -71,6 +71,16 @@ def test_a_write_to_a_host_array_is_reported_before_anything_changes(statement):
     assert h.any() and [warning.filename for warning in seen] == ["<string>"]
 
 
+def test_nan_to_num_in_a_host_array_is_reported_before_anything_changes():
+    h = np.array([np.nan, 2])
+    with gl.options(host_copy="raise"), pytest.raises(NotImplementedError, match="host_copy"):
+        gl.nan_to_num_cuda(h, copy=False)
+    assert np.isnan(h[0])
+    with gl.options(host_copy="warn"), pytest.warns(gl.HostFallbackWarning) as seen:
+        gl.nan_to_num_cuda(h, copy=False)
+    assert h.tolist() == [0, 2] and [warning.filename for warning in seen] == [__file__]
+
+
 def test_only_set_options_reaches_another_thread():
     x = gl.ones_cuda(3)
     with ThreadPoolExecutor(1) as pool:
