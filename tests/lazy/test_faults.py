@@ -52,10 +52,10 @@ def test_cached_blocks_make_room_for_a_vendors_plan(simulated_device, monkeypatc
 
 @pytest.mark.only("simulator")
 def test_mapped_memory_takes_no_room_on_the_device(simulated_device, monkeypatch):
-    mapped = gl.mapped_empty(20 * MIB, "u1")
+    mapped = gl.mapped_empty(simulated_device.held + 20 * MIB, "u1")
     gl.synchronize(gl.empty_cuda(2 * MIB + 1, "u1"))
     monkeypatch.setattr("gpulinalg._backends.cuda.memory._CHECKED", MIB)
-    monkeypatch.setattr(simulated_device, "memory", gl.stats().bytes_in_use)
+    monkeypatch.setattr(simulated_device, "memory", simulated_device.held + 4 * MIB)
     assert gl.empty_cuda(3 * MIB, "u1").nbytes < mapped[0].nbytes
 
 

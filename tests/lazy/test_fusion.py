@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import gpulinalg as gl
+from gpulinalg._backends.block import usage
 from gpulinalg._lazy import policy
 from gpulinalg._lazy.planner import Split
 from gpulinalg._lazy.state import engine
@@ -281,24 +282,33 @@ def test_a_node_is_stored_on_its_second_use():
     assert not gl.explain(t).kernels and t[0] == 2
 
 
+@pytest.fixture
+def no_other_arrays():
+    """Discount what earlier tests left, since pending work may keep as much again alive."""
+    gc.collect()
+    gl.synchronize()
+    others, usage.now = usage.now, 0
+    yield
+    usage.now += others
+
+
 @pytest.mark.parametrize(
     "add", [lambda total, x: total + x * 2, lambda total, x: total + x[:9].sum()]
 )
-def test_accumulating_needs_at_most_twice_the_eager_memory(add):
+def test_accumulating_needs_at_most_twice_the_eager_memory(add, no_other_arrays):
     def run():
         total = gl.zeros_cuda(LARGE)
         for n in range(40):
             total = add(total, gl.give_cuda(np.full(LARGE, float(n))))
         return total.get()
 
-    gc.collect()
     with gl.options(lazy=False), memory_within(4 * 8 * LARGE + 99):
         expected = run()
     with memory_within(6 * 8 * LARGE):
         assert np.array_equal(run(), expected)
 
 
-def test_old_values_kept_for_pending_work_are_bounded():
+def test_old_values_kept_for_pending_work_are_bounded(no_other_arrays):
     x, total = gl.zeros_cuda(LARGE), gl.zeros_cuda(LARGE)
     with memory_within(5 * 8 * LARGE):
         for _ in range(30):
